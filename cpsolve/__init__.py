@@ -1,0 +1,1 @@
+"""Provably shortest solutions to grid motion puzzles. docs/api.md describes these names."""

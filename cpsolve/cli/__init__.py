@@ -1,0 +1,67 @@
+"""The command line. Each command is the `command` of the module of its name."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from cpsolve.cli.terminal import Exit, note
+from cpsolve.errors import CpsolveError, InputError
+
+COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
+
+
+class Commands(click.Group):
+    """Imports only the command that runs, and turns errors into messages and exit codes."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"cpsolve.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CpsolveError as error:
+            note(str(error))
+            ctx.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.WRONG)
+        except KeyboardInterrupt:
+            note("interrupted")
+            _leave(Exit.INTERRUPTED)
+        except BrokenPipeError:
+            os._exit(Exit.CLOSED_PIPE)
+
+
+@click.group("cpsolve", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cpsolve")
+def cli() -> None:
+    """Provably shortest solutions to grid motion puzzles, with OR-Tools CP-SAT."""
+
+
+def main() -> NoReturn:
+    # A plain kill unwinds like Ctrl-C, so that child processes and drafts are cleared away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        cli(prog_name="cpsolve")
+    except SystemExit as stop:
+        _leave(stop.code if isinstance(stop.code, int) else int(stop.code is not None))
+    _leave(Exit.ANSWERED)
+
+
+def _leave(code: int) -> NoReturn:
+    """Exit at once. Python's own teardown would free a large search object by object."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BrokenPipeError:
+        code = Exit.CLOSED_PIPE
+    os._exit(code)

@@ -1,0 +1,81 @@
+"""Options that mean the same on every command."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cpsolve.formats import FORMATS
+from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+class Seconds(click.ParamType):
+    name = "seconds"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        seconds: float = click.FLOAT.convert(value, param, ctx)
+        if not 0 < seconds < math.inf:
+            self.fail(f"{value!r} is not a positive number of seconds", param, ctx)
+        return seconds
+
+
+class Size(click.ParamType):
+    """A number of bytes, written as 512M, 4G or 1.5GiB."""
+
+    name = "size"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([mg])(?:i?b)?", str(value), re.IGNORECASE)
+        size = int(float(match[1]) * 2 ** (20 if match[2] in "mM" else 30)) if match else 0
+        if not size:
+            self.fail(f"{value!r} is not a size such as 512M or 4G", param, ctx)
+        return size
+
+
+input_format = click.option(
+    "--format", "input_format", type=click.Choice(FORMATS), help="Skip recognising the format."
+)
+agents = click.option(
+    "--agents",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Take the first N agents of a scenario.  [default: all]",
+)
+map_file = click.option(
+    "--map", "map_file", type=PATH, help="A scenario's map.  [default: beside the scenario]"
+)
+backend = click.option(
+    "--backend",
+    type=click.Choice(BACKENDS),
+    help="How to solve.  [default: cp, or groups when the whole model is too large]",
+)
+prune = click.option(
+    "--prune",
+    type=click.IntRange(min=0),
+    metavar="K",
+    help="Fix the pruning: 0 none, 1 distances, K groups of K.  [default: rises when needed]",
+)
+model = click.option(
+    "--model", metavar="NAME|FILE.py", help="A model from `cpsolve models`, or your own file."
+)
+time_limit = click.option(
+    "--time-limit", type=Seconds(), default=TIME_LIMIT, show_default=True, help="For each case."
+)
+memory_limit = click.option(
+    "--memory-limit",
+    type=Size(),
+    default=f"{MEMORY_LIMIT >> 30}G",
+    show_default=True,
+    help="For each solving process, as in 512M or 4G.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), default=1, show_default=True, help="Processes to use."
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

@@ -1,0 +1,32 @@
+"""Everything that cpsolve raises on purpose. All of them survive pickling."""
+
+
+class CpsolveError(Exception):
+    """The base of the errors below."""
+
+
+class InputError(CpsolveError):
+    """A file that cannot be used: a puzzle, a plan, a model, or a place to write to."""
+
+    def __init__(self, file: str, line: int | None, cause: str) -> None:
+        super().__init__(file, line, cause)
+        self.file, self.line, self.cause = file, line, cause
+
+    def __str__(self) -> str:
+        where = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{where}: {self.cause}"
+
+
+class IllegalPlanError(CpsolveError):
+    """A plan that breaks a rule. Step 0 is the start."""
+
+    def __init__(self, step: int, cause: str) -> None:
+        super().__init__(step, cause)
+        self.step, self.cause = step, cause
+
+    def __str__(self) -> str:
+        return f"step {self.step}: {self.cause}"
+
+
+class DisagreementError(CpsolveError):
+    """Two methods gave answers that cannot both be right."""

@@ -1,0 +1,3 @@
+"""Text to puzzle and back."""
+
+FORMATS = ("halloween", "unlock", "picture", "mapf")

@@ -1,0 +1,61 @@
+"""Writing safely: files whole or not at all, and users' text as plain text."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cpsolve.errors import InputError
+
+
+def printable(text: str) -> str:
+    """One line of text, with control characters spelled out so that no terminal obeys them."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raise `InputError` now, before any long work, if `write_whole(path)` should not run."""
+    with _reporting(path):
+        if path.is_dir():
+            raise InputError(str(path), None, "is a folder; name a file")
+        if path.exists():
+            if any(source.exists() and path.samefile(source) for source in inputs):
+                raise InputError(str(path), None, "is also an input; name another file")
+            if not os.access(path, os.W_OK):
+                raise InputError(str(path), None, "cannot be written: it is read-only")
+        if not _is_stream(path):
+            _draft(path).touch()
+            _draft(path).unlink()
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace the file in one step, so that no reader ever sees a part of it."""
+    data = content.encode() if isinstance(content, str) else content
+    with _reporting(path):
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        try:
+            _draft(path).write_bytes(data)
+            _draft(path).replace(path.resolve())
+        finally:
+            _draft(path).unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, not replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
+def _draft(path: Path) -> Path:
+    return path.resolve().with_name(f".cpsolve-{os.getpid()}.part")
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(str(path), None, f"cannot be written: {error.strerror}") from None

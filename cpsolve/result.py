@@ -1,0 +1,75 @@
+"""What a solve returns, and what it reports on the way."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from cpsolve.puzzles import Plan
+
+JSON_VERSION = 1
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    UNSOLVABLE = "unsolvable"
+    FEASIBLE = "feasible"  # A limit was reached with a plan that may not be the shortest.
+    UNKNOWN = "unknown"  # A limit was reached with no plan.
+
+
+class Proof(StrEnum):
+    """What proved the lower bound, or that there is no plan."""
+
+    DISTANCE = "distance"
+    JOINT_SEARCH = "joint-search"
+    CP_SAT = "cp-sat"
+    BFS = "bfs"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    status: Status
+    plan: Plan | None
+    lower_bound: int | None  # None when unsolvable.
+    backend: str
+    proof: Proof
+    solver_calls: int
+    seconds: float
+    prune: int | None = None  # The greatest strength K used; None for BFS.
+    reason: str | None = None  # Why it is unsolvable, or which limit was reached.
+    cross_checked: bool = False  # Whether CP and BFS both gave this answer.
+
+    @property
+    def steps(self) -> int | None:
+        return None if self.plan is None else len(self.plan) - 1
+
+    @property
+    def answer(self) -> int | None:
+        """The proven answer as a judge wants it (-1 if unsolvable), or None after a limit."""
+        return {Status.OPTIMAL: self.steps, Status.UNSOLVABLE: -1}.get(self.status)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
+        return {
+            "version": JSON_VERSION,
+            "status": self.status.value,
+            "steps": self.steps,
+            "lower_bound": self.lower_bound,
+            "backend": self.backend,
+            "proof": self.proof.value,
+            "solver_calls": self.solver_calls,
+            "seconds": round(self.seconds, 4),
+            "prune": self.prune,
+            "reason": self.reason,
+            "cross_checked": self.cross_checked,
+            "plan": self.plan and [[list(cell) for cell in state] for state in self.plan],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """Where a running solve stands."""
+
+    activity: str
+    horizon: int | None
+    lower_bound: int
+    best_steps: int | None
