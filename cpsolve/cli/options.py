@@ -13,7 +13,7 @@ from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 PATH = click.Path(path_type=Path, readable=False)
 
 
-class Seconds(click.ParamType):
+class Seconds(click.ParamType[float]):
     name = "seconds"
 
     def convert(
@@ -25,7 +25,7 @@ class Seconds(click.ParamType):
         return seconds
 
 
-class Size(click.ParamType):
+class Size(click.ParamType[int]):
     """A number of bytes, written as 512M, 4G or 1.5GiB."""
 
     name = "size"
