@@ -1,0 +1,133 @@
+"""Breadth-first search, and the order in which groups of pieces or agents are searched.
+
+Taking pieces or agents away never makes a puzzle harder. So a group's answer is a lower bound
+for the whole puzzle, and a group with no plan proves that the whole has none.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+Cell = tuple[int, int]
+Plan = tuple[tuple[Cell, ...], ...]
+Group = tuple[int, ...]
+State = TypeVar("State", bound=Hashable)
+
+
+class Outcome(NamedTuple):
+    status: Literal["optimal", "unsolvable", "unknown"]
+    plan: Plan | None
+    lower_bound: int  # No plan is shorter.
+    stuck: Group  # When unsolvable: pieces or agents that have no plan even by themselves.
+    states: int  # How many were found, in all the searches together.
+
+
+class StateLimitError(Exception):
+    """Going on would take more states than the caller allows."""
+
+
+@dataclass
+class Tally:
+    """What all the searches of one puzzle have used and proved so far."""
+
+    state_limit: int | None
+    on_depth: Callable[[int], None] | None
+    states: int = 0
+    lower_bound: int = 0
+
+    def require_room(self, states: int) -> None:
+        if self.state_limit is not None and states > self.state_limit:
+            raise StateLimitError
+
+    def count_state(self) -> None:
+        self.require_room(self.states + 1)
+        self.states += 1
+
+    def prove(self, lower_bound: int) -> None:
+        if lower_bound > self.lower_bound:
+            self.lower_bound = lower_bound
+            if self.on_depth:
+                self.on_depth(lower_bound)
+
+
+class Search(Generic[State]):
+    """One breadth-first search. It is over when `layer` is empty."""
+
+    def __init__(
+        self,
+        start: State,
+        successors: Callable[[State], Iterable[State]],
+        is_goal: Callable[[State], bool],
+        tally: Tally,
+    ) -> None:
+        tally.count_state()
+        self.successors, self.is_goal, self.tally = successors, is_goal, tally
+        self.parent: dict[State, State | None] = {start: None}
+        self.goal = start if is_goal(start) else None
+        self.layer = [start] if self.goal is None else []
+        self.depth = 0
+
+    def deepen(self) -> None:
+        """Find the states that are one step further from the start."""
+        self.depth += 1
+        self.tally.prove(self.depth)
+        parent, further = self.parent, []
+        for state in self.layer:
+            for successor in self.successors(state):
+                if successor not in parent:
+                    self.tally.count_state()
+                    parent[successor] = state
+                    further.append(successor)
+                    if self.is_goal(successor):
+                        self.goal, self.layer = successor, []
+                        return
+        self.layer = further
+
+    def finish(self) -> bool:
+        """Search to the end, and say whether there is a plan."""
+        while self.layer:
+            self.deepen()
+        return self.goal is not None
+
+    def path(self) -> list[State]:
+        """The states from the start to the goal."""
+        path, state = [], self.goal
+        while state is not None:
+            path.append(state)
+            state = self.parent[state]
+        return path[::-1]
+
+
+def solve(
+    count: int,
+    search_of: Callable[[Group], Search[State]],
+    plan_of: Callable[[list[State]], Plan],
+    tally: Tally,
+) -> Outcome:
+    """Search the groups of `count` pieces or agents, smallest first, and then all together.
+
+    On the unbounded plane the order is what makes every search end. One that went on for ever
+    would split its pieces into two distant groups, each already known to be solvable.
+    """
+    everyone = tuple(range(count))
+    smaller = (group for size in range(1, count) for group in combinations(everyone, size))
+    whole = None
+    try:
+        whole = search_of(everyone)
+        for group in smaller:
+            # There may be 2**count groups, so past the pairs the whole gets half of the effort.
+            while len(group) > 2 and whole.layer and 2 * len(whole.parent) < tally.states:
+                whole.deepen()
+            if whole.goal is not None:
+                break
+            if not search_of(group).finish():
+                return Outcome("unsolvable", None, tally.lower_bound, group, tally.states)
+            if not whole.layer and len(group) > 3:
+                break  # Unsolvable, and not worth more work to name fewer culprits.
+        if whole.finish():
+            return Outcome("optimal", plan_of(whole.path()), whole.depth, (), tally.states)
+    except StateLimitError:
+        if whole is None or whole.layer:
+            return Outcome("unknown", None, tally.lower_bound, (), tally.states)
+    return Outcome("unsolvable", None, tally.lower_bound, everyone, tally.states)
