@@ -1,3 +1,18 @@
-"""Text to puzzle and back."""
+"""Text to puzzle and back, one module per format. docs/formats.md describes them."""
 
-FORMATS = ("halloween", "unlock", "picture", "mapf")
+from cpsolve.formats import halloween, movingai, picture, plans, text, unlock
+from cpsolve.formats.document import FORMATS, Document, load, parse, read
+
+__all__ = [
+    "FORMATS",
+    "Document",
+    "halloween",
+    "load",
+    "movingai",
+    "parse",
+    "picture",
+    "plans",
+    "read",
+    "text",
+    "unlock",
+]

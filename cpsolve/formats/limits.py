@@ -1,0 +1,21 @@
+"""The largest inputs that are read. A size is checked as soon as a header claims it."""
+
+from typing import NamedTuple
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+
+FILE_BYTES = Limit(16 << 20, "bytes in a puzzle file")
+PLAN_BYTES = Limit(128 << 20, "bytes in a plan file")
+LINES = Limit(1_000_000, "lines in a file")
+NUMBER = Limit(10**18, "for a number, either side of zero")
+CASES = Limit(10_000, "cases in a file")
+MAP_SIDE = Limit(10_000, "cells along a side of a map")
+MAP_CELLS = Limit(2048 * 2048, "cells in a map")
+AGENTS = Limit(20_000, "agents")
+PIECES = Limit(200, "pieces")
+PIECE_SIDE = Limit(2_000, "cells along a side of a piece")
+PIECE_CELLS = Limit(200_000, "cells in all pieces together")

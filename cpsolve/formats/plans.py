@@ -1,0 +1,160 @@
+"""Plans from any solver: JSON results, or the lines that mapf-visualizer reads.
+
+Only the form is judged here. Whether a plan is legal is the checker's business.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cpsolve.formats import limits
+from cpsolve.formats.text import Source, count, quote, read_source
+from cpsolve.puzzles import Cell, Plan
+from cpsolve.result import JSON_VERSION
+
+_FIRST_LINE = re.compile(r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:|\w[\w-]*\s*=")
+_SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
+_STEP = re.compile(r"([0-9]{1,9})\s*:(.*)")
+# The visualizer allows a heading after the position, as in (1,2,X_PLUS).
+_POSITION = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*[XY]_[A-Z]+)?\)\s*,?")
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a solver says about one case. What it leaves unsaid is None."""
+
+    plan: Plan | None
+    steps: int | None
+    status: str | None
+    line: int
+
+
+def read(path: str | Path) -> list[Claim]:
+    """The claims in a file, or on standard input for "-", in order."""
+    source = read_source(path, limits.PLAN_BYTES)
+    source.drop_footer()
+    source.require_data()
+    if source.skip_title(_FIRST_LINE).startswith(("{", "[")):
+        claims = [_json_claim(source, line, value) for line, value in _json_values(source)]
+    else:
+        claims = _visualizer_claims(source)
+    if not claims:
+        raise source.error(source.first, "the file holds no plan")
+    return claims
+
+
+def write_visualizer(plan: Plan) -> str:
+    """One line a step. The visualizer needs the last comma, and allows no spaces."""
+    states = ("".join(f"({x},{y})," for x, y in state) for state in plan)
+    return "".join(f"{step}:{state}\n" for step, state in enumerate(states))
+
+
+def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
+    """Each value with its line, whether they follow one another or sit in an array."""
+    text = "\n".join(text for _, text in source.numbered()).strip()
+    listed = text.startswith("[") and text.endswith("]")
+    if listed:
+        text = text[1:-1]
+    decoder = json.JSONDecoder()
+    line, counted, end = source.first, 0, 0
+    while (start := _skip_space(text, end)) < len(text):
+        if listed and end and text[start] == ",":
+            start = _skip_space(text, start + 1)
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            cause = "it is cut short" if error.pos == len(text) else error.msg.removesuffix(" at")
+            raise source.error(source.first + error.lineno - 1, f"bad JSON: {cause}") from None
+        except (RecursionError, ValueError):
+            raise source.error(line, "bad JSON: nested too deep, or a number too long") from None
+        yield line, value
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _json_claim(source: Source, line: int, value: Any) -> Claim:
+    if not isinstance(value, dict):
+        raise source.error(line, 'expected a JSON object such as {"plan": [[[0, 0]], [[1, 0]]]}')
+    version, steps, status, plan = map(value.get, ("version", "steps", "status", "plan"))
+    if version is not None and not (_is_whole(version) and version == JSON_VERSION):
+        raise source.error(
+            line,
+            f'"version" is {quote(str(version))}, '
+            f"but this cpsolve reads only version {JSON_VERSION}",
+        )
+    if "plan" not in value and status not in ("unsolvable", "unknown"):
+        raise source.error(line, 'the object has no "plan"')
+    if steps is not None and not _is_whole(steps):
+        raise source.error(line, '"steps" must be a whole number or null')
+    if not isinstance(status, str | None):
+        raise source.error(line, '"status" must be a string or null')
+    return Claim(
+        plan=None if plan is None else _json_plan(source, line, plan),
+        steps=None if steps is None else int(steps),
+        status=status,
+        line=line,
+    )
+
+
+def _json_plan(source: Source, line: int, plan: Any) -> Plan:
+    if not isinstance(plan, list) or not plan:
+        raise source.error(line, '"plan" must be null, or a list of steps from the start on')
+    states: list[tuple[Cell, ...]] = []
+    for step, state in enumerate(plan):
+        if not isinstance(state, list):
+            raise source.error(line, f"plan[{step}] is not a list of positions")
+        for index, cell in enumerate(state):
+            if not (isinstance(cell, list) and len(cell) == 2 and all(map(_is_whole, cell))):
+                raise source.error(line, f"plan[{step}][{index}] is not [x, y] in whole numbers")
+        _append(source, line, states, tuple((int(x), int(y)) for x, y in state))
+    return tuple(states)
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
+def _visualizer_claims(source: Source) -> list[Claim]:
+    plans: dict[int, list[tuple[Cell, ...]]] = {}
+    states: list[tuple[Cell, ...]] = []
+    for line, text in source.filled():
+        if setting := _SETTING.fullmatch(text):
+            if setting.groups() == ("solved", "0"):
+                states = plans[line] = []
+            continue
+        match = _STEP.fullmatch(text)
+        if not match or not match[2] or _POSITION.sub("", match[2]).strip():
+            raise source.error(
+                line, f"expected JSON, or a step such as `0:(5,16),(21,29),`, found {quote(text)}"
+            )
+        step = int(match[1])
+        if step == 0:
+            states = plans[line] = []
+        elif step != len(states):
+            raise source.error(line, f"expected step {len(states)}, found step {step}")
+        cells = tuple((int(x), int(y)) for x, y in _POSITION.findall(match[2]))
+        _append(source, line, states, cells)
+    return [
+        Claim(tuple(states) or None, None, None if states else "unknown", line)
+        for line, states in plans.items()
+    ]
+
+
+def _append(
+    source: Source, line: int, states: list[tuple[Cell, ...]], state: tuple[Cell, ...]
+) -> None:
+    if states and len(state) != len(states[0]):
+        raise source.error(
+            line,
+            f"step {len(states)} has {count(len(state), 'position')} "
+            f"but step 0 has {len(states[0])}",
+        )
+    states.append(state)

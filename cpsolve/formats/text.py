@@ -1,0 +1,235 @@
+"""Files as people save them: encodings, line ends, odd spaces, titles, separators.
+
+All that the formats tolerate in common is here, so each parser sees clean lines.
+"""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from cpsolve.errors import InputError
+from cpsolve.formats import limits
+from cpsolve.formats.limits import Limit
+
+Line = tuple[int, str]
+"""A line's number, from 1, and its text."""
+
+# UTF-32's mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_LOOKALIKES = {
+    **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
+    **dict.fromkeys("\ufeff\u200b", ""),
+    "\u2212": "-",
+}
+_CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n\f\r"]
+_NUMERIC = re.compile(r"[-+0-9\s,;()]*")
+_SEPARATORS = str.maketrans(",;()", "    ")
+_RULE = re.compile(r"[-=~*_]{3,}|```\w*")
+_WORD = re.compile(r"[^\W\d_]{3}")
+_DATA = re.compile(r"[{}]|(^|\s)-?\d+([\s,]+-?\d+){2}(\s|$)|(^|\s)-?\d+[\s,]+-?\d+$")
+_OUTPUT = re.compile(r"\W*((sample|example|expected) )?output\b.*", re.IGNORECASE)
+_ANSWER = re.compile(r"-?\d*")
+_LONGEST_TITLE = 200
+_MOST_TITLE_LINES = 100
+
+
+@dataclass
+class Source:
+    """The lines of one file. `notes` collects what a judge's plain reader would trip over."""
+
+    name: str
+    lines: list[str] = field(default_factory=list)
+    notes: list[Line] = field(default_factory=list)
+    first: int = 1  # Where the data begins, below any title.
+
+    def numbered(self) -> Iterator[Line]:
+        return enumerate(islice(self.lines, self.first - 1, None), self.first)
+
+    def filled(self) -> Iterator[Line]:
+        """The lines that are not blank, without their indent and trailing spaces."""
+        return ((line, text) for line, raw in self.numbered() if (text := raw.strip()))
+
+    def error(self, line: int | None, cause: str) -> InputError:
+        return InputError(self.name, line, cause)
+
+    def note(self, line: int, cause: str) -> None:
+        """Keep only the first note of each kind."""
+        if all(cause != known for _, known in self.notes):
+            self.notes.append((line, cause))
+
+    def require_within(self, line: int | None, size: int, limit: Limit) -> None:
+        if size > limit.most:
+            raise self.error(line, f"too large: the limit is {limit.most:,} {limit.unit}")
+
+    def require_map_size(self, line: int, width: int, height: int) -> None:
+        if min(width, height) < 1:
+            raise self.error(line, f"a map cannot be {width} wide and {height} high")
+        self.require_within(line, max(width, height), limits.MAP_SIDE)
+        self.require_within(line, width * height, limits.MAP_CELLS)
+
+    def numbers(self, line: int, text: str, expected: str) -> list[int]:
+        """The whole numbers that make up `text`, apart by spaces, tabs, commas or brackets."""
+        spaced = text.translate(_SEPARATORS) if is_numeric(text) else ""
+        most = limits.PIECES.most + 2 * limits.PIECE_CELLS.most
+        words = spaced.split(maxsplit=most)
+        self.require_within(line, len(words), Limit(most, "numbers on a line"))
+        try:
+            values = list(map(int, words))
+        except ValueError:
+            values = []
+        if not values:
+            raise self.error(line, f"expected {expected}, found {quote(text)}")
+        self.require_within(line, max(map(abs, values)), limits.NUMBER)
+        if spaced != text:
+            self.note(line, "numbers are separated by punctuation, not by spaces")
+        return values
+
+    def skip_title(self, data: re.Pattern[str]) -> str:
+        """Move past a title to the first line that `data` matches, and return that line.
+
+        If something that is no title comes first, stay put and return "".
+        """
+        for line, text in islice(self.filled(), _MOST_TITLE_LINES):
+            if data.match(text):
+                self.start_at(line)
+                return text
+            if not is_title(text):
+                break
+        return ""
+
+    def start_at(self, line: int) -> None:
+        top, _ = next(self.filled())
+        if top < line:
+            self.note(top, "there is a title above the data")
+        self.first = line
+
+    def drop_footer(self) -> None:
+        """Drop a pasted "Sample Output" section, if it holds nothing but answers."""
+        end = len(self.lines)
+        answers = False
+        for index in reversed(range(max(1, end - 2 * limits.CASES.most), end)):
+            text = self.lines[index].strip()
+            if _OUTPUT.fullmatch(text):
+                end, answers = index, False
+            elif _RULE.fullmatch(text):
+                end = end if answers else index
+            elif _ANSWER.fullmatch(text):
+                answers = answers or bool(text)
+            else:
+                break
+        if end < len(self.lines):
+            self.note(end + 1, "there is text below the data")
+            del self.lines[end:]
+
+    def require_data(self) -> None:
+        if not any(self.filled()):
+            raise self.error(1, "the file is empty")
+
+
+def is_numeric(text: str) -> bool:
+    return bool(_NUMERIC.fullmatch(text))
+
+
+def is_title(text: str) -> bool:
+    """Words or a ruled line, with nothing in it that might be data."""
+    if len(text) > _LONGEST_TITLE:
+        return False
+    return bool(_RULE.fullmatch(text) or (_WORD.search(text) and not _DATA.search(text)))
+
+
+def quote(text: str) -> str:
+    """The start of a user's text, for a message."""
+    text = text.strip()
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def read_lines(path: str | Path) -> list[str]:
+    """The lines of a text file, whatever its encoding and line ends."""
+    return read_source(path).lines
+
+
+def read_source(path: str | Path, limit: Limit = limits.FILE_BYTES) -> Source:
+    """Read a file, or standard input for "-", and never more of it than the limit."""
+    piped = str(path) == "-"
+    name = "<stdin>" if piped else str(path)
+    if piped and sys.stdin is None:
+        raise InputError(name, None, "is closed; name a file")
+    try:
+        if not piped and Path(path).is_dir():
+            raise InputError(name, None, "is a folder; name a file")
+        Source(name).require_within(1, 0 if piped else Path(path).stat().st_size, limit)
+        with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
+            content = stream.read(limit.most + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(name, None, f"cannot be read: {cause}") from None
+    return to_source(content, name, limit)
+
+
+def to_source(content: str | bytes, name: str, limit: Limit = limits.FILE_BYTES) -> Source:
+    source = Source(name)
+    source.require_within(1, len(content), limit)
+    text = content if isinstance(content, str) else _decode(source, content)
+    # Windows doubles the CR when CRLF is written in text mode, and `copy` appends a Ctrl-Z.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").removesuffix("\x1a")
+    if "\r" in text:
+        source.note(1, "lines end in a bare carriage return")
+        text = text.replace("\r", "\n")
+    for control in _CONTROLS:
+        if control in text:
+            raise source.error(_line_of(text, control), "this is a binary file, not text")
+    for odd, plain in _LOOKALIKES.items():
+        if odd in text:
+            source.note(_line_of(text, odd), f"the character U+{ord(odd):04X} is not plain ASCII")
+            text = text.replace(odd, plain)
+    source.require_within(limits.LINES.most + 1, text.count("\n"), limits.LINES)
+    source.lines = text.split("\n")
+    if not source.lines[-1]:
+        source.lines.pop()
+    return source
+
+
+def _decode(source: Source, content: bytes) -> str:
+    encoding = _wide_encoding(content)
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        if encoding is None:
+            # An old Windows code page: they agree on the non-breaking space, and titles are unread.
+            return content.decode("latin-1")
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise source.error(line, f"the file is cut short, or is not {encoding} text") from None
+    if encoding:
+        source.note(1, f"the file is {encoding}, not plain ASCII")
+    return text
+
+
+def _wide_encoding(content: bytes) -> str | None:
+    for mark, encoding in _MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    # With no mark, UTF-16 shows by the zero in every other byte.
+    even, odd = content[0:8:2], content[1:8:2]
+    if odd and all(even) and not any(odd):
+        return "utf-16-le"
+    if odd and all(odd) and not any(even):
+        return "utf-16-be"
+    return None
+
+
+def _line_of(text: str, character: str) -> int:
+    return text.count("\n", 0, text.index(character)) + 1
