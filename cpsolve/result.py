@@ -47,6 +47,17 @@ class Result:
         """The proven answer as a judge wants it (-1 if unsolvable), or None after a limit."""
         return {Status.OPTIMAL: self.steps, Status.UNSOLVABLE: -1}.get(self.status)
 
+    @property
+    def verdict(self) -> str:
+        """The outcome in a few words."""
+        if self.status is Status.UNSOLVABLE:
+            return "unsolvable"
+        if self.status is Status.UNKNOWN:
+            return f"unknown, at least {self.lower_bound}"
+        if self.status is Status.FEASIBLE:
+            return f"not proven shortest, between {self.lower_bound} and {self.steps}"
+        return f"optimal, {self.steps} step{'s' * (self.steps != 1)}"
+
     def to_json(self) -> dict[str, Any]:
         """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
         return {

@@ -1,1 +1,34 @@
-"""The CP-SAT models."""
+"""What a model file is given, and what it gives back.
+
+A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must be
+feasible exactly when some plan takes at most `len(candidates) - 1` steps: the horizon.
+
+The candidates are the positions worth a variable. Pruning has removed some that no plan of that
+length can use; it promises nothing about the rest, except that no collection is empty.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cpsolve.puzzles import Cell, Plan
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, CpSolver
+
+Pair = tuple[int, int]
+"""Two pieces (a, b), with a < b."""
+
+AgentCandidates = Sequence[Sequence[Sequence[Cell]]]
+"""`candidates[t][agent]` lists the cells where the agent may stand after t steps."""
+
+BlockCandidates = Sequence[Mapping[Pair, Mapping[Cell, int]]]
+"""`candidates[t][pair]` maps each offset to the slides that the pair still needs, at least."""
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A model, and the way to read a plan from a solver that has solved it."""
+
+    model: "CpModel"
+    decode: "Callable[[CpSolver], Plan]"

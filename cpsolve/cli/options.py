@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from cpsolve.formats import FORMATS
+from cpsolve import Agents, InputError
+from cpsolve.formats import FORMATS, Document
 from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -79,3 +80,8 @@ jobs = click.option(
     "--jobs", type=click.IntRange(min=1), default=1, show_default=True, help="Processes to use."
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+def require_fitting_backend(backend: str | None, document: Document) -> None:
+    if backend == "groups" and not isinstance(document.puzzles[0], Agents):
+        raise InputError(document.name, None, "holds blocks, but --backend groups is for agents")

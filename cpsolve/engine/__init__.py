@@ -1,0 +1,1 @@
+"""Pruning, the horizon search, groups, and the one place that calls CP-SAT."""

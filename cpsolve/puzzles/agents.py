@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cpsolve.puzzles.grid import DIRECTIONS, Cell
+from cpsolve.puzzles.grid import DIRECTIONS, Cell, listed
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ class Agents:
     def _within_one_step(self) -> dict[Cell, tuple[Cell, ...]]:
         return {}
 
+    def positions(self, horizon: int) -> int:
+        """How many candidates one step has without pruning."""
+        return len(self.starts) * sum(row.count(".") for row in self.rows)
+
     def subset(self, agents: Sequence[int]) -> "Agents":
         """The same map with only these agents."""
         return Agents(
@@ -64,3 +68,13 @@ class Agents:
             tuple(self.names[agent] for agent in agents),
             tuple(self.lines[agent] for agent in agents) if self.lines else (),
         )
+
+    def why_unsolvable(self, stuck: Sequence[int]) -> str:
+        """The reason, in words, when these agents alone have no plan."""
+        who = listed(
+            self.names[agent] + (f" (line {self.lines[agent]})" if self.lines else "")
+            for agent in stuck
+        )
+        if len(stuck) == 1:
+            return f"agent {who} cannot reach its goal"
+        return f"agents {who} cannot get past each other to their goals"

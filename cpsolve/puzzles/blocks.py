@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 from typing import NamedTuple
 
-from cpsolve.puzzles.grid import Cell
+from cpsolve.puzzles.grid import Cell, listed
 
 
 class Box(NamedTuple):
@@ -65,6 +66,10 @@ class Blocks:
     def _overlaps(self) -> dict[tuple[int, int, Cell], bool]:
         return {}
 
+    def positions(self, horizon: int) -> int:
+        """How many candidates one step has without pruning."""
+        return comb(len(self.pieces), 2) * (2 * horizon * (horizon + 1) + 1)
+
     def subset(self, pieces: Sequence[int]) -> "Blocks":
         """The same puzzle with only these pieces."""
         return Blocks(
@@ -72,3 +77,7 @@ class Blocks:
             tuple(self.names[piece] for piece in pieces),
             self.y_up,
         )
+
+    def why_unsolvable(self, stuck: Sequence[int]) -> str:
+        """The reason, in words, when these pieces alone have no plan."""
+        return f"pieces {listed(self.names[piece] for piece in stuck)} are locked together"

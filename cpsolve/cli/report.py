@@ -1,0 +1,35 @@
+"""Results in words, and the live line shown while a case is solved."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from cpsolve import Progress, Result
+from cpsolve.cli.terminal import progress_line
+
+
+def summary(result: Result) -> str:
+    """As in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; 3 CP-SAT calls; 0.02 s)"."""
+    strength = "" if result.prune is None else f", K={result.prune}"
+    facts = [
+        f"proof: {result.proof}",
+        f"backend: {result.backend}{strength}",
+        f"{result.solver_calls} CP-SAT call{'s' * (result.solver_calls != 1)}",
+        f"{result.seconds:.2f} s",
+    ]
+    if result.backend == "both":
+        agreed = "CP and BFS agree"
+        facts.append(agreed if result.cross_checked else "not cross-checked: a limit was reached")
+    reason = f": {result.reason}" if result.reason else ""
+    return f"{result.verdict}{reason} ({'; '.join(facts)})"
+
+
+@contextmanager
+def live_progress(label: str) -> Iterator[Callable[[Progress], None]]:
+    with progress_line() as update:
+
+        def on_progress(now: Progress) -> None:
+            horizon = "" if now.horizon is None else f"horizon {now.horizon}, "
+            best = "" if now.best_steps is None else f", best {now.best_steps}"
+            update(f"{label}: {horizon}bound {now.lower_bound}{best}: {now.activity}", 0)
+
+        yield on_progress

@@ -1,0 +1,109 @@
+"""`cpsolve solve`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cpsolve import Agents, InputError, Puzzle, Result, formats, solve
+from cpsolve.cli import options
+from cpsolve.cli.report import live_progress, summary
+from cpsolve.cli.terminal import Exit, note
+from cpsolve.output import require_writable, write_whole
+
+
+@click.command("solve")
+@click.argument("file", type=options.PATH, default="-")
+@options.input_format
+@options.agents
+@options.map_file
+@options.backend
+@options.prune
+@options.model
+@options.time_limit
+@options.memory_limit
+@click.option("--yes-no", is_flag=True, help="Print 1 if there is a plan and 0 if not.")
+@click.option("--show", is_flag=True, help="Print each plan as moves and frames.")
+@options.as_json
+@click.option("--plan-out", type=options.PATH, help="Write the plan for mapf-visualizer.")
+@click.option("--render", "picture", type=options.PATH, help="Write a .html page or a .gif.")
+@click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
+def command(
+    file: Path,
+    input_format: str | None,
+    agents: int | None,
+    map_file: Path | None,
+    yes_no: bool,
+    show: bool,
+    as_json: bool,
+    plan_out: Path | None,
+    picture: Path | None,
+    quiet: bool,
+    **settings: Any,
+) -> None:
+    """Find the fewest steps for each case in FILE, or on standard input.
+
+    Prints one line a case: the steps, -1 if it is unsolvable, or `unknown` if a limit was reached.
+    Standard error says what proved it.
+    """
+    if as_json and (yes_no or show):
+        raise click.UsageError("--json goes with neither --yes-no nor --show")
+    document = formats.load(file, format=input_format, agents=agents, map=map_file)
+    options.require_fitting_backend(settings["backend"], document)
+    inputs = [*document.files, Path(settings["model"] or "")]
+    if plan_out:
+        if not isinstance(document.puzzles[0], Agents):
+            raise InputError(document.name, None, "--plan-out is for agents; for blocks use --json")
+        require_writable(plan_out, inputs)
+    if picture:
+        from cpsolve import render
+
+        if picture.suffix.lower() not in render.SUFFIXES:
+            raise InputError(str(picture), None, "--render writes a .html or a .gif file")
+        if plan_out and plan_out.resolve() == picture.resolve():
+            raise InputError(str(picture), None, "is given to both --render and --plan-out")
+        require_writable(picture, inputs)
+
+    solved: list[tuple[Puzzle, Result]] = []
+    exit_code = Exit.ANSWERED
+    for number, puzzle in enumerate(document.puzzles, 1):
+        with live_progress(f"case {number}") as on_progress:
+            result = solve(puzzle, **settings, on_progress=on_progress)
+        answer = _answer(result, yes_no)
+        if as_json:
+            click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
+        else:
+            click.echo("unknown" if answer is None else answer)
+        unchecked = result.backend == "both" and not result.cross_checked
+        if answer is None or unchecked or not (quiet or as_json):
+            note(f"case {number}: {summary(result)}")
+        if answer is None:
+            exit_code = Exit.LIMIT
+        if show and result.plan:
+            from cpsolve.render import text
+
+            for line in text.show(puzzle, result.plan):
+                click.echo(line)
+        if plan_out or picture:
+            solved.append((puzzle, result))
+
+    if plan_out:
+        _write_plans(plan_out, [result for _, result in solved])
+    if picture:
+        write_whole(picture, render.render(solved, picture.suffix.lower(), document.name))
+    raise SystemExit(exit_code)
+
+
+def _answer(result: Result, yes_no: bool) -> int | None:
+    if not yes_no:
+        return result.answer
+    return 1 if result.plan else None if result.answer is None else 0
+
+
+def _write_plans(path: Path, results: list[Result]) -> None:
+    plans = [result.plan for result in results if result.plan]
+    if len(plans) == len(results):
+        write_whole(path, "".join(map(formats.plans.write_visualizer, plans)))
+    else:
+        note(f"{path}: not written, because a case has no plan")

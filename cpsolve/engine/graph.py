@@ -1,0 +1,73 @@
+"""A map's floor as arrays, for searches that NumPy can run."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpsolve.puzzles import DIRECTIONS, Cell
+
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+# Searches from several sources share each NumPy call, until they would outgrow the cache.
+BATCH_CELLS = 1 << 20
+
+
+class Graph:
+    """Floor cells are numbered in reading order.
+
+    `moves[d, v]` is where direction d leads from cell v, or v itself if that is a wall.
+    """
+
+    def __init__(self, rows: Sequence[str]) -> None:
+        text = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1)
+        self.ys, self.xs = np.nonzero(text == ord("."))
+        self.size = len(self.xs)
+        own = np.arange(self.size)
+        self._numbers = np.full((text.shape[0] + 2, text.shape[1] + 2), -1)
+        self._numbers[self.ys + 1, self.xs + 1] = own
+        moves = np.array([self._numbers[self.ys + 1 + y, self.xs + 1 + x] for x, y in DIRECTIONS])
+        self.moves: Ints = np.where(moves < 0, own, moves)
+        self._dtype = np.int16 if self.size < 1 << 13 else np.int32
+        self.far = int(np.iinfo(self._dtype).max) // 2
+        """The distance of a cell that cannot be reached."""
+
+    def numbers(self, cells: Iterable[Cell]) -> Ints:
+        xs, ys = np.array(list(cells)).T
+        numbers: Ints = self._numbers[ys + 1, xs + 1]
+        return numbers
+
+    def cells(self, numbers: Ints) -> list[Cell]:
+        return list(zip(self.xs[numbers].tolist(), self.ys[numbers].tolist(), strict=True))
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """`neighbours[v]` is v, then its free neighbours, padded with -1."""
+        own = np.arange(self.size)
+        others = -np.sort(-np.where(self.moves == own, -1, self.moves), axis=0)
+        table = np.vstack([own, others])
+        return np.ascontiguousarray(table[(table >= 0).any(axis=1)].T)
+
+    def distances(self, sources: Ints) -> Ints:
+        """`distances(sources)[i, v]` is the length of the shortest walk from source i to v."""
+        result = np.full((len(sources), self.size), self.far, self._dtype)
+        batch = max(1, BATCH_CELLS // self.size)
+        jumps = self.moves - np.arange(self.size)
+        for first in range(0, len(sources), batch):
+            some = sources[first : first + batch]
+            table = result[first : first + batch].reshape(-1)
+            frontier = some + np.arange(len(some)) * self.size
+            table[frontier] = depth = 0
+            while len(frontier):
+                depth += 1
+                cells = frontier - frontier // self.size * self.size
+                found = []
+                for jump in jumps:  # One direction at a time never finds a cell twice.
+                    reached = frontier + jump[cells]
+                    found.append(reached[table[reached] == self.far])
+                    table[found[-1]] = depth
+                frontier = np.concatenate(found)
+        return result

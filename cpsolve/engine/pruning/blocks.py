@@ -1,0 +1,131 @@
+"""Bounds and candidates for blocks."""
+
+from collections import defaultdict
+from itertools import combinations
+from math import comb
+
+from cpsolve.engine.pruning.joint_blocks import Couple, Group, fewest_steps, spread
+from cpsolve.ledger import Bound, NoPlanError
+from cpsolve.models import BlockCandidates, Pair
+from cpsolve.puzzles import DIRECTIONS, Blocks, Cell
+from cpsolve.puzzles.grid import listed
+from cpsolve.result import Proof
+
+BYTES_PER_OFFSET = 400  # A state holds one offset for each pair of its group.
+STATES_FOR_CANDIDATES = 20_000
+EFFORT_PER_GROUP = 0.1
+MOST_GROUPS = 2000
+
+Times = dict[Pair, dict[Cell, int]]  # The steps at which a pair may have an offset, as bits.
+
+
+class BlockPruning:
+    def __init__(self, puzzle: Blocks, memory_limit: int) -> None:
+        self.puzzle = puzzle
+        self.pieces = range(len(puzzle.pieces))
+        self.pairs: list[Pair] = list(combinations(self.pieces, 2))
+        self.offset_budget = memory_limit // BYTES_PER_OFFSET
+        self.strength = 0
+        self.exact = False
+        self.bound = Bound(0, Proof.DISTANCE, "no pruning")
+        self._couples: dict[Pair, Couple] = {}
+        self._groups: list[Group] = []
+        self._latest: tuple[int, Times] | None = None
+
+    def strengthen(self, strength: int) -> None:
+        # Small groups come first: only then is a larger group's search sure to end.
+        while self.strength < min(strength, len(self.pieces)):
+            if self.strength < 2:
+                self._search_pairs(shapes=self.strength == 1)
+            elif comb(len(self.pieces), self.strength + 1) <= MOST_GROUPS:
+                self._search_groups(self.strength + 1)
+            else:
+                break
+            self.strength += 1
+            self._latest = None
+
+    def next_rung(self) -> tuple[int, float] | None:
+        groups = comb(len(self.pieces), self.strength + 1)
+        if self.strength < 2 and groups:
+            return self.strength + 1, 0.0
+        return (self.strength + 1, groups * EFFORT_PER_GROUP) if 0 < groups <= MOST_GROUPS else None
+
+    def size(self, horizon: int) -> int:
+        if not self.strength:
+            return self.puzzle.positions(horizon) * (horizon + 1)
+        times = self._times(horizon)
+        return sum(steps.bit_count() for offsets in times.values() for steps in offsets.values())
+
+    def candidates(self, horizon: int) -> BlockCandidates:
+        if not self.strength:
+
+            def onward(offset: Cell, t: int) -> list[Cell]:
+                return [(offset[0] + dx, offset[1] + dy) for dx, dy in DIRECTIONS if t < horizon]
+
+            everywhere = dict.fromkeys(spread([(0, 0)], onward), 0)
+            return [dict.fromkeys(self.pairs, everywhere)] * (horizon + 1)
+        layers: list[dict[Pair, dict[Cell, int]]] = [{} for _ in range(horizon + 1)]
+        for pair, offsets in self._times(horizon).items():
+            needs = [
+                (o, steps, self._couples[pair].remaining(o) or 0) for o, steps in offsets.items()
+            ]
+            for t, layer in enumerate(layers):
+                # Where nothing is left the start stands in: extras are harmless.
+                layer[pair] = {o: need for o, steps, need in needs if steps >> t & 1} or {(0, 0): 0}
+        return layers
+
+    def _search_pairs(self, shapes: bool) -> None:
+        self._couples = {pair: Couple(self.puzzle, pair, shapes) for pair in self.pairs}
+        slides = []
+        for pair, couple in self._couples.items():
+            if (needed := couple.remaining((0, 0))) is None:
+                raise NoPlanError(self.puzzle, pair, Proof.JOINT_SEARCH)
+            slides.append(needed)
+        steps = fewest_steps(slides, len(self.pieces))
+        if not shapes:
+            self.bound = Bound(steps, Proof.DISTANCE, "the slides that part the boxes")
+        elif steps > self.bound.steps:
+            self.bound = Bound(steps, Proof.JOINT_SEARCH, "each pair searched round its shapes")
+        self.exact = len(self.pieces) <= 1 + shapes
+
+    def _search_groups(self, size: int) -> None:
+        self._groups = []
+        budget = self.offset_budget // comb(size, 2) // comb(len(self.pieces), size)
+        for members in combinations(self.pieces, size):
+            group = Group(members, self._couples)
+            group.search(budget)
+            if group.locked:
+                raise NoPlanError(self.puzzle, members, Proof.JOINT_SEARCH)
+            steps = group.closed[group.goals[0]] if group.goals else group.level
+            if steps > self.bound.steps:
+                who = listed(self.puzzle.names[piece] for piece in members)
+                self.bound = Bound(steps, Proof.JOINT_SEARCH, f"pieces {who} searched jointly")
+            if group.goals:
+                self._groups.append(group)
+        self.exact = size == len(self.pieces) and bool(self._groups)
+
+    def _times(self, horizon: int) -> Times:
+        if self._latest and self._latest[0] == horizon:
+            return self._latest[1]
+        times = {
+            pair: {offset: _span(*window) for offset, window in couple.windows(horizon).items()}
+            for pair, couple in self._couples.items()
+        }
+        for group in self._groups:
+            group.search(
+                max(group.states_to_goal * 2, STATES_FOR_CANDIDATES // len(self._groups)), horizon
+            )
+            # A search cut short may miss plans. That is safe only where it holds a whole one.
+            if group.level > horizon or (self.exact and horizon >= self.bound.steps):
+                allowed: Times = {pair: defaultdict(int) for pair in group.pairs}
+                for state, first, last in group.windows(horizon):
+                    for pair, offset in zip(group.pairs, state, strict=True):
+                        allowed[pair][offset] |= _span(first, last)
+                for pair, offsets in allowed.items():
+                    times[pair] = {o: steps & times[pair].get(o, 0) for o, steps in offsets.items()}
+        self._latest = horizon, times
+        return times
+
+
+def _span(first: int, last: int) -> int:
+    return (2 << last) - (1 << first)

@@ -1,0 +1,111 @@
+"""What a solve has proved so far. It outlives the work when a limit stops that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from cpsolve.errors import DisagreementError
+from cpsolve.puzzles import Plan, Puzzle, check
+from cpsolve.puzzles.checker import goal_faults
+from cpsolve.result import Progress, Proof
+
+
+class Verdict(StrEnum):
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """No plan is shorter than `steps`."""
+
+    steps: int
+    proof: Proof
+    source: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    """One model, for one horizon, given to CP-SAT."""
+
+    horizon: int
+    verdict: Verdict
+    plan: Plan | None = None
+    scope: str = ""
+    unpruned: int = 0
+    candidates: int = 0
+    variables: int = 0
+    constraints: dict[str, int] = field(default_factory=dict)
+    conflicts: int = 0
+    build_seconds: float = 0.0
+    solve_seconds: float = 0.0
+    effort: float = 0.0  # Roughly seconds, but counted, so that every run decides alike.
+
+
+class NoPlanError(Exception):
+    """A proof that the puzzle is unsolvable."""
+
+    def __init__(self, puzzle: Puzzle, stuck: tuple[int, ...], proof: Proof) -> None:
+        super().__init__(puzzle.why_unsolvable(stuck))
+        self.proof = proof
+
+
+class TooLargeError(Exception):
+    """The next step would not fit in the memory limit, so it was not begun."""
+
+
+@dataclass
+class Ledger:
+    puzzle: Puzzle
+    backend: str = "cp"
+    on_progress: Callable[[Progress], None] | None = None
+    on_entry: Callable[[Bound | Attempt], None] | None = None
+    bound: Bound = Bound(0, Proof.DISTANCE, "no plan is shorter than no step")
+    plan: Plan | None = None
+    strength: int | None = None
+    solver_calls: int = 0
+
+    @property
+    def steps(self) -> int | None:
+        return None if self.plan is None else len(self.plan) - 1
+
+    @property
+    def closed(self) -> bool:
+        """Whether the best plan meets the bound."""
+        return self.steps == self.bound.steps
+
+    def raise_bound(self, bound: Bound) -> None:
+        self.log(bound)
+        if bound.steps > self.bound.steps:
+            self.bound = bound
+            self._require_consistent()
+
+    def offer(self, plan: Plan) -> None:
+        """Replay the plan, cut it where it first reaches the goal, and keep it if it is best."""
+        check(self.puzzle, plan)
+        end = next(t for t, state in enumerate(plan) if not any(goal_faults(self.puzzle, state)))
+        if self.steps is None or end < self.steps:
+            self.plan = plan[: end + 1]
+            self._require_consistent()
+
+    def use_strength(self, strength: int) -> None:
+        self.strength = max(strength, self.strength or 0)
+
+    def log(self, entry: Bound | Attempt) -> None:
+        if self.on_entry:
+            self.on_entry(entry)
+
+    def report(self, activity: str, horizon: int | None = None) -> None:
+        if self.on_progress:
+            low, best = self.bound.steps, self.steps
+            self.on_progress(
+                Progress(activity=activity, horizon=horizon, lower_bound=low, best_steps=best)
+            )
+
+    def _require_consistent(self) -> None:
+        if self.steps is not None and self.steps < self.bound.steps:
+            raise DisagreementError(
+                f"{self.bound.proof} ruled out fewer than {self.bound.steps} steps,"
+                f" but a legal plan takes {self.steps}"
+            )

@@ -1,0 +1,104 @@
+"""Agents, with one Boolean for each agent, step and cell.
+
+Every agent walks from its start to its goal within the horizon. In a step each one waits or moves
+to a neighbouring cell, all at the same time. Two may neither share a cell nor swap cells.
+
+    at[t][agent][cell]   true when `agent` stands on `cell` after `t` steps
+
+Only the candidates get a variable. That makes the model smaller, but the rules are complete
+without any pruning.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
+
+from cpsolve import Agents, Cell, Plan
+from cpsolve.models import AgentCandidates, Encoding
+
+Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[agent][cell].
+
+
+def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
+    model = CpModel()
+    at = position_variables(model, puzzle, candidates)
+    stand_on(model, at[0], puzzle.starts)
+    stand_on(model, at[-1], puzzle.goals)
+    for now in at:
+        stand_on_one_cell(model, now)
+        never_share_a_cell(model, now)
+    for t, (now, then) in enumerate(pairwise(at)):
+        wait_or_step_to_a_neighbour(model, puzzle, now, then)
+        never_swap(model, puzzle, now, then, t)
+    return Encoding(model, decode=partial(read_plan, at))
+
+
+def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidates) -> list[Layer]:
+    return [
+        [
+            {cell: model.new_bool_var(f"at[{t}][{name}][{cell[0]},{cell[1]}]") for cell in cells}
+            for name, cells in zip(puzzle.names, step, strict=True)
+        ]
+        for t, step in enumerate(candidates)
+    ]
+
+
+def stand_on(model: CpModel, now: Layer, cells: Sequence[Cell]) -> None:
+    """Each agent stands on its given cell. A cell that has no variable counts as false."""
+    for places, cell in zip(now, cells, strict=True):
+        model.add_bool_or([places.get(cell, False)])
+
+
+def stand_on_one_cell(model: CpModel, now: Layer) -> None:
+    """An agent is in exactly one place."""
+    for places in now:
+        model.add_exactly_one(list(places.values()))
+
+
+def never_share_a_cell(model: CpModel, now: Layer) -> None:
+    """A cell holds at most one agent."""
+    visitors = defaultdict(list)
+    for places in now:
+        for cell, here in places.items():
+            visitors[cell].append(here)
+    for rivals in visitors.values():
+        if len(rivals) > 1:
+            model.add_at_most_one(rivals)
+
+
+def wait_or_step_to_a_neighbour(model: CpModel, puzzle: Agents, now: Layer, then: Layer) -> None:
+    """Standing here now implies standing here or next door one step later."""
+    for places, later in zip(now, then, strict=True):
+        for cell, here in places.items():
+            onward = [later[near] for near in puzzle.within_one_step(cell) if near in later]
+            model.add_bool_or([~here, *onward])
+
+
+def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) -> None:
+    """In each step an edge is a one-way street, and a Boolean says which way.
+
+    That takes one clause for each agent on the edge, not one for each pair of agents.
+    """
+    crossings = defaultdict(list)
+    for places, later in zip(now, then, strict=True):
+        for cell, here in places.items():
+            for near in puzzle.within_one_step(cell):
+                if near != cell and near in later:
+                    crossings[cell, near].append((here, later[near]))
+    for (u, v), forward in crossings.items():
+        if u < v and (v, u) in crossings:
+            u_to_v = model.new_bool_var(f"one_way[{t}][{u[0]},{u[1]}>{v[0]},{v[1]}]")
+            for here, there in forward:
+                model.add_bool_or([~here, ~there, u_to_v])
+            for here, there in crossings[v, u]:
+                model.add_bool_or([~here, ~there, ~u_to_v])
+
+
+def read_plan(at: list[Layer], solver: CpSolver) -> Plan:
+    def chosen(places: dict[Cell, IntVar]) -> Cell:
+        return max(places, key=lambda cell: solver.boolean_value(places[cell]))
+
+    return tuple(tuple(chosen(places) for places in now) for now in at)
