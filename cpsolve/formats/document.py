@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from cpsolve.formats import halloween, movingai, picture, unlock
-from cpsolve.formats.text import Line, Source, is_numeric, read_source, to_source
+from cpsolve.formats.text import Line, Source, read_source, to_source
 from cpsolve.puzzles import Puzzle
 
 FORMATS = ("halloween", "unlock", "picture", "mapf")
@@ -106,6 +106,6 @@ def _recognise(source: Source, first: str) -> str:
         return "mapf"
     # Both contests open with three numbers, so the line below them decides.
     below = [text for _, text in islice(source.filled(), 1, 2)]
-    if below and not is_numeric(below[0]) and not re.search("[0-9]", below[0]):
+    if below and ("#" in below[0] or not re.search("[0-9]", below[0])):
         return "halloween"
     return "halloween" if first.split() == ["0", "0", "0"] else "unlock"

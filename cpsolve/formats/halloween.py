@@ -63,6 +63,10 @@ def _take_rows(
 def _trim(source: Source, header: str, rows: list[Line], width: int) -> list[Line]:
     """Cut away the indent and the trailing spaces, which look just like floor."""
     indent = _indent(header, [text for _, text in rows], width)
+    if set(rows[0][1].strip()) == {"#"}:
+        # Spaces added to every line must not make up for a collapsed row, and open its wall.
+        added = min(_trailing(text) for _, text in [(0, header), *rows])
+        rows = [(line, text[: len(text) - added]) for line, text in rows]
     trimmed = [(line, text[indent : indent + width]) for line, text in rows]
     if indent:
         source.note(rows[0][0], "the map is indented")
@@ -94,13 +98,17 @@ def _indent(header: str, rows: list[str], width: int) -> int:
     margin = min((_leading(row) for row in rows if row.strip()), default=0)
     like_the_header = 0 < _leading(header) <= margin
     overflows = any(len(row.rstrip()) > width for row in rows)
-    # Spare spaces on the rows alone may have been added at either end.
-    padded = all(len(row) > width for row in rows) and header == header.rstrip()
+    # Spare spaces that the header lacks may have been added at either end.
+    padded = all(len(row) > width + _trailing(header) for row in rows)
     return margin if like_the_header or overflows or padded else 0
 
 
 def _leading(text: str) -> int:
     return len(text) - len(text.lstrip())
+
+
+def _trailing(text: str) -> int:
+    return len(text) - len(text.rstrip())
 
 
 def _puzzle(source: Source, header: int, rows: list[Line], ghosts: int) -> Agents:

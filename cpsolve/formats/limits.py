@@ -11,6 +11,7 @@ class Limit(NamedTuple):
 FILE_BYTES = Limit(16 << 20, "bytes in a puzzle file")
 PLAN_BYTES = Limit(128 << 20, "bytes in a plan file")
 LINES = Limit(1_000_000, "lines in a file")
+TITLE_LINES = Limit(100, "lines in a title")
 NUMBER = Limit(10**18, "for a number, either side of zero")
 CASES = Limit(10_000, "cases in a file")
 MAP_SIDE = Limit(10_000, "cells along a side of a map")

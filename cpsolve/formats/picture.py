@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
 from cpsolve.formats import limits
-from cpsolve.formats.text import Line, Source, count, is_title, quote
+from cpsolve.formats.text import Line, Source, count, is_rule, is_title, quote
 from cpsolve.puzzles import Blocks, Cell
 
 _LETTER = re.compile("[A-Za-z]")
@@ -53,38 +54,36 @@ def parse(source: Source) -> Blocks:
 
 def _rows(source: Source) -> list[Line]:
     """The lines below the title. Both are made of letters, so a doubtful line is refused."""
-    rows = list(source.filled())
-    drawn = [text for _, text in rows if not _STRANGER.search(text)]
-    letters = "".join(drawn[1:])
-    for index, (line, text) in enumerate(rows):
-        if _STRANGER.search(text):
-            title = is_title(text) and (
-                not _LETTER.search(text)
-                or text.startswith("```")
-                or _HEADING.match(text)
-                or _is_wordy(text, letters)
+    rows = list(islice(source.filled(), limits.TITLE_LINES.most + limits.MAP_SIDE.most))
+    drawn = {line: text for line, text in rows if not _STRANGER.search(text)}
+    for index, (line, text) in enumerate(rows[: limits.TITLE_LINES.most]):
+        if "." not in text and _HEADING.match(text) and is_title(text):
+            continue
+        below = "".join(row for other, row in drawn.items() if other > line)
+        if line not in drawn:
+            if is_title(text) and (is_rule(text) or _is_wordy(text, below)):
+                continue
+            break
+        if "." not in text and _is_wordy(text, below):
+            raise source.error(
+                line,
+                f"{quote(text)} could be a word or a row of pieces; "
+                "end a title with ':', or put a row of '.' above the picture",
             )
-            if not title:
-                break
-        elif not _HEADING.match(text):
-            if "." not in text and _is_wordy(text, letters):
-                raise source.error(
-                    line,
-                    f"{quote(text)} could be a word or a row of pieces; "
-                    "end a title with ':', or put a row of '.' above the picture",
-                )
-            source.start_at(line)
-            return rows[index:]
+        source.start_at(line)
+        return rows[index:]
     raise source.error(
         line,
         f"{quote(text)} does not begin a puzzle; expected `width height ghosts`, cell counts, "
-        "`version 1`, or a picture of letters and '.'",
+        "`version 1`, or a picture of only letters and '.'",
     )
 
 
 def _is_wordy(text: str, below: str) -> bool:
     """Whether the line has four letters of its own that are not just A, B, C, D."""
-    own = "".join(letter for letter in ascii_letters if letter in text and letter not in below)
+    own = "".join(
+        sorted(letter for letter in set(text) if letter.isalpha() and letter not in below)
+    )
     return len(own) >= 4 and own not in ascii_letters
 
 
@@ -102,6 +101,6 @@ def write(puzzle: Blocks) -> str:
     if len(xs) * len(ys) > limits.MAP_CELLS.most:
         raise ValueError("the pieces are too far apart to draw")
     rows = ["".join(letters.get((x, y), ".") for x in xs) for y in ys]
-    if _HEADING.match(rows[0]) or ("." not in rows[0] and _is_wordy(rows[0], "".join(rows[1:]))):
-        rows.insert(0, "." * len(xs))
+    if "." not in rows[0] and (_HEADING.match(rows[0]) or _is_wordy(rows[0], "".join(rows[1:]))):
+        rows.insert(0, "." * len(xs))  # Or the top row would be taken for a title.
     return "\n".join([*rows, ""])

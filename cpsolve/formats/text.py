@@ -34,13 +34,12 @@ _LOOKALIKES = {
 _CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n\f\r"]
 _NUMERIC = re.compile(r"[-+0-9\s,;()]*")
 _SEPARATORS = str.maketrans(",;()", "    ")
-_RULE = re.compile(r"[-=~*_]{3,}|```\w*")
+_RULE = re.compile(r"[-=~_]{3,}|```\w*")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _DATA = re.compile(r"[{}]|(^|\s)-?\d+([\s,]+-?\d+){2}(\s|$)|(^|\s)-?\d+[\s,]+-?\d+$")
 _OUTPUT = re.compile(r"\W*((sample|example|expected) )?output\b.*", re.IGNORECASE)
 _ANSWER = re.compile(r"-?\d*")
 _LONGEST_TITLE = 200
-_MOST_TITLE_LINES = 100
 
 
 @dataclass
@@ -99,7 +98,7 @@ class Source:
 
         If something that is no title comes first, stay put and return "".
         """
-        for line, text in islice(self.filled(), _MOST_TITLE_LINES):
+        for line, text in islice(self.filled(), limits.TITLE_LINES.most):
             if data.match(text):
                 self.start_at(line)
                 return text
@@ -121,7 +120,7 @@ class Source:
             text = self.lines[index].strip()
             if _OUTPUT.fullmatch(text):
                 end, answers = index, False
-            elif _RULE.fullmatch(text):
+            elif is_rule(text):
                 end = end if answers else index
             elif _ANSWER.fullmatch(text):
                 answers = answers or bool(text)
@@ -140,11 +139,16 @@ def is_numeric(text: str) -> bool:
     return bool(_NUMERIC.fullmatch(text))
 
 
+def is_rule(text: str) -> bool:
+    """A heading's underline, or a Markdown fence."""
+    return bool(_RULE.fullmatch(text))
+
+
 def is_title(text: str) -> bool:
     """Words or a ruled line, with nothing in it that might be data."""
     if len(text) > _LONGEST_TITLE:
         return False
-    return bool(_RULE.fullmatch(text) or (_WORD.search(text) and not _DATA.search(text)))
+    return is_rule(text) or bool(_WORD.search(text) and not _DATA.search(text))
 
 
 def quote(text: str) -> str:

@@ -1,0 +1,189 @@
+"""The Halloween, Unlocking Blocks and picture formats: what they mean, and what they refuse."""
+
+import pytest
+
+from cpsolve import formats
+from cpsolve.errors import InputError
+from cpsolve.puzzles import Agents, Blocks
+
+MAZE = "6 4 2\n######\n#b  A#\n#a##B#\n######\n"
+BLOCKS = "2 1 1\n0 0\n0 1\n1 0\n4 4\n"
+
+
+def refusal(text, **options):
+    with pytest.raises(InputError) as caught:
+        formats.parse(text, name="in", **options)
+    return str(caught.value)
+
+
+def test_ghosts_are_named_by_letter_in_order_with_their_lines():
+    (puzzle,) = formats.parse(MAZE + "0 0 0\n")
+    rows = ("######", "#....#", "#.##.#", "######")
+    assert puzzle == Agents(rows, ((1, 2), (1, 1)), ((4, 1), (4, 2)), ("a", "b"))
+    assert puzzle.lines == (4, 3)
+
+
+def test_a_document_knows_its_cases_lines_and_has_no_notes_when_clean(tmp_path):
+    path = tmp_path / "two.in"
+    path.write_text(MAZE + "\n" + MAZE + "0 0 0\n")
+    document = formats.load(path)
+    assert (document.format, document.lines, document.notes) == ("halloween", (1, 7), ())
+    assert (document.name, document.files, len(document.puzzles)) == (str(path), (path,), 2)
+
+
+def test_notes_tell_a_setter_what_a_judge_would_trip_over(tmp_path):
+    path = tmp_path / "loose.in"
+    path.write_text("Sample Input\n" + MAZE.replace("b  A", "b..A"))
+    assert formats.load(path).notes == (
+        (1, "there is a title above the data"),
+        (4, "floor is drawn with '.', not with a space"),
+        (6, "the closing `0 0 0` is missing"),
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 3 1\n a  \n    \n  A \n",
+        "4 3 1  \n a    \n      \n  A   \n",
+        "4 3 1\n.a..\n....\n..A.\n",
+        "  4 3 1\n  .a..\n  ....\n  ..A.\n",
+        "4 3 1\n\n a  \n\n    \n\n  A \n\n0 0 0\n",
+    ],
+)
+def test_a_map_needs_no_border(text):
+    assert formats.parse(text) == [Agents(("....",) * 3, ((1, 0),), ((2, 2),), ("a",))]
+
+
+def test_a_gap_in_the_right_wall_survives_trailing_spaces():
+    (puzzle,) = formats.parse("4 3 1 \n#### \n#aA  \n#### \n")
+    assert puzzle.rows[1] == "#..."
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (MAZE.replace("b  A", "b A"), "in:3: row has 5 characters but the header says 6; were"),
+        (MAZE.replace("b  A", "b A").replace("\n", " \n"), "in:3: row has 5 characters"),
+        (" " + MAZE.replace("b  A", "b A").replace("\n", "\n "), "in:3: row has 5 characters"),
+        (MAZE.replace("b  A", "b   A"), "in:3: row has 7 characters"),
+        (MAZE.replace("b  A", "b\t A"), "in:3: '\\t' is not"),
+        (MAZE.replace("B", " "), "in:3: ghost 'b' has no goal 'B'"),
+        (MAZE.replace("b", " "), "in:4: goal 'B' has no ghost 'b'"),
+        (MAZE.replace("b", "a"), "in:4: 'a' is repeated from line 3"),
+        (MAZE.replace("6 4 2", "6 4 3"), "in:1: the header says 3 ghosts but the map has 2"),
+        (MAZE.replace("6 4 2", "6 4 0"), "in:1: a case has 1 to 26 ghosts"),
+        (MAZE.replace("6 4 2", "6 4"), "in:1: expected a case's"),
+        (MAZE.replace("6 4 2", "-6 4 2"), "in:1: a map cannot be -6 wide"),
+        (MAZE.replace("6 4 2", "6 3 2"), "in:5: expected a case's"),
+        (MAZE.replace("6 4 2", "6 5 2") + "0 0 0\n", "in:6: the map ends after 4 rows"),
+        (MAZE.replace("6 4 2", "6 4 two") + MAZE, "in:1: '6 4 two' does not begin a puzzle"),
+        (MAZE[:-7], "in:4: the map ends after 3 rows"),
+        (MAZE + "0 0 0\n" + MAZE, "in:7: '6 4 2' follows the `0 0 0`"),
+        (MAZE + "0 0 0\nSample Output\n3\n" + MAZE, "in:7: 'Sample Output' follows"),
+        ("0 0 0\n", "in:1: there is no case"),
+        ("  4 2 1\n   a  \n    A \n", "in:2: the map is indented and has no border"),
+        ("4 1 1\n  a  A\n", "in:2: the map is indented and has no border"),
+        ("4 1 1\n  aA  \n", "in:2: the map is indented and has no border"),
+        ("4 2 1\na\n   A\n", "in:2: row has 1 character but"),
+        ("4 3 1\na  #\n\n#  A\n", "in:4: the map ends after 2 rows"),
+    ],
+)
+def test_a_wrong_or_ambiguous_maze_is_refused_at_its_line(text, message):
+    assert refusal(text).startswith(message)
+
+
+def test_a_start_on_a_goal_cannot_be_written_as_halloween():
+    with pytest.raises(ValueError, match="one cell"):
+        formats.halloween.write([Agents(("..",), ((0, 0),), ((0, 0),))])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BLOCKS,
+        BLOCKS.replace("\n", " "),
+        BLOCKS.replace(" ", ","),
+        BLOCKS.replace(" ", "\t"),
+        "2 1 1\n(0, 0), (0, 1)\n(1, 0)\n(4, 4)\n",
+        "SAMPLE INPUT (file unlock.in):\n\n" + BLOCKS + "\nSAMPLE OUTPUT (file unlock.out):\n\n0\n",
+    ],
+)
+def test_unlock_cells_may_be_laid_out_in_many_ways(text):
+    pieces = (frozenset({(0, 0), (0, 1)}), frozenset({(1, 0)}), frozenset({(4, 4)}))
+    assert formats.parse(text) == [Blocks(pieces, ("1", "2", "3"), y_up=True)]
+
+
+def test_pieces_may_be_wide_disconnected_and_far_apart():
+    (puzzle,) = formats.parse(f"2 1\n\u2212500 0\n500 0\n{10**18} -7\n")
+    assert puzzle.pieces == ({(-500, 0), (500, 0)}, {(10**18, -7)})
+
+
+@pytest.mark.parametrize(("text", "pieces"), [("1 1 0 0 5 5", 2), ("1 1 1 1 1 1 2 2 3 3 4 4", 4)])
+def test_one_line_may_hold_other_than_three_pieces_when_that_is_clear(text, pieces):
+    assert len(formats.parse(text)[0].pieces) == pieces
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (BLOCKS[:-4], "in:4: the counts on line 1 add up to 4 cells, but the file ends after 3"),
+        (BLOCKS + "5 5\n", "in:6: the counts on line 1 add up to 4 cells, but more follow"),
+        (BLOCKS[:-3], "in:5: expected a cell's `x y`"),
+        (BLOCKS.replace("4 4", "4.5 4"), "in:5: expected a cell's `x y`"),
+        (BLOCKS.replace("4 4", "0 1"), "in:5: piece 3 overlaps piece 1 at (0, 1), given on line 3"),
+        (BLOCKS.replace("0 1", "0 0"), "in:3: piece 1 repeats its cell (0, 0), given on line 2"),
+        (BLOCKS.replace("2 1 1", "3 0 1"), "in:1: expected a cell count of 1 or more"),
+        ("Input: 1 1 1\n1 1\n3 3\n6 6\n", "in:1: 'Input: 1 1 1' does not begin a puzzle"),
+        ("6 4 2\n", "in:1: the file ends after 3 numbers"),
+        ("1 5 5\n", "in:1: this could be 1 piece, or 3 pieces cut short"),
+        ("1 1 1 2 2 3", "in:1: this could be 2 pieces, or 3 pieces cut short"),
+    ],
+)
+def test_wrong_or_ambiguous_blocks_are_refused_at_their_line(text, message):
+    assert refusal(text).startswith(message)
+
+
+@pytest.mark.parametrize("title", ["", "Input\n", "My two hooks\n\n", "Hooks:\n", "```text\n"])
+def test_a_picture_keeps_its_letters_and_counts_rows_from_the_top(title):
+    pieces = (frozenset({(2, 0), (2, 1)}), frozenset({(0, 0), (1, 0), (0, 1)}))
+    assert formats.parse(title + "zzK\nz.K\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
+
+
+def test_a_top_row_of_several_pieces_is_not_a_title():
+    assert formats.parse("ABCD\nEEEE\n")[0].names == tuple("ABCDE")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Hooks\nAABB.\n", "in:1: 'Hooks' could be a word or a row of pieces"),
+        ("garbage\n", "in:1: 'garbage' could be a word"),
+        ("just some words\n", "in:1: 'just some words' does not begin a puzzle"),
+        ("AAA BBB\nA.....B\n", "in:1: 'AAA BBB' does not begin a puzzle"),
+        ("AAB\nA B\n", "in:2: ' ' is not a piece's letter"),
+        ("AAB\nA.\n", "in:2: row has 2 characters but line 1 has 3"),
+        ("AA\n BB\n", "in:2: row is not indented like line 1"),
+        ("AAB\n\nCCD\n", "in:2: a blank line splits the picture"),
+        ("...\n", "in:1: the picture has no piece"),
+    ],
+)
+def test_a_doubtful_picture_is_refused_at_its_line(text, message):
+    assert refusal(text).startswith(message)
+
+
+def test_a_picture_of_unlock_pieces_has_north_at_the_top():
+    (puzzle,) = formats.parse("2 1\n0 0\n0 1\n1 0\n")
+    assert formats.picture.write(puzzle) == "A.\nAB\n"
+
+
+def test_a_named_format_overrides_recognition():
+    assert refusal(BLOCKS, format="halloween").startswith("in:2: the map ends after 0 rows")
+    assert refusal(MAZE, format="unlock").startswith("in:2: expected a cell's")
+    assert refusal(MAZE, format="mapf").startswith("in:1: expected `version 1`")
+    assert refusal(BLOCKS, format="picture").startswith("in:1: '2 1 1' does not begin")
+
+
+@pytest.mark.parametrize(("option", "value"), [("agents", 1), ("map", "some.map")])
+def test_scenario_options_are_refused_for_other_formats(option, value):
+    assert refusal(MAZE, **{option: value}).startswith(f"in:1: --{option} is for Moving AI")

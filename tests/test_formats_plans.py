@@ -1,0 +1,96 @@
+"""Plan files, from us and from other solvers."""
+
+import json
+
+import pytest
+
+from cpsolve.errors import InputError
+from cpsolve.formats import plans
+from cpsolve.formats.plans import Claim
+from cpsolve.result import Proof, Result, Status
+
+PLAN = (((0, 0), (2, 1)), ((1, 0), (2, -1)))
+STEPS = "0:(0,0),(2,1),\n1:(1,0),(2,-1),\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "plan").write_text(text)
+        return plans.read(tmp_path / "plan")
+
+    return read
+
+
+def test_our_own_results_are_read_back(read):
+    rest = {"lower_bound": 1, "backend": "cp", "proof": Proof.BFS, "solver_calls": 0, "seconds": 0}
+    results = [
+        Result(status=Status.OPTIMAL, plan=PLAN, **rest),
+        Result(status=Status.UNKNOWN, plan=None, **rest),
+    ]
+    text = "\n\n".join(json.dumps(result.to_json()) for result in results)
+    assert read(text) == [Claim(PLAN, 1, "optimal", 1), Claim(None, None, "unknown", 3)]
+
+
+def test_json_may_be_pretty_printed_in_an_array_with_keys_of_its_own(read):
+    text = json.dumps([{"status": "unsolvable"}, {"plan": PLAN, "by": "me"}], indent=1)
+    assert read("\n" + text) == [Claim(None, None, "unsolvable", 3), Claim(PLAN, None, None, 6)]
+
+
+def test_the_visualizer_format_has_no_spaces_and_a_last_comma():
+    assert plans.write_visualizer(PLAN) == STEPS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        STEPS,
+        "agents=2\nsolved=1\nstarts=(0,0),(2,1),\nsolution=\n" + STEPS,
+        "0: (0, 0), (2, 1)\n\n1: (1, 0), (2, -1)",
+        "0:(0,0,X_PLUS),(2,1,Y_MINUS),\n1:(1,0,X_PLUS),(2,-1,Y_MINUS),\n",
+    ],
+)
+def test_other_solvers_steps_are_read(read, text):
+    assert [claim.plan for claim in read(text)] == [PLAN]
+
+
+def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
+    assert read(STEPS + "solved=0\nsolution=\n" + STEPS) == [
+        Claim(PLAN, None, None, 1),
+        Claim(None, None, "unknown", 3),
+        Claim(PLAN, None, None, 5),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("\n", 1, "the file is empty"),
+        ("[]", 1, "the file holds no plan"),
+        ("solved=1\n", 1, "the file holds no plan"),
+        ("7\n", 1, "expected JSON, or a step"),
+        ('{"plan": null}\n{"plan": [[[0, 0]]', 2, "bad JSON: it is cut short"),
+        ('[{"plan": null},\n{"plan": null}', 2, "bad JSON: it is cut short"),
+        ("[" * 100_000, 1, "bad JSON: nested too deep"),
+        ("[[[0, 0]]]", 1, "expected a JSON object"),
+        ('{"version": 2, "plan": null}', 1, "\"version\" is '2', but this cpsolve reads only"),
+        ('{"steps": 3}', 1, 'the object has no "plan"'),
+        ('{"plan": null, "steps": "3"}', 1, '"steps" must be'),
+        ('{"plan": null, "status": 3}', 1, '"status" must be'),
+        ('{"plan": []}', 1, '"plan" must be'),
+        ('{"plan": [3]}', 1, "plan[0] is not a list"),
+        ('{"plan": [[[0, 0], [0, 0.5]]]}', 1, "plan[0][1] is not [x, y]"),
+        ('{"plan": [[[0, true]]]}', 1, "plan[0][0] is not [x, y]"),
+        ('{"plan": [[[0, NaN]]]}', 1, "plan[0][0] is not [x, y]"),
+        (STEPS[:-4], 2, "expected JSON, or a step"),
+        (STEPS[:-8], 2, "step 1 has 1 position but step 0 has 2"),
+        (STEPS.replace("1:", "2:"), 2, "expected step 1, found step 2"),
+        ("1:(0,0),\n", 1, "expected step 0, found step 1"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_malformed_plan_is_refused_at_its_line(read, text, line, cause):
+    with pytest.raises(InputError) as caught:
+        read(text)
+    assert caught.value.line == line
+    assert caught.value.cause.startswith(cause)
