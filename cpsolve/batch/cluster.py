@@ -44,7 +44,8 @@ def run_on_cluster(
             if not running:
                 return
             try:
-                done = dask.wait(list(running), timeout=1, return_when="FIRST_COMPLETED").done
+                with client.as_current():
+                    done = dask.wait(list(running), timeout=1, return_when="FIRST_COMPLETED").done
             except TimeoutError:
                 continue
             for future in done:

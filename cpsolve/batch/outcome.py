@@ -1,0 +1,86 @@
+"""What one solver made of one instance, and how that is read from what it printed."""
+
+import json
+import re
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from typing import Any
+
+from cpsolve.errors import IllegalPlanError
+from cpsolve.puzzles import Puzzle, check
+
+
+class Verdict(StrEnum):
+    """The statuses of a solve, and two more for a solver that misbehaves."""
+
+    OPTIMAL = "optimal"
+    UNSOLVABLE = "unsolvable"
+    FEASIBLE = "feasible"
+    UNKNOWN = "unknown"
+    ILLEGAL = "illegal"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    status: Verdict
+    steps: int | None = None
+    lower_bound: int | None = None
+    replayed: bool = False  # Whether a plan of that many steps passed the checker.
+    seconds: int | float = 0
+    peak_memory: int = 0
+    backend: str | None = None
+    proof: str | None = None
+    solver_calls: int | None = None
+    reason: str | None = None
+
+    @property
+    def proven(self) -> bool:
+        return self.status in (Verdict.OPTIMAL, Verdict.UNSOLVABLE)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Outcome":
+        """Take the keys that are fields and ignore the others. ValueError if one is unfit."""
+        values = {field.name: data.get(field.name, field.default) for field in fields(cls)}
+        values["status"] = Verdict(data.get("status", ""))
+        for field in fields(cls):
+            if not isinstance(values[field.name], field.type):  # type: ignore[arg-type]
+                raise ValueError(f"{field.name} cannot be {values[field.name]!r:.40}")
+        return cls(**values)
+
+
+def read_answer(line: str, puzzle: Puzzle) -> Outcome | None:
+    """A judge's answer or an object like that of `solve --json`; None if the line is neither."""
+    if re.fullmatch(r"[0-9]{1,9}", line):
+        return Outcome(status=Verdict.OPTIMAL, steps=int(line), lower_bound=int(line))
+    if line in ("-1", "unknown"):
+        return Outcome(status=Verdict.UNSOLVABLE if line == "-1" else Verdict.UNKNOWN)
+    if not line.startswith("{"):
+        return None
+    try:
+        data = json.loads(line)
+        outcome = Outcome.from_json(data | {"replayed": False})
+        if data.get("plan") is not None:
+            outcome = with_plan(outcome, puzzle, data["plan"])
+        if outcome.status in (Verdict.OPTIMAL, Verdict.FEASIBLE) and outcome.steps is None:
+            raise ValueError(f"{outcome.status} needs steps or a plan")
+    except (ValueError, TypeError, LookupError, RecursionError) as error:
+        return Outcome(status=Verdict.ERROR, reason=f"its JSON cannot be used: {error}")
+    if outcome.status is Verdict.OPTIMAL:
+        return replace(outcome, lower_bound=outcome.steps)
+    return outcome
+
+
+def with_plan(claim: Outcome, puzzle: Puzzle, plan: Any) -> Outcome:
+    """The claim after its plan has been replayed. A legal plan alone is `feasible`."""
+    try:
+        check(puzzle, plan)
+    except IllegalPlanError as error:
+        return Outcome(status=Verdict.ILLEGAL, reason=f"illegal plan: {error}")
+    steps = len(plan) - 1
+    claimed = -1 if claim.status is Verdict.UNSOLVABLE else claim.steps
+    if claimed not in (None, steps):
+        reason = f"it answered {claimed}, but its plan has {steps} steps"
+        return Outcome(status=Verdict.ILLEGAL, reason=reason)
+    status = Verdict.OPTIMAL if claim.status is Verdict.OPTIMAL else Verdict.FEASIBLE
+    return replace(claim, status=status, steps=steps, replayed=True)

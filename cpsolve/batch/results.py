@@ -1,0 +1,92 @@
+"""The results file: one JSON object a line, appended as results come and read again to resume."""
+
+import codecs
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from io import BufferedRandom
+from pathlib import Path
+
+from cpsolve.batch.outcome import Outcome
+from cpsolve.batch.trial import Trial
+from cpsolve.errors import InputError
+from cpsolve.output import _reporting
+
+VERSION = 1
+OPENING = f'{{"version": {VERSION}, "key": "'.encode()
+LONGEST_LINE = 1 << 20
+
+
+class Results:
+    """An open results file. `outcomes` holds all that it records, by the trials' keys."""
+
+    def __init__(self, path: Path, file: BufferedRandom) -> None:
+        self._path, self._file = path, file
+        self.outcomes: dict[str, Outcome] = {}
+        self._load()
+
+    def append(self, trial: Trial, outcome: Outcome) -> None:
+        record = {
+            "version": VERSION,
+            "key": trial.key,
+            "instance": trial.instance.name,
+            **trial.instance.origin,
+            "solver": trial.solver.name,
+            **asdict(outcome),
+            "optimum": trial.instance.optimum,
+            "settings": trial.solver.to_json(),
+        }
+        with _reporting(self._path):
+            self._file.write(json.dumps(record).encode() + b"\n")
+            self._file.flush()
+            os.fsync(self._file.fileno())
+        self.outcomes[trial.key] = outcome
+
+    def _load(self) -> None:
+        """Read every record, and only then mend a last line that a kill has cut short."""
+        self._file.seek(0)
+        line = b"\n"
+        for number, line in enumerate(iter(lambda: self._file.readline(LONGEST_LINE), b""), 1):
+            if not (text := line.removeprefix(codecs.BOM_UTF8).strip()):
+                continue
+            try:
+                record = json.loads(text.decode())
+                if record["version"] != VERSION:
+                    raise ValueError
+                self.outcomes[record["key"]] = Outcome.from_json(record)
+            except (ValueError, TypeError, KeyError, RecursionError):
+                if not self._is_torn(line):
+                    cause = "is not a result of this `cpsolve bench`; mend it or name another --out"
+                    raise InputError(str(self._path), number, cause) from None
+                self._file.truncate(self._file.tell() - len(line))
+                return
+        if not line.endswith(b"\n"):
+            self._file.write(b"\n")
+
+    def _is_torn(self, line: bytes) -> bool:
+        is_last = not line.endswith(b"\n") and not self._file.peek()
+        is_ours = bool(self.outcomes) or OPENING.startswith(line[: len(OPENING)])
+        return is_last and is_ours
+
+
+@contextmanager
+def open_results(path: Path) -> Iterator[Results]:
+    """Open or start a results file. Any other file is refused, and left as it was."""
+    with _reporting(path):
+        if path.exists() and not path.is_file():
+            raise InputError(str(path), None, "is not an ordinary file, so no run could resume")
+        file = path.open("a+b")
+    try:
+        with _reporting(path):
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(str(path), None, "another bench is writing to it") from None
+            results = Results(path, file)
+        yield results
+    finally:
+        with _reporting(path):
+            file.close()

@@ -1,0 +1,108 @@
+"""The solvers that a benchmark times: how each is started, and what its results depend on."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from hashlib import file_digest, sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from cpsolve.batch.suite import MAP_NAME, Instance
+from cpsolve.engine import catalog
+from cpsolve.errors import InputError
+from cpsolve.formats import movingai
+from cpsolve.puzzles import Agents
+from cpsolve.settings import Settings
+
+OUR_NAME = "cpsolve"
+PLAN_NAME = "plan.txt"
+MODEL_NAME = "model.py"
+AGENTS_ONLY = {"map", "scenario", "agents"}
+# Other braces belong to the command, as in awk '{print}' and ${HOME}.
+PLACEHOLDER = re.compile(r"(?<!\$)\{(input|map|scenario|agents|time_limit|memory_limit|plan)\}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solver:
+    name: str
+    settings: Settings
+    fingerprint: str  # A digest of the code that runs, as far as it can be found.
+    command: str | None = None  # A peer's; None for cpsolve itself.
+    model_source: bytes | None = None  # A user's model file, which travels as content.
+
+    def to_json(self) -> dict[str, Any]:
+        """The choices that this solver's results depend on."""
+        if self.command is None:
+            return asdict(self.settings)
+        time_limit, memory_limit = self.settings.time_limit, self.settings.memory_limit
+        return {"command": self.command, "time_limit": time_limit, "memory_limit": memory_limit}
+
+    def require_fit(self, instances: Iterable[Instance]) -> None:
+        """Raise `InputError` now if the command asks for what an instance does not have."""
+        needed = AGENTS_ONLY.intersection(PLACEHOLDER.findall(self.command or ""))
+        for instance in instances:
+            if needed and not isinstance(instance.puzzle, Agents):
+                cause = f"blocks have no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
+                raise InputError(instance.name, None, cause)
+
+    def prepare(self, instance: Instance, scratch: Path) -> str | list[str]:
+        """Write the files that the solver needs into `scratch`, and return its command."""
+        if self.command is None:
+            return self._our_command(scratch)
+        values = _write_for_peer(instance, scratch) | {
+            "time_limit": f"{self.settings.time_limit:.10g}",
+            "memory_limit": self.settings.memory_limit >> 20,
+        }
+        return PLACEHOLDER.sub(lambda match: shlex.quote(str(values[match[1]])), self.command)
+
+    def _our_command(self, scratch: Path) -> list[str]:
+        options = self.to_json() | {"memory_limit": f"{self.settings.memory_limit / 2**20:f}M"}
+        if self.model_source is not None:
+            (scratch / MODEL_NAME).write_bytes(self.model_source)
+            options["model"] = str(scratch / MODEL_NAME)
+        flags = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
+        # -P: a file of the user's in the current folder must not stand in for one of our modules.
+        return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *flags, "-"]
+
+
+def our_solver(settings: Settings) -> Solver:
+    own_file = settings.model if settings.model and settings.model.endswith(".py") else None
+    # The built-in models count too, since in a clone people edit them in place.
+    code = "".join(map(catalog.source, [own_file] if own_file else catalog.NAMES)).encode()
+    return Solver(
+        name=OUR_NAME,
+        settings=settings,
+        fingerprint=sha256(version("cpsolve").encode() + code).hexdigest(),
+        model_source=code if own_file else None,
+    )
+
+
+def peer_solver(name: str, command: str, settings: Settings) -> Solver:
+    """A peer, whose fingerprint covers the programs and scripts that its command names by path."""
+    fingerprint = sha256()
+    with suppress(ValueError):  # The shell reports an unclosed quote better than we could.
+        for word in map(os.path.expanduser, shlex.split(command)):
+            is_code = word.endswith((".py", ".sh", ".jar")) or os.access(word, os.X_OK)
+            if is_code and os.path.isfile(word) and os.access(word, os.R_OK):
+                with open(word, "rb") as program:
+                    fingerprint.update(file_digest(program, "sha256").digest())
+    return Solver(
+        name=name, settings=settings, fingerprint=fingerprint.hexdigest(), command=command
+    )
+
+
+def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
+    """The names are our own, so that nothing from a suite ever reaches the shell."""
+    source, map_file, scenario = (scratch / n for n in ("instance.in", MAP_NAME, "instance.scen"))
+    source.write_bytes(instance.text)
+    values: dict[str, object] = {"input": source, "plan": scratch / PLAN_NAME}
+    if isinstance(puzzle := instance.puzzle, Agents):
+        map_file.write_text(movingai.write_map(puzzle))
+        scenario.write_text(movingai.write_scenario(puzzle, MAP_NAME))
+        values |= {"map": map_file, "scenario": scenario, "agents": len(puzzle.starts)}
+    return values

@@ -1,0 +1,106 @@
+"""Judges the outcomes of a benchmark against each other, and lays them out as a table."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from cpsolve.batch.outcome import Outcome, Verdict
+from cpsolve.batch.solvers import OUR_NAME
+from cpsolve.batch.suite import Instance
+from cpsolve.output import printable
+
+Row = tuple[Instance, dict[str, Outcome]]
+"""An instance, and its outcome by the name of the solver."""
+
+
+def faults(row: Row) -> dict[str, str]:
+    """What is wrong with each solver that something is wrong with."""
+    instance, outcomes = row
+    found = {}
+    for name, outcome in outcomes.items():
+        crashed = outcome.status is Verdict.ERROR and name == OUR_NAME
+        if crashed or outcome.status is Verdict.ILLEGAL:
+            found[name] = str(outcome.reason)
+        elif instance.optimum is not None:
+            known = math.inf if instance.optimum == -1 else instance.optimum
+            if not _least(outcome) <= known <= _most(outcome):
+                found[name] = f"says {_claim(outcome)}, but the known answer is {instance.optimum}"
+    unblamed = [(name, outcome) for name, outcome in outcomes.items() if name not in found]
+    for (name, outcome), (other_name, other) in permutations(unblamed, 2):
+        # A plan that passed the checker is a fact; only a claim can be wrong.
+        too_short = _most(outcome) < _least(other) and not outcome.replayed
+        if too_short or _least(outcome) > _most(other):
+            found[name] = f"says {_claim(outcome)}, but {other_name} says {_claim(other)}"
+    for name, outcome in unblamed:
+        if _least(outcome) > _most(outcome):
+            found[name] = f"says {_claim(outcome)}, which cannot both hold"
+    return found
+
+
+def proof_times(rows: Sequence[Row]) -> dict[str, list[float]]:
+    """For each solver, the seconds of the instances that it proved with no fault, in order."""
+    times: dict[str, list[float]] = {name: [] for name in rows[0][1]}
+    for row in rows:
+        for name, outcome in row[1].items():
+            if outcome.proven and name not in faults(row):
+                times[name].append(outcome.seconds)
+    return {name: sorted(seconds) for name, seconds in times.items()}
+
+
+def summary(rows: Sequence[Row]) -> Iterator[str]:
+    """The table, then a line for each fault and each crash."""
+    times = proof_times(rows)
+    body = [[row[0].name, _known(row[0]), *_cells(row)] for row in rows]
+    peaks = [max(outcomes[name].peak_memory for _, outcomes in rows) for name in times]
+    totals = [
+        ["proven", "", *(f"{len(seconds)} of {len(rows)}" for seconds in times.values())],
+        ["time on those", "", *(f"{sum(seconds):.2f} s" for seconds in times.values())],
+        ["peak memory", "", *(f"{peak >> 20} MiB" if peak else "-" for peak in peaks)],
+    ]
+    yield from _aligned([["instance", "known", *times]], body, totals)
+    for row in rows:
+        instance, outcomes = row
+        wrong = faults(row)
+        for name, outcome in outcomes.items():
+            if name in wrong or outcome.status is Verdict.ERROR:
+                label = "ERROR" if outcome.status is Verdict.ERROR else "WRONG"
+                cause = wrong.get(name, outcome.reason)
+                yield printable(f"{label} {instance.name}: {name}: {cause}")
+
+
+def _least(outcome: Outcome) -> float:
+    """The fewest steps that the outcome allows. An unsolvable puzzle takes infinitely many."""
+    return math.inf if outcome.status is Verdict.UNSOLVABLE else outcome.lower_bound or 0
+
+
+def _most(outcome: Outcome) -> float:
+    return math.inf if outcome.steps is None else outcome.steps
+
+
+def _claim(outcome: Outcome) -> str:
+    if outcome.proven:
+        return "-1" if outcome.status is Verdict.UNSOLVABLE else str(outcome.steps)
+    most = [] if outcome.steps is None else [f"<={outcome.steps}"]
+    least = [f">={outcome.lower_bound}"] if outcome.lower_bound else []
+    return " ".join(most + least) or outcome.status
+
+
+def _known(instance: Instance) -> str:
+    return "" if instance.optimum is None else str(instance.optimum)
+
+
+def _cells(row: Row) -> Iterator[str]:
+    wrong = faults(row)
+    for name, outcome in row[1].items():
+        seconds = f" in {outcome.seconds:.2f} s" if outcome.proven else ""
+        yield _claim(outcome) + seconds + (" !" if name in wrong else "")
+
+
+def _aligned(*sections: list[list[str]]) -> Iterator[str]:
+    """Plain columns, which neither wrap nor read markup, with a rule after each section."""
+    lines = [line for section in sections for line in section]
+    widths = [max(len(printable(cell)) for cell in column) for column in zip(*lines, strict=True)]
+    for section in sections:
+        for line in [*section, ["-" * width for width in widths]]:
+            cells = zip(map(printable, line), widths, strict=True)
+            yield "  ".join(cell.ljust(width) for cell, width in cells).rstrip()

@@ -1,0 +1,94 @@
+"""Times one solver on one instance, in a process of its own."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cpsolve.batch import process
+from cpsolve.batch.outcome import Outcome, Verdict, read_answer, with_plan
+from cpsolve.batch.process import Ending, Finished
+from cpsolve.batch.solvers import MODEL_NAME, PLAN_NAME, Solver
+from cpsolve.batch.suite import Instance
+from cpsolve.errors import InputError
+from cpsolve.formats import plans
+
+# A solver that stops at its limit needs a little more time and memory to write its best plan.
+GRACE_SECONDS = 3
+GRACE_FACTOR = 1.1
+START_UP_SECONDS = 1
+OUTPUT_LIMIT = 256 << 20
+CANNOT_START = (126, 127)
+BAD_INPUT = 2
+
+
+@dataclass(frozen=True)
+class Trial:
+    instance: Instance
+    solver: Solver
+
+    @cached_property
+    def key(self) -> str:
+        """Equal keys mean the same work. The known optimum is left out: it changes no run."""
+        instance, solver = self.instance, self.solver
+        work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
+        return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
+
+
+def run_trial(trial: Trial) -> Outcome:
+    """Raises `InputError` if the solver cannot be started, since every other trial would fail."""
+    settings = trial.solver.settings
+    with TemporaryDirectory(prefix="cpsolve-") as folder:
+        scratch = Path(folder)
+        finished = process.run(
+            trial.solver.prepare(trial.instance, scratch),
+            stdin=trial.instance.text,
+            time_limit=settings.time_limit * GRACE_FACTOR + GRACE_SECONDS,
+            memory_limit=int(settings.memory_limit * GRACE_FACTOR),
+            output_limit=OUTPUT_LIMIT,
+            watch=[scratch / PLAN_NAME],
+        )
+        # The user knows their model by its own name, not by that of our copy.
+        complaint = _last_line(finished.stderr)
+        complaint = complaint.replace(str(scratch / MODEL_NAME), str(settings.model))[:300]
+        if finished.exit_code in (CANNOT_START if trial.solver.command else [BAD_INPUT]):
+            raise InputError(f"{trial.solver.name} on {trial.instance.name}", None, complaint)
+        outcome = _judge(trial, finished, complaint, scratch / PLAN_NAME)
+    if outcome.proven and finished.seconds > settings.time_limit + START_UP_SECONDS:
+        status = Verdict.UNKNOWN if outcome.steps is None else Verdict.FEASIBLE
+        outcome = replace(outcome, status=status, reason="the proof came after the time limit")
+    return replace(outcome, seconds=round(finished.seconds, 3), peak_memory=finished.peak_memory)
+
+
+def _judge(trial: Trial, finished: Finished, complaint: str, plan_file: Path) -> Outcome:
+    puzzle = trial.instance.puzzle
+    stopped = finished.ending is not Ending.EXITED
+    # What a killed solver printed last may be cut short, or be no answer at all.
+    answer = None if stopped else read_answer(_last_line(finished.stdout), puzzle)
+    claim = answer or _silence(finished, complaint, trial.solver.settings.time_limit)
+    if claim.status is Verdict.ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
+        return claim
+    try:
+        plan = plans.read(plan_file)[-1].plan
+        judged = claim if plan is None else with_plan(claim, puzzle, plan)
+    except InputError as error:
+        judged = Outcome(status=Verdict.ERROR, reason=f"its plan cannot be read: {error.cause}")
+    if answer is None and finished.exit_code != 0 and not judged.replayed:
+        return claim  # It was cut off while writing, which is not a wrong plan.
+    return judged
+
+
+def _silence(finished: Finished, complaint: str, time_limit: float) -> Outcome:
+    """Why there is no answer."""
+    if finished.ending is not Ending.EXITED:
+        return Outcome(status=Verdict.UNKNOWN, reason=f"killed at the {finished.ending} limit")
+    if finished.exit_code == 0 or finished.seconds >= time_limit:
+        return Outcome(status=Verdict.UNKNOWN, reason="it printed no answer")
+    reason = f"exit code {finished.exit_code}: {complaint or 'no message'}"
+    return Outcome(status=Verdict.ERROR, reason=reason)
+
+
+def _last_line(output: bytes) -> str:
+    return output.rstrip().rpartition(b"\n")[2].decode(errors="replace").strip()

@@ -1,0 +1,162 @@
+"""What a peer's output is taken to mean, and which answers are flagged."""
+
+import json
+import shlex
+from dataclasses import replace
+
+import pytest
+
+from cpsolve.batch import trial
+from cpsolve.batch.outcome import Outcome, Verdict
+from cpsolve.batch.solvers import our_solver, peer_solver
+from cpsolve.batch.suite import Instance
+from cpsolve.batch.summary import faults, proof_times, summary
+from cpsolve.batch.trial import Trial, run_trial
+from cpsolve.errors import InputError
+from cpsolve.puzzles import Agents
+from cpsolve.settings import Settings
+
+WALK = Instance(
+    name="walk",
+    origin={},
+    puzzle=Agents(("...",), starts=((0, 0),), goals=((2, 0),)),
+    text=b"the input",
+    optimum=2,
+    files=(),
+)
+PLAN = r"printf '0:(0,0),\n1:(1,0),\n2:(2,0),\n' > {plan}"
+JUMP = r"printf '0:(0,0),\n1:(2,0),\n' > {plan}"
+
+
+def timed(command, **limits):
+    return run_trial(Trial(WALK, peer_solver("peer", command, Settings(**limits))))
+
+
+def echo(**answer):
+    return f"echo {shlex.quote(json.dumps(answer))}"
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "steps", "replayed"),
+    [
+        ("echo thinking; echo 2; echo", "optimal", 2, False),
+        ("echo -1", "unsolvable", None, False),
+        ("echo unknown; exit 3", "unknown", None, False),
+        ("true", "unknown", None, False),
+        ("exit 9", "error", None, False),
+        (PLAN, "feasible", 2, True),
+        (f"{PLAN}; echo unknown", "feasible", 2, True),
+        (f"{PLAN}; echo 2", "optimal", 2, True),
+        (f"{PLAN}; echo 1", "illegal", None, False),
+        (f"{PLAN}; echo -1", "illegal", None, False),
+        (f"{JUMP}; echo 1", "illegal", None, False),
+        ("echo 0:oops > {plan}; echo 2", "error", None, False),
+        (echo(status="feasible", steps=5), "feasible", 5, False),
+        (echo(status="optimal", steps=2, replayed=True), "optimal", 2, False),
+        (echo(status="optimal", plan=[[[0, 0]], [[1, 0]], [[2, 0]]]), "optimal", 2, True),
+        (echo(status="optimal", plan=[[[0, 0]], [[2, 0]]]), "illegal", None, False),
+        (echo(status="optimal", plan=[7]), "error", None, False),
+        (echo(status="optimal", steps="2"), "error", None, False),
+        (echo(status="optimal"), "error", None, False),
+    ],
+)
+def test_a_peer_is_credited_with_what_it_proved_and_no_more(command, status, steps, replayed):
+    outcome = timed(command)
+    assert (outcome.status, outcome.steps, outcome.replayed) == (status, steps, replayed)
+
+
+def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch):
+    scratch = tmp_path / "a b; $c"
+    scratch.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    checks = [
+        "cmp - {input}",
+        "grep -q 'width 3' {map}",
+        "grep -q instance.map {scenario}",
+        "test '{agents} {time_limit} {memory_limit}' = '1 7.5 512'",
+        "plan=2",
+        "echo ${plan} | awk '{print}'",
+    ]
+    assert timed(" && ".join(checks), time_limit=7.5, memory_limit=512 << 20).steps == 2
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize(("written", "status"), [(PLAN, "feasible"), (JUMP, "unknown")])
+def test_a_killed_peer_keeps_a_whole_plan_but_no_proof(written, status, monkeypatch):
+    monkeypatch.setattr(trial, "GRACE_SECONDS", 0.4)
+    outcome = timed(f"{written}; echo 2; sleep 100", time_limit=0.1)
+    assert (outcome.status, outcome.reason) == (status, "killed at the time limit")
+
+
+def test_a_proof_after_the_time_limit_does_not_count(monkeypatch):
+    monkeypatch.setattr(trial, "START_UP_SECONDS", 0)
+    outcome = timed("sleep 0.1; echo 2", time_limit=0.05)
+    assert (outcome.status, outcome.steps) == ("feasible", 2)
+
+
+def test_a_peer_that_cannot_start_stops_the_run():
+    with pytest.raises(InputError, match=r"peer on walk: .*no-such-solver"):
+        timed("./no-such-solver")
+
+
+def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
+    model, script = tmp_path / "mine.py", tmp_path / "peer.sh"
+
+    def keys(instance=WALK, **choices):
+        settings = Settings(model=str(model), **choices)
+        solvers = our_solver(settings), peer_solver("p", f"sh {shlex.quote(str(script))}", settings)
+        return [Trial(instance, solver).key for solver in solvers]
+
+    def changed(after):
+        return [old != new for old, new in zip(before, after, strict=True)]
+
+    model.write_text("# one")
+    script.write_text("# one")
+    before = keys()
+    assert changed(keys(replace(WALK, optimum=None))) == [False, False]
+    assert changed(keys(replace(WALK, text=b"another"))) == [True, True]
+    assert changed(keys(time_limit=1)) == changed(keys(memory_limit=1 << 30)) == [True, True]
+    assert changed(keys(prune=1)) == changed(keys(backend="bfs")) == [True, False]
+    model.write_text("# two")
+    assert changed(keys()) == [True, False]
+    script.write_text("# two")
+    assert changed(keys()) == [True, True]
+
+
+def proved(steps, **more):
+    return Outcome(status=Verdict.OPTIMAL, steps=steps, lower_bound=steps, **more)
+
+
+def bounded(lower_bound, steps, **more):
+    status = Verdict.UNKNOWN if steps is None else Verdict.FEASIBLE
+    return Outcome(status=status, steps=steps, lower_bound=lower_bound, **more)
+
+
+UNSOLVABLE = Outcome(status=Verdict.UNSOLVABLE)
+
+
+@pytest.mark.parametrize(
+    ("optimum", "outcomes", "blamed"),
+    [
+        (5, [proved(5), bounded(5, 9), bounded(None, 5), bounded(2, None)], ""),
+        (5, [proved(5), proved(4), proved(6), UNSOLVABLE], "bcd"),
+        (5, [bounded(6, None), bounded(None, 4)], "ab"),
+        (-1, [UNSOLVABLE, bounded(99, None), proved(3), bounded(None, 3)], "cd"),
+        (None, [proved(5), bounded(4, 7)], ""),
+        (None, [proved(5), proved(6)], "ab"),
+        (None, [proved(5, replayed=True), proved(6, replayed=True)], "b"),
+        (None, [UNSOLVABLE, bounded(None, 8, replayed=True)], "a"),
+        (None, [bounded(9, 8, replayed=True)], "a"),
+        (None, [Outcome(status=Verdict.ILLEGAL), Outcome(status=Verdict.ERROR)], "a"),
+    ],
+)
+def test_answers_that_cannot_be_right_are_flagged(optimum, outcomes, blamed):
+    row = replace(WALK, optimum=optimum), dict(zip("abcd", outcomes, strict=False))
+    assert sorted(faults(row)) == list(blamed)
+    assert not any(proof_times([row])[name] for name in blamed)
+
+
+def test_the_summary_sets_unproven_plans_side_by_side_and_names_stay_text():
+    instance = replace(WALK, name="\x1b[31m[bold]", optimum=None)
+    lines = list(summary([(instance, {"a": bounded(4, 7), "b": bounded(None, 9)})]))
+    assert lines[2].split() == [r"\x1b[31m[bold]", "<=7", ">=4", "<=9"]
