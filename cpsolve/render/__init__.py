@@ -1,0 +1,21 @@
+"""Pictures of plans: a web page, an animation, and (in `text`) lines for a terminal."""
+
+from collections.abc import Sequence
+
+from cpsolve.puzzles import Puzzle
+from cpsolve.result import Result
+
+SUFFIXES = (".html", ".gif")
+
+
+def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> bytes:
+    """The content of a file that shows every case. One with no plan is shown at its start."""
+    if suffix.lower() not in SUFFIXES or not cases:
+        raise ValueError(f"give at least one case, and a suffix of {' or '.join(SUFFIXES)}")
+    if suffix.lower() == ".gif":
+        from cpsolve.render.gif import animation
+
+        return animation(cases, title)
+    from cpsolve.render.page import page
+
+    return page(cases, title)

@@ -1,0 +1,152 @@
+"""One scene as pictures, drawn with Pillow."""
+
+import math
+from functools import cache
+from itertools import cycle
+from typing import Literal
+
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from cpsolve.puzzles import DIRECTIONS
+from cpsolve.render.scene import Figure, Scene
+from cpsolve.render.style import FILLS, GRID, INK, PAPER, WALL
+
+LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_AGENT = 36, 11, 6  # In pixels.
+LARGEST_BOARD = 1000, 720
+FINE = 4  # Pillow draws jagged curves, so tiles are drawn this much larger and then reduced.
+
+font = cache(ImageFont.load_default)
+
+
+def cell_size(scene: Scene) -> float:
+    """Pixels a cell: small maps stay small, and crowded ones grow until their labels show."""
+    wanted = max(18, min(LARGEST_CELL, 480 / max(scene.width, scene.height)))
+    size = min(wanted, LARGEST_BOARD[0] / scene.width, LARGEST_BOARD[1] / scene.height)
+    return size if size < 2 else math.floor(size)
+
+
+def board_size(scene: Scene) -> tuple[int, int]:
+    cell = cell_size(scene)
+    return math.ceil(scene.width * cell), math.ceil(scene.height * cell)
+
+
+class Board:
+    """Draws a scene at `origin` on copies of a picture."""
+
+    def __init__(self, scene: Scene, picture: Image.Image, origin: tuple[int, int]) -> None:
+        self.scene, self.origin, self.cell = scene, origin, cell_size(scene)
+        self.side = max(SMALLEST_AGENT, int(self.cell))
+        self.fills = [fill for fill, _ in zip(cycle(FILLS), scene.figures, strict=False)]
+        self.tiles = [
+            self._tile(figure.name, fill, "agent" if scene.rows else "piece")
+            for figure, fill in zip(scene.figures, self.fills, strict=True)
+        ]
+        self.ground = picture.copy()
+        self._draw_ground()
+
+    def at(self, time: float) -> Image.Image:
+        """The picture at a step, or on the way from one to the next."""
+        picture = self.ground.copy()
+        shifts = [_shift(figure, time) for figure in self.scene.figures]
+        if self.scene.rows:
+            for tile, shift in zip(self.tiles, shifts, strict=True):
+                self._stamp(picture, tile, *shift)
+            return picture
+        pen = ImageDraw.Draw(picture)
+        for index, piece in enumerate(self.scene.figures):
+            dx, dy = shifts[index]
+            for x, y in piece.shape:
+                pen.rectangle(self._box(x + dx, y + dy, 1, 1), self.fills[index])
+                if self.cell >= SMALLEST_LABELLED:
+                    self._stamp(picture, self.tiles[index], x + dx, y + dy)
+        for piece, shift in zip(self.scene.figures, shifts, strict=True):
+            self._outline(pen, piece, *shift)
+        return picture
+
+    def _pixel(self, x: float, y: float) -> tuple[int, int]:
+        return self.origin[0] + round(x * self.cell), self.origin[1] + round(y * self.cell)
+
+    def _box(self, x: float, y: float, width: float, height: float) -> tuple[int, int, int, int]:
+        return *self._pixel(x, y), *self._pixel(x + width, y + height)
+
+    def _stamp(self, picture: Image.Image, tile: Image.Image, x: float, y: float) -> None:
+        inset = (1 - self.side / self.cell) / 2
+        picture.paste(tile, self._pixel(x + inset, y + inset), tile)
+
+    def _draw_ground(self) -> None:
+        scene, pen = self.scene, ImageDraw.Draw(self.ground)
+        if self.cell >= SMALLEST_AGENT:
+            for x in range(scene.width + 1):
+                pen.line(self._box(x, 0, 0, scene.height), GRID)
+            for y in range(scene.height + 1):
+                pen.line(self._box(0, y, scene.width, 0), GRID)
+        for x in scene.cut_columns:
+            pen.rectangle(self._box(x, 0, 1, scene.height), GRID)
+        for y in scene.cut_rows:
+            pen.rectangle(self._box(0, y, scene.width, 1), GRID)
+        if scene.rows:
+            cells = "".join(scene.rows).encode().translate(bytes.maketrans(b"#.", b"\xff\0"))
+            walls = Image.frombytes("L", (scene.width, scene.height), cells)
+            walls = walls.resize(board_size(scene), Image.Resampling.BOX)
+            self.ground.paste(WALL, self.origin, walls)
+        for figure, fill in zip(scene.figures, self.fills, strict=True):
+            if figure.goal:
+                self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *figure.goal)
+
+    def _tile(self, name: str, fill: str, kind: Literal["agent", "goal", "piece"]) -> Image.Image:
+        """A disc for an agent, a pale square for its goal, or just the label for a piece's cell."""
+        side = self.side * FINE
+        tile = Image.new("RGBA", (side, side))
+        pen = ImageDraw.Draw(tile)
+        box = (side * 0.06, side * 0.06, side * 0.94, side * 0.94)
+        ink = INK if kind == "agent" else f"{INK}b0"
+        if kind == "agent":
+            pen.ellipse(box, fill, ink, width=max(3, side // 24))
+        elif kind == "goal":
+            pen.rectangle(box, f"{fill}60", f"{INK}60", width=max(3, side // 30))
+        if self.cell >= SMALLEST_LABELLED:
+            size = side * 0.55 * min(1, 1.35 * side / max(1, font(side).getlength(name)))
+            bold = side // 60 if kind == "agent" else 0
+            centre = (side / 2, side / 2)
+            pen.text(centre, name, ink, font(max(4, int(size))), "mm", stroke_width=bold)
+        return tile.reduce(FINE)
+
+    def _outline(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
+        """A solid line round the piece, and a dashed one round its bounding box."""
+        for x, y in piece.shape:
+            for nx, ny in DIRECTIONS:
+                if (x + nx, y + ny) not in piece.shape:
+                    edge = self._box(x + dx + (nx > 0), y + dy + (ny > 0), abs(ny), abs(nx))
+                    thick = self.cell >= SMALLEST_LABELLED
+                    pen.rectangle((*edge[:2], edge[2] + thick, edge[3] + thick), INK)
+        xs, ys = zip(*piece.shape, strict=True)
+        # Inset, so that boxes which only touch are seen to be apart.
+        left, top = self._pixel(min(xs) + dx + 0.14, min(ys) + dy + 0.14)
+        right, bottom = self._pixel(max(xs) + dx + 0.89, max(ys) + dy + 0.89)
+        for x in range(left, right, 8):
+            for y in (top, bottom):
+                pen.line((x, y, min(x + 3, right), y), INK)
+        for y in range(top, bottom, 8):
+            for x in (left, right):
+                pen.line((x, y, x, min(y + 3, bottom)), INK)
+
+
+def _shift(figure: Figure, time: float) -> tuple[float, float]:
+    (x0, y0), (x1, y1) = figure.path[math.floor(time)], figure.path[math.ceil(time)]
+    return x0 + (x1 - x0) * (time % 1), y0 + (y1 - y0) * (time % 1)
+
+
+@cache
+def palette() -> Image.Image:
+    """Every colour that a board uses, with the blends on its smooth edges, for `quantize`."""
+    ramps = [(PAPER, INK), (GRID, WALL), *((f, end) for f in FILLS for end in (PAPER, INK))]
+    picture = Image.new("P", (1, 1))
+    picture.putpalette(
+        [
+            round(a + (b - a) * shade / 13)
+            for start, end in ramps
+            for shade in range(14)
+            for a, b in zip(ImageColor.getrgb(start), ImageColor.getrgb(end), strict=True)
+        ]
+    )
+    return picture

@@ -1,0 +1,97 @@
+"""A plan as lines for a terminal: its moves in words, then its frames side by side."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from unicodedata import east_asian_width
+
+from cpsolve.puzzles import Plan, Puzzle
+from cpsolve.render.scene import Figure, Scene, lay_out
+
+LINE = 80  # Frames stand side by side while they fit in this many characters.
+WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
+CROWD = 12  # With more agents, nobody follows a plan frame by frame.
+GUTTER = "   "
+
+
+def show(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
+    """The lines that `solve --show` prints for a legal plan."""
+    scene = lay_out(puzzle, plan)
+    if scene.rows and len(scene.figures) > CROWD:
+        yield from map(_route, scene.figures)
+        yield from _frames(scene, sorted({0, scene.steps}))
+    else:
+        yield from _steps(scene)
+        yield from _frames(scene, range(scene.steps + 1))
+
+
+def _steps(scene: Scene) -> Iterator[str]:
+    if not scene.steps:
+        yield "solved at the start"
+    names = [figure.name for figure in scene.figures]
+    for step, moves in enumerate(zip(*map(Figure.moves, scene.figures), strict=True), 1):
+        words = [f"{n} {move}" for n, move in zip(names, moves, strict=True) if move != "wait"]
+        yield f"step {step}: {', '.join(words) or 'all wait'}"
+
+
+def _route(agent: Figure) -> str:
+    runs = [(move, len(list(run))) for move, run in groupby(agent.moves())]
+    if runs and runs[-1][0] == "wait":
+        runs.pop()
+    words = ", ".join(f"{move} {count}" for move, count in runs) or "stays"
+    return f"agent {agent.name}, {agent.path[0]} to {agent.goal}: {words}"
+
+
+def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
+    names = [figure.name for figure in scene.figures]
+    labels = names if all(map(_fits_a_cell, names)) else [str(i + 1) for i in range(len(names))]
+    lettered = all(len(label) == 1 and "a" <= label <= "z" for label in labels)
+    goals = [label.upper() if lettered else f"{label}*" for label in labels] if scene.rows else []
+    size = 1 + max(map(len, labels + goals))
+    yield ""
+    if scene.width * size > WIDEST or scene.height > TALLEST:
+        yield f"{scene.width} x {scene.height} cells are too many to draw here; use --render"
+        return
+    if labels != names:
+        yield ", ".join(f"{label} is {name}" for label, name in zip(labels, names, strict=True))
+    if goals:
+        yield f"{goals[0]} marks the goal of {labels[0]}"
+    if scene.cut_columns or scene.cut_rows:
+        yield "~ stands for a long empty stretch"
+
+    ground = _ground(scene, goals, size)
+    width = max(scene.width * size, len(f"step {scene.steps}"), len("start"))
+    abreast = max(1, (LINE + len(GUTTER)) // (width + len(GUTTER)))
+    for first in range(0, len(steps), abreast):
+        if first:
+            yield ""
+        frames = [_frame(scene, step, ground, labels) for step in steps[first : first + abreast]]
+        for parts in zip(*frames, strict=True):
+            yield GUTTER.join(part.ljust(width) for part in parts).rstrip()
+
+
+def _fits_a_cell(name: str) -> bool:
+    return len(name) <= 4 and name.isalnum() and not {*map(east_asian_width, name)} & {"W", "F"}
+
+
+def _ground(scene: Scene, goals: list[str], size: int) -> list[list[str]]:
+    """All that never moves, as `size` characters a cell."""
+
+    def cell(x: int, y: int) -> str:
+        if scene.rows and scene.rows[y][x] == "#":
+            return "#" * size
+        return ("~" if x in scene.cut_columns or y in scene.cut_rows else ".").ljust(size)
+
+    ground = [[cell(x, y) for x in range(scene.width)] for y in range(scene.height)]
+    for figure, mark in zip(scene.figures, goals, strict=False):
+        if figure.goal:
+            ground[figure.goal[1]][figure.goal[0]] = mark.ljust(size)
+    return ground
+
+
+def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) -> list[str]:
+    cells = [row.copy() for row in ground]
+    for figure, label in zip(scene.figures, labels, strict=True):
+        dx, dy = figure.path[step]
+        for x, y in figure.shape:
+            cells[y + dy][x + dx] = label.ljust(len(ground[0][0]))
+    return [f"step {step}" if step else "start", *map("".join, cells)]
