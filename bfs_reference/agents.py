@@ -4,8 +4,9 @@ In a step every agent waits or moves to one of four neighbours, all at once. Two
 cell or swap; following and rotating are legal. The goal is all on their goals at the same time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import product
 
 from bfs_reference.search import Cell, Group, Outcome, Plan, Search, Tally, solve
 
@@ -35,15 +36,17 @@ def solve_agents(
         inside = [(x, y) for x, y in near if 0 <= x < width and 0 <= y < height]
         return [y * width + x for x, y in inside if rows[y][x] == "."]
 
-    def successors(state: State) -> list[State]:
-        """Let the agents choose in turn; `chosen` holds where the earlier ones go."""
+    def successors(state: State) -> Iterable[State]:
+        options = [choices(here) for here in state]
+        if len(set().union(*options)) == sum(map(len, options)):
+            return product(*options)  # No two can reach one cell, so anything goes.
+        # The agents choose in turn, and `chosen` holds where the earlier ones go.
         steps: list[State] = [()]
         for here in state:
-            options = choices(here)
             steps = [
                 (*chosen, there)
                 for chosen in steps
-                for there in options
+                for there in choices(here)
                 if there not in chosen  # No sharing.
                 and not (here in chosen and state[chosen.index(here)] == there)  # No swapping.
             ]
