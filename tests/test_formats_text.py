@@ -122,7 +122,9 @@ def test_a_size_past_its_limit_is_refused_even_if_only_claimed(text, limit):
 
 def test_the_examples_in_the_manual_are_read_as_it_says():
     manual = (Path(__file__).parents[1] / "docs/formats.md").read_text()
-    examples = re.findall(r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL)
+    examples = re.findall(
+        r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL
+    )
     assert [format for format, _ in examples] == list(formats.FORMATS)
     for format, text in examples:
         assert formats.parse(text) == formats.parse(text, format=format)

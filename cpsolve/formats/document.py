@@ -95,7 +95,7 @@ def _document(
     else:
         blocks = (unlock if format == "unlock" else picture).parse(source)
         cases = {source.first: blocks}
-    notes = tuple(sorted(source.notes))
+    notes = tuple(sorted((line, cause) for cause, line in source.notes.items()))
     return Document(list(cases.values()), format, source.name, files, tuple(cases), notes)
 
 
@@ -108,4 +108,4 @@ def _recognise(source: Source, first: str) -> str:
     below = [text for _, text in islice(source.filled(), 1, 2)]
     if below and ("#" in below[0] or not re.search("[0-9]", below[0])):
         return "halloween"
-    return "halloween" if first.split() == ["0", "0", "0"] else "unlock"
+    return "halloween" if first.split(maxsplit=3) == ["0", "0", "0"] else "unlock"

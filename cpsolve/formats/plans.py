@@ -84,16 +84,15 @@ def _json_claim(source: Source, line: int, value: Any) -> Claim:
     if not isinstance(value, dict):
         raise source.error(line, 'expected a JSON object such as {"plan": [[[0, 0]], [[1, 0]]]}')
     version, steps, status, plan = map(value.get, ("version", "steps", "status", "plan"))
-    if version is not None and not (_is_whole(version) and version == JSON_VERSION):
+    for key, number in (("version", version), ("steps", steps)):
+        if number is not None and not _is_whole(number):
+            raise source.error(line, f'"{key}" must be a whole number or null')
+    if version not in (None, JSON_VERSION):
         raise source.error(
-            line,
-            f'"version" is {quote(str(version))}, '
-            f"but this cpsolve reads only version {JSON_VERSION}",
+            line, f'"version" is {version}, but this cpsolve reads only version {JSON_VERSION}'
         )
     if "plan" not in value and status not in ("unsolvable", "unknown"):
         raise source.error(line, 'the object has no "plan"')
-    if steps is not None and not _is_whole(steps):
-        raise source.error(line, '"steps" must be a whole number or null')
     if not isinstance(status, str | None):
         raise source.error(line, '"status" must be a string or null')
     return Claim(

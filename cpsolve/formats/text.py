@@ -48,7 +48,7 @@ class Source:
 
     name: str
     lines: list[str] = field(default_factory=list)
-    notes: list[Line] = field(default_factory=list)
+    notes: dict[str, int] = field(default_factory=dict)  # Each cause, and its first line.
     first: int = 1  # Where the data begins, below any title.
 
     def numbered(self) -> Iterator[Line]:
@@ -62,9 +62,7 @@ class Source:
         return InputError(self.name, line, cause)
 
     def note(self, line: int, cause: str) -> None:
-        """Keep only the first note of each kind."""
-        if all(cause != known for _, known in self.notes):
-            self.notes.append((line, cause))
+        self.notes.setdefault(cause, line)
 
     def require_within(self, line: int | None, size: int, limit: Limit) -> None:
         if size > limit.most:
@@ -79,9 +77,8 @@ class Source:
     def numbers(self, line: int, text: str, expected: str) -> list[int]:
         """The whole numbers that make up `text`, apart by spaces, tabs, commas or brackets."""
         spaced = text.translate(_SEPARATORS) if is_numeric(text) else ""
-        most = limits.PIECES.most + 2 * limits.PIECE_CELLS.most
-        words = spaced.split(maxsplit=most)
-        self.require_within(line, len(words), Limit(most, "numbers on a line"))
+        words = spaced.split(maxsplit=limits.NUMBERS.most)
+        self.require_within(line, len(words), limits.NUMBERS)
         try:
             values = list(map(int, words))
         except ValueError:
@@ -118,6 +115,8 @@ class Source:
         answers = False
         for index in reversed(range(max(1, end - 2 * limits.CASES.most), end)):
             text = self.lines[index].strip()
+            if len(text) > _LONGEST_TITLE:
+                break
             if _OUTPUT.fullmatch(text):
                 end, answers = index, False
             elif is_rule(text):
