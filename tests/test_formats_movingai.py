@@ -69,6 +69,7 @@ def test_header_words_come_in_any_case_or_order(load, header):
 
 def test_one_text_may_hold_the_map_and_then_its_scenario():
     assert formats.parse(MAP + SCENARIO) == [PUZZLE]
+    assert formats.parse(MAP.rstrip() + SCENARIO) == [PUZZLE]
     with pytest.raises(InputError, match="holds its own map"):
         formats.parse(MAP + SCENARIO, map="other.map")
 

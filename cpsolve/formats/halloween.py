@@ -15,6 +15,10 @@ _STRANGER = re.compile("[^A-Za-z#. ]")
 
 def parse(source: Source) -> Iterator[tuple[int, Agents]]:
     """Each case, with the line of its header."""
+    # Count the cases first, so that too many are refused before any is built.
+    openings = (line for line, text in source.filled() if "1" <= text[0] <= "9")
+    for cases, line in enumerate(openings, 1):
+        source.require_within(line, cases, limits.CASES)
     lines = source.numbered()
     headers = ((line, text) for line, text in lines if text.strip())
     for cases, (line, header) in enumerate(headers):
@@ -28,7 +32,6 @@ def parse(source: Source) -> Iterator[tuple[int, Agents]]:
                 raise source.error(line, "there is no case before `0 0 0`")
             return
         width, height, ghosts = numbers
-        source.require_within(line, cases + 1, limits.CASES)
         source.require_map_size(line, width, height)
         if not 1 <= ghosts <= len(ascii_lowercase):
             raise source.error(line, f"a case has 1 to 26 ghosts, not {ghosts}")

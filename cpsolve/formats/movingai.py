@@ -16,6 +16,7 @@ FIRST_LINE = r"(version\s+[0-9.]+|type\s+octile|(height|width)\s+[-+]?[0-9]+)$"
 """A pattern for the line that opens a scenario or a map."""
 
 _MAP_WORDS = ("type", "height", "width", "map")
+_VERSION = re.compile("version", re.IGNORECASE)
 _STRANGER = re.compile("[^.GS@OTW]")
 # Water cannot be entered from land, so it is a wall to every agent that starts on land.
 _TERRAIN = str.maketrans("GS@OTW", "..####")
@@ -137,9 +138,11 @@ def _terrain(source: Source, lines: Iterator[Line]) -> tuple[list[str], Line | N
     rows: list[str] = []
     after = None
     for line, text in lines:
-        if _first_word(text) == "version":
-            after = line, text
-            break
+        # `cat` joins the last row and `version` when the map has no final newline.
+        if version := _VERSION.search(text):
+            text, after = text[: version.start()], (line, text[version.start() :])
+            if not text:
+                break
         if len(rows) == height:
             raise source.error(line, f"the map has more rows than its height of {height}")
         if stranger := _STRANGER.search(text):
@@ -149,6 +152,8 @@ def _terrain(source: Source, lines: Iterator[Line]) -> tuple[list[str], Line | N
                 line, f"row has {count(len(text), 'character')} but the header says {width}"
             )
         rows.append(text)
+        if after:
+            break
     if len(rows) < height:
         raise source.error(
             line, f"the map ends after {count(len(rows), 'row')} but the header says {height}"
