@@ -93,7 +93,15 @@ def test_a_mended_answer_needs_no_new_run_but_other_settings_do(suite, out):
 
 @pytest.mark.parametrize(
     "content",
-    [b"my notes", b"a\tb\n1\t2\n", b'{"version": 1, "status": "optimal"}', b"\x89PNG\0", b"[1]\n"],
+    [
+        b"my notes",
+        b"a\tb\n1\t2\n",
+        b"\x89PNG\0",
+        b"[1]\n",
+        b'{"version": 1, "status": "optimal"}',
+        b'{"version": 1, "key": "of another program"}',
+        b'{"version": 1, "key": "a", "status": "unknown"}\r' * 2,
+    ],
 )
 def test_some_other_file_is_refused_and_left_as_it_was(out, content):
     out.write_bytes(content)
@@ -156,24 +164,25 @@ def test_an_unreachable_scheduler_gets_one_message(monkeypatch):
     assert "no Dask scheduler answers" in done.stderr
 
 
-def test_a_cluster_finishes_the_run_when_one_of_two_workers_is_killed(tmp_path, out):
+def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp_path, out):
     distributed = pytest.importorskip("distributed")
     (tmp_path / "mine.py").write_text(source("agents_boolean"))
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     contact = elsewhere / "scheduler.json"
+    env = os.environ | {"TMPDIR": str(elsewhere)}  # Killed processes leave their scratch folders.
     with ExitStack() as stack:
 
         def start(role, *arguments):
             local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
             command = [sys.executable, "-m", "dask", role, "--scheduler-file", contact]
-            process = subprocess.Popen([*command, *local, *arguments], cwd=elsewhere)
+            process = subprocess.Popen([*command, *local, *arguments], cwd=elsewhere, env=env)
             stack.enter_context(process)
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        options = ["--no-nanny", "--nthreads", "1", "--local-directory", elsewhere]
+        scheduler = start("scheduler", "--port", "0")
+        options = ["--no-nanny", "--nthreads", "1"]
         workers = [start("worker", *options) for _ in range(2)]
         wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
         address = json.loads(contact.read_text())["address"]
@@ -184,6 +193,14 @@ def test_a_cluster_finishes_the_run_when_one_of_two_workers_is_killed(tmp_path, 
         peer = f"fatal=mkdir {marker} && kill -9 $PPID; echo unknown"
         done = bench("--scheduler", address, "--model", "mine.py", "--peer", peer)
         assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
+
+        fatal = f"fatal=kill -9 {scheduler.pid}; sleep 100"
+        command = ["bench", "suite", "--out", "lost.jsonl", "--scheduler", address, *BFS]
+        lost = subprocess.run(
+            [sys.executable, "-m", "cpsolve", *command, "--peer", fatal], capture_output=True
+        )
+    assert lost.returncode == 2
+    assert lost.stderr.decode() == f"{address}: the connection to the scheduler was lost\n"
     assert done.exit_code == 0
     found = sorted((record["solver"], record["steps"] or 0) for record in records(out))
     assert found == [("cpsolve", 1), ("cpsolve", 2), ("fatal", 0), ("fatal", 0)]

@@ -26,7 +26,8 @@ def run_on_cluster(
         cause = 'needs Dask; in the cpsolve clone, run: pip install ".[cluster]"'
         raise InputError("--scheduler", None, cause) from None
     # Dask logs tracebacks for the very failures that get one message below.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError):

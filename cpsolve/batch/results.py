@@ -57,8 +57,8 @@ class Results:
                 if record["version"] != VERSION:
                     raise ValueError
                 self.outcomes[record["key"]] = Outcome.from_json(record)
-            except (ValueError, TypeError, KeyError, RecursionError):
-                if not self._is_torn(line):
+            except (ValueError, TypeError, KeyError, RecursionError) as error:
+                if not (isinstance(error, json.JSONDecodeError) and self._is_torn(line)):
                     cause = "is not a result of this `cpsolve bench`; mend it or name another --out"
                     raise InputError(str(self._path), number, cause) from None
                 self._file.truncate(self._file.tell() - len(line))
@@ -69,7 +69,7 @@ class Results:
     def _is_torn(self, line: bytes) -> bool:
         is_last = not line.endswith(b"\n") and not self._file.peek()
         is_ours = bool(self.outcomes) or OPENING.startswith(line[: len(OPENING)])
-        return is_last and is_ours
+        return is_last and is_ours and b"\r" not in line  # With CRs, it may be many records.
 
 
 @contextmanager

@@ -84,7 +84,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     delimiter, header = _header(path, lines)
     for line, text in lines:
         cells = _cells(text, delimiter, path, line)
-        if not any(cells) or text.startswith("#") or [c.lower() for c in cells] == header:
+        is_header_again = [cell.lower() for cell in cells] == header
+        if not any(cells) or text.startswith(("#", "```")) or is_header_again:
             continue
         # Between spaces an empty cell is invisible, and the later ones would slide left.
         if any(cells[len(header) :]) or (delimiter == " " and len(cells) < len(header)):
