@@ -1,0 +1,166 @@
+"""`cpsolve diff`"""
+
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cpsolve import formats
+from cpsolve.cli import gen, options
+from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.output import printable
+
+if TYPE_CHECKING:
+    from cpsolve.difftest.inputs import Input
+
+CASES = 200
+
+
+@click.command("diff")
+@click.argument("targets", metavar="unlock|halloween|mapf|FILE...", nargs=-1, required=True)
+@click.option("--cases", type=click.IntRange(min=1), metavar="N", help=f"[default: {CASES}]")
+@gen.recipe_options
+@click.option(
+    "--wild/--no-wild",
+    default=None,
+    help="Allow cases that break the contest's guarantees.  [default: only without --program]",
+)
+@click.option("--program", metavar="COMMAND", help="Test this shell command in place of CP.")
+@click.option("--file-io", is_flag=True, help="The program reads unlock.in and writes unlock.out.")
+@click.option("--yes-no", is_flag=True, help="The program prints 1 or 0, as in USACO Bronze.")
+@options.model
+@options.input_format
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    default="failures",
+    show_default=True,
+    help="Where to save a failure.",
+)
+@click.option(
+    "--time-limit",
+    type=options.Seconds(),
+    help="For each solve or run.  [default: 60; 10 for a program]",
+)
+@options.memory_limit
+@options.jobs
+@options.scheduler
+@options.as_json
+def command(
+    targets: tuple[str, ...],
+    cases: int | None,
+    seed: int | None,
+    size: int | None,
+    pieces: int | None,
+    min_steps: int,
+    map_file: Path | None,
+    wild: bool | None,
+    program: str | None,
+    file_io: bool,
+    yes_no: bool,
+    model: str | None,
+    input_format: str | None,
+    out: Path,
+    time_limit: float | None,
+    memory_limit: int,
+    jobs: int,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Compare a CP-SAT model, or your program, with BFS on generated cases or on files.
+
+    It stops at the first failure, shrinks it, saves it and shows it.
+    """
+    from cpsolve.difftest import campaign, report
+    from cpsolve.difftest.examine import Trial, shrink
+    from cpsolve.difftest.inputs import require_folder
+    from cpsolve.difftest.model_trial import ModelTrial
+    from cpsolve.difftest.program_trial import ProgramTrial
+    from cpsolve.engine.catalog import source
+
+    began = time.perf_counter()
+    trial: Trial
+    if program is None:
+        _refuse({"--file-io": file_io, "--yes-no": yes_no}, "needs --program")
+        text = source(model) if scheduler and model and model.endswith(".py") else None
+        trial = ModelTrial(model=model, source=text, memory_limit=memory_limit)
+    else:
+        _refuse({"--model": model}, "cannot be tested together with --program")
+        _refuse({"--program": not program.strip()}, "needs a command")
+        trial = ProgramTrial(
+            command=program, file_io=file_io, yes_no=yes_no, memory_limit=memory_limit
+        )
+    trial = replace(trial, time_limit=time_limit or trial.time_limit)
+    require_folder(out)
+
+    inputs: Iterable[Input | campaign.Order]
+    if targets[0] in gen.KINDS:
+        _refuse(
+            {f"`{targets[-1]}`": targets[1:], "--format": input_format},
+            f"cannot go with {targets[0]}",
+        )
+        wild = not program if wild is None else wild
+        recipe = gen.make_recipe(targets[0], size, pieces, min_steps, map_file, wild)
+        seed, cases = gen.chosen_seed(seed), cases or CASES
+        inputs = campaign.orders(
+            replace(recipe, small=not program), seed, cases, several=bool(program)
+        )
+    else:
+        given = {"--cases": cases, "--size": size, "--min-steps": min_steps, "--wild": wild}
+        _refuse(
+            given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
+        )
+        documents = [
+            formats.load(t, format=input_format, agents=pieces, map=map_file) for t in targets
+        ]
+        inputs = [each for document in documents for each in _inputs(document, bool(program))]
+        cases = sum(len(document.puzzles) for document in documents)
+
+    summary = campaign.Summary()
+    try:
+        with gen.giving_up(), progress_line(cases) as update:
+            campaign.run(
+                trial,
+                inputs,
+                summary,
+                jobs=jobs,
+                scheduler=scheduler,
+                on_input=lambda: update(f"{summary.undecided} undecided", summary.cases),
+            )
+        finding = None
+        if summary.failure:
+            with progress_line() as update:
+                update("shrinking a failure", 0)
+                finding = report.save(trial, shrink(trial, summary.failure), out)
+    except KeyboardInterrupt:
+        note(report.counts(summary))
+        raise
+    seconds = time.perf_counter() - began
+    if as_json:
+        click.echo(json.dumps(report.to_json(summary, finding, seed, seconds)))
+    else:
+        click.echo("\n".join(map(printable, report.lines(summary, finding, seed, seconds))))
+    raise SystemExit(Exit.WRONG if finding else Exit.LIMIT if summary.undecided else Exit.ANSWERED)
+
+
+def _refuse(given: dict[str, object], why: str) -> None:
+    for option, value in given.items():
+        if value:
+            raise click.UsageError(f"{option} {why}")
+
+
+def _inputs(document: formats.Document, for_a_program: bool) -> list["Input"]:
+    """A model takes a file case by case. A program takes it whole, in the contest's format."""
+    from cpsolve.difftest.inputs import Input
+
+    if not for_a_program:
+        return [Input(document.format, (puzzle,)) for puzzle in document.puzzles]
+    whole = Input(document.format.replace("picture", "unlock"), tuple(document.puzzles)).reread()
+    if whole.format != "mapf" and not whole.keeps_guarantees():
+        note(f"{document.name}: a correct program may fail here; see `cpsolve check --strict`")
+    return [whole]

@@ -1,0 +1,83 @@
+"""Puts one input to a model or a program, and shrinks an input on which it fails."""
+
+import time
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from cpsolve.difftest.inputs import Input
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.difftest.program_trial import ProgramTrial
+from cpsolve.difftest.reductions import smaller
+from cpsolve.difftest.reference import Truth
+from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.errors import InputError
+
+SECONDS_TO_SHRINK = 60
+
+Trial = ModelTrial | ProgramTrial
+
+
+@dataclass(frozen=True)
+class Examined:
+    input: Input
+    truths: tuple[Truth, ...]
+    verdict: Verdict
+
+    @property
+    def answers(self) -> list[int]:
+        return [truth.answer for truth in self.truths if truth.answer is not None]
+
+
+def examine(trial: Trial, given: Input, turn: int | None = None) -> Examined:
+    truths = tuple(map(trial.truth, given.puzzles))
+    undecided = Examined(given, truths, Verdict(Kind.UNDECIDED, "the reference reached a limit"))
+    if len(undecided.answers) < len(truths):
+        return undecided
+    return replace(undecided, verdict=trial.judge(given, undecided.answers, turn))
+
+
+def shrink(trial: Trial, failure: Examined) -> Examined:
+    """A smaller failure of the same kind, which keeps the guarantees if this one does."""
+    deadline = time.monotonic() + SECONDS_TO_SHRINK
+    if failure.verdict.kind is Kind.HANG:
+        # Waiting out every hang is slow, so be hasty, and then check the result with patience.
+        hasty = replace(trial, time_limit=trial.time_limit / 10)
+        smallest = _shrink(hasty, failure, deadline)
+        if smallest is failure:
+            return failure
+        if (checked := examine(trial, smallest.input)).verdict.kind is Kind.HANG:
+            return checked
+    return _shrink(trial, failure, deadline)
+
+
+def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
+    strict = isinstance(trial, ProgramTrial) and failure.input.keeps_guarantees()
+    tried: set[Input] = set()
+
+    def fails(candidate: Input) -> Examined | None:
+        if candidate in tried:
+            return None
+        tried.add(candidate)
+        try:
+            candidate = candidate.reread()
+        except (ValueError, InputError):
+            return None
+        if strict and not candidate.keeps_guarantees():
+            return None
+        examined = examine(trial, candidate)
+        return examined if examined.verdict.kind is failure.verdict.kind else None
+
+    # After a success go on from the same place, since the reductions before it just failed.
+    place, improved = 0, False
+    while True:
+        for candidate in islice(smaller(failure.input), place, None):
+            if time.monotonic() > deadline:
+                return failure
+            if found := fails(candidate):
+                failure, improved = found, True
+                break
+            place += 1
+        else:
+            if not improved:
+                return failure
+            place, improved = 0, False

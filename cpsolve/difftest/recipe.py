@@ -1,0 +1,134 @@
+"""What kind of case to make, and one random draw of that kind."""
+
+from dataclasses import dataclass
+from random import Random
+
+from cpsolve.difftest import guarantees, maps, pieces
+from cpsolve.difftest.cells import components, distances, neighbours, rows_of
+from cpsolve.errors import CpsolveError
+from cpsolve.puzzles import Agents, Blocks, Cell, Puzzle
+
+CROWDED_SIDE = 8  # Larger mapf maps are drawn like the standard benchmark's.
+
+_PIECES = {pieces.hooked: 16, pieces.nested: 14, pieces.caged: 6, pieces.loose: 3, pieces.wedged: 1}
+_CONTEST_MAPS = (maps.tree, maps.corridor)
+_WILD_MAPS = (*_CONTEST_MAPS, maps.loops, maps.ring, maps.scatter)
+_BENCHMARK_MAPS = (maps.scatter, maps.rooms, maps.shelves, maps.labyrinth)
+
+
+class NotFoundError(CpsolveError):
+    """The search for a case of the kind asked for gave up."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    format: str  # unlock, halloween or mapf.
+    size: int | None = None  # The side of the map or square. None varies.
+    count: int | None = None  # Pieces or agents. None varies.
+    wild: bool = False  # Whether cases may break the contest's guarantees, or be unsolvable.
+    min_steps: int = 0
+    rows: tuple[str, ...] | None = None  # The map, if it is given.
+    small: bool = False  # Whether what varies stays small enough for a model with weak pruning.
+
+
+def draw(recipe: Recipe, rng: Random) -> Puzzle | None:
+    """A case of the right shape, perhaps dull or unsolvable. None if this one did not fit."""
+    if recipe.format == "unlock":
+        return _blocks(recipe, rng)
+    if recipe.format == "halloween":
+        return _ghosts(recipe, rng)
+    if recipe.rows or (recipe.size or 0) > CROWDED_SIDE or (recipe.count or 0) > CROWDED_SIDE:
+        return _benchmark(recipe, rng)
+    return _crowd(recipe, rng)
+
+
+def _blocks(recipe: Recipe, rng: Random) -> Blocks | None:
+    count = recipe.count or (rng.choice((2, 2, 3, 3, 3, 3, 3, 4)) if recipe.wild else 3)
+    if recipe.min_steps:
+        size = guarantees.SQUARE
+    else:
+        size = rng.choice((4, 5, 5, 6) if recipe.small else (4, 5, 6, 7, 8, 9, 10, 10, 10))
+    size = recipe.size or max(size, round(2 * count**0.5))
+    (family,) = rng.choices(list(_PIECES), list(_PIECES.values()))
+    drawn = family(rng, size, count)
+    if len(drawn) < count or not all(drawn):
+        return None
+    spare = max(0, guarantees.SQUARE - size)
+    reach = (-guarantees.SQUARE, guarantees.SQUARE) if recipe.wild else (0, spare)
+    dx, dy = rng.randint(*reach), rng.randint(*reach)
+    rng.shuffle(drawn)
+    return Blocks(tuple(frozenset((x + dx, y + dy) for x, y in piece) for piece in drawn))
+
+
+def _ghosts(recipe: Recipe, rng: Random) -> Agents | None:
+    count = recipe.count or rng.choice((1, 2, 2, 2, 3, 3, 3, 3) + (4, 4) * recipe.wild)
+    sides = guarantees.MAP_SIDES
+    if recipe.size:
+        width = height = recipe.size
+    elif recipe.small and count <= 4 and not recipe.min_steps:
+        width, height = rng.randint(5, 8), rng.randint(4, 6)
+    elif rng.random() < 0.25 + recipe.min_steps / 100:
+        width = height = sides[-1]
+    else:
+        width, height = rng.choice(sides), rng.choice(sides)
+    most = width * height
+    if recipe.small and not (recipe.size or recipe.min_steps):
+        most = 2 * count + rng.randint(1, 5)
+    elif rng.random() < 0.25:
+        most = rng.randint(2 * count, max(2 * count, most // 2))
+    floor = rng.choice(_WILD_MAPS if recipe.wild else _CONTEST_MAPS)(rng, width, height, most)
+    if len(floor) < 2 * count:
+        return None
+    # The format has one character for a cell, so no start may be a goal.
+    cells = _places(rng, floor, count)
+    return Agents(rows_of(floor, width, height), tuple(cells[:count]), tuple(cells[count:]))
+
+
+def _places(rng: Random, floor: list[Cell], count: int) -> list[Cell]:
+    """Starts, then goals. Mostly they lie close together, so that agents are in each other's way."""
+    free, style = set(floor), rng.choice(("anywhere", "huddle", "huddle", "far end", "two ends"))
+    centre = rng.choice(floor)
+    if style == "far end":  # As far as can be from a junction, where agents could pass.
+        junctions = [cell for cell in floor if len(free.intersection(neighbours(cell))) > 2]
+        *_, centre = distances(rng.choice(junctions or floor), free)
+    nearest = list(distances(floor[0] if style == "two ends" else centre, free))
+    if style == "anywhere" or len(nearest) < 2 * count:
+        return rng.sample(floor, 2 * count)
+    if style == "two ends":
+        return rng.sample(nearest[:count], count) + rng.sample(nearest[-count:], count)
+    return rng.sample(nearest[: 2 * count + rng.randint(0, 3)], 2 * count)
+
+
+def _crowd(recipe: Recipe, rng: Random) -> Agents | None:
+    """A small map with few cells to spare. One agent's start may be any agent's goal."""
+    count = recipe.count or rng.choice((2, 3, 3, 3, 4, 4, 4, 5))
+    width, height = recipe.size or rng.randint(3, 5), recipe.size or rng.randint(2, 4)
+    most = width * height if recipe.size else count + rng.randint(0, 5 + recipe.min_steps // 4)
+    floor = _unframed(rng.choice(_WILD_MAPS)(rng, width + 2, height + 2, most))
+    return _anywhere(rng, rows_of(floor, width, height), floor, count)
+
+
+def _benchmark(recipe: Recipe, rng: Random) -> Agents | None:
+    """Starts and goals spread evenly over the largest connected part of a large map."""
+    rows = recipe.rows
+    if rows is None:
+        size = recipe.size or max(32, round(2 * (recipe.count or 0) ** 0.5))
+        drawn = rng.choice(_BENCHMARK_MAPS)(rng, size + 2, size + 2, size * size)
+        rows = rows_of(_unframed(drawn), size, size)
+    cells = ((x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == ".")
+    floor = max(components(cells), key=len, default=[])
+    count = recipe.count or max(1, min(100, len(floor) // 8))
+    if recipe.rows and count > len(floor):
+        raise NotFoundError(f"the map has room for only {len(floor)} agents that can all meet")
+    return _anywhere(rng, rows, floor, count)
+
+
+def _anywhere(rng: Random, rows: tuple[str, ...], floor: list[Cell], count: int) -> Agents | None:
+    if len(floor) < count:
+        return None
+    return Agents(rows, tuple(rng.sample(floor, count)), tuple(rng.sample(floor, count)))
+
+
+def _unframed(floor: list[Cell]) -> list[Cell]:
+    """Moving AI maps have no border."""
+    return [(x - 1, y - 1) for x, y in floor]

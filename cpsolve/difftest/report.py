@@ -1,0 +1,149 @@
+"""Saves a failure, and puts a run into words or JSON."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from cpsolve.difftest.campaign import Summary
+from cpsolve.difftest.examine import Examined, Trial
+from cpsolve.difftest.inputs import make_folder, taken
+from cpsolve.difftest.program_trial import ProgramTrial
+from cpsolve.output import write_whole
+from cpsolve.render.text import show
+from cpsolve.result import JSON_VERSION
+
+SPREAD_COLUMNS = 12
+LONGEST_SHOWN = 60  # Lines of one input or plan; the rest is in the saved file.
+
+
+@dataclass(frozen=True)
+class Finding:
+    failure: Examined
+    expected: list[int]
+    path: Path
+    command: str  # It shows the failure again.
+
+
+def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
+    """Write the input and its right answers under a name that is still free."""
+    expected = failure.answers
+    if isinstance(trial, ProgramTrial):
+        expected = trial.expected(expected)
+    names = (f"{failure.input.format}-{number}" for number in count(1))
+    # Running the command that reproduces a failure should not pile up copies of it.
+    for name in names:
+        files = {folder / file: text for file, text in failure.input.files(name, expected).items()}
+        if all(path.is_file() and _holds(path, text) for path, text in files.items()):
+            break
+        if not taken(folder, name):
+            make_folder(folder)
+            for path, text in files.items():
+                write_whole(path, text)
+            break
+    path = folder / f"{name}.in"
+    options = trial.options()
+    if trial.time_limit != type(trial).time_limit:
+        options += ["--time-limit", f"{trial.time_limit:g}"]
+    if trial.memory_limit != type(trial).memory_limit:
+        options += ["--memory-limit", f"{trial.memory_limit >> 20}M"]
+    command = shlex.join(["cpsolve", "diff", str(path), *options, "--out", str(folder)])
+    return Finding(failure, expected, path, command)
+
+
+def _holds(path: Path, text: str) -> bool:
+    return os.access(path, os.R_OK) and path.read_bytes() == text.encode()
+
+
+def counts(summary: Summary) -> str:
+    return (
+        f"{summary.cases} case{'s' * (summary.cases != 1)}: {summary.agreed} agreed, "
+        f"{summary.undecided} undecided, {summary.failed} failed"
+    )
+
+
+def lines(
+    summary: Summary, finding: Finding | None, seed: int | None, seconds: float
+) -> Iterator[str]:
+    if finding:
+        yield from _failure(finding)
+    yield f"{counts(summary)} ({'' if seed is None else f'seed {seed}, '}{seconds:.1f} s)"
+    yield (
+        f"{summary.beyond_bound} needed more steps than the distance bound, "
+        f"{summary.trivial} trivial, {summary.unsolvable} unsolvable, {summary.repeats} repeats"
+    )
+    if spread := _spread(summary.answers):
+        yield f"steps (cases): {spread}"
+    if summary.first_undecided:
+        yield f"first undecided: {summary.first_undecided}"
+
+
+def _spread(answers: Counter[int]) -> str:
+    width = max(answers, default=0) // SPREAD_COLUMNS + 1
+    bins = Counter(answer // width * width for answer in answers.elements() if answer >= 0)
+    return ", ".join(
+        f"{low}{f'-{low + width - 1}' * (width > 1)} ({bins[low]})" for low in sorted(bins)
+    )
+
+
+def _failure(finding: Finding) -> Iterator[str]:
+    given, verdict = finding.failure.input, finding.failure.verdict
+    yield f"{verdict.kind.replace('-', ' ')}: {verdict.cause}"
+    yield from _block("input", given.text().expandtabs(4).splitlines())
+    for number, (puzzle, truth) in enumerate(
+        zip(given.puzzles, finding.failure.truths, strict=True), 1
+    ):
+        title = "the right plan" + f" for case {number}" * (len(given.puzzles) > 1)
+        yield from _block(
+            title, list(show(puzzle, truth.plan)) if truth.plan else ["there is none"]
+        )
+    if verdict.stderr:
+        yield from _block("standard error", verdict.stderr.expandtabs(4).splitlines()[-10:])
+    yield ""
+    yield f"expected:  {' '.join(map(str, finding.expected))}"
+    yield f"got:       {verdict.got}"
+    yield f"saved:     {finding.path} and {finding.path.with_suffix('.out')}"
+    yield f"reproduce: {finding.command}"
+    yield ""
+
+
+def _block(title: str, body: list[str]) -> Iterator[str]:
+    yield ""
+    yield f"{title}:"
+    yield from (f"  {line}".rstrip() for line in body[:LONGEST_SHOWN])
+    if len(body) > LONGEST_SHOWN:
+        yield f"  ... and {len(body) - LONGEST_SHOWN} more lines"
+
+
+def to_json(
+    summary: Summary, finding: Finding | None, seed: int | None, seconds: float
+) -> dict[str, Any]:
+    return {
+        "version": JSON_VERSION,
+        "seed": seed,
+        "cases": summary.cases,
+        "agreed": summary.agreed,
+        "undecided": summary.undecided,
+        "failed": summary.failed,
+        "beyond_bound": summary.beyond_bound,
+        "trivial": summary.trivial,
+        "unsolvable": summary.unsolvable,
+        "repeats": summary.repeats,
+        "answers": dict(sorted(summary.answers.items())),
+        "seconds": round(seconds, 2),
+        "failure": finding
+        and {
+            "kind": finding.failure.verdict.kind.value,
+            "cause": finding.failure.verdict.cause,
+            "input": finding.failure.input.text(),
+            "expected": finding.expected,
+            "got": finding.failure.verdict.got,
+            "plans": [truth.plan for truth in finding.failure.truths],
+            "file": str(finding.path),
+            "command": finding.command,
+        },
+    }

@@ -1,0 +1,27 @@
+"""How a model or a program did on one input."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    AGREED = "agreed"
+    UNDECIDED = "undecided"  # One of our own solvers reached a limit.
+    WRONG_ANSWER = "wrong-answer"
+    ILLEGAL_PLAN = "illegal-plan"
+    CRASH = "crash"
+    HANG = "hang"
+    ENDLESS_OUTPUT = "endless-output"
+    OUT_OF_MEMORY = "out-of-memory"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    cause: str = ""
+    got: str = ""  # The answer given, to show beside the right one.
+    stderr: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return self.kind not in (Kind.AGREED, Kind.UNDECIDED)
