@@ -65,6 +65,8 @@ class Ledger:
     plan: Plan | None = None
     strength: int | None = None
     solver_calls: int = 0
+    partial: bool = False
+    """The puzzle is part of a larger one whose bound it starts from, so a plan may beat that."""
 
     @property
     def steps(self) -> int | None:
@@ -73,7 +75,7 @@ class Ledger:
     @property
     def closed(self) -> bool:
         """Whether the best plan meets the bound."""
-        return self.steps == self.bound.steps
+        return self.steps is not None and self.steps <= self.bound.steps
 
     def raise_bound(self, bound: Bound) -> None:
         self.log(bound)
@@ -104,7 +106,7 @@ class Ledger:
             )
 
     def _require_consistent(self) -> None:
-        if self.steps is not None and self.steps < self.bound.steps:
+        if not self.partial and self.steps is not None and self.steps < self.bound.steps:
             raise DisagreementError(
                 f"{self.bound.proof} ruled out fewer than {self.bound.steps} steps,"
                 f" but a legal plan takes {self.steps}"

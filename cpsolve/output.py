@@ -15,7 +15,7 @@ def printable(text: str) -> str:
 
 def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Raise `InputError` now, before any long work, if `write_whole(path)` should not run."""
-    with _reporting(path):
+    with reporting(path):
         if path.is_dir():
             raise InputError(str(path), None, "is a folder; name a file")
         if path.exists():
@@ -31,7 +31,7 @@ def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace the file in one step, so that no reader ever sees a part of it."""
     data = content.encode() if isinstance(content, str) else content
-    with _reporting(path):
+    with reporting(path):
         if _is_stream(path):
             path.write_bytes(data)
             return
@@ -52,7 +52,7 @@ def _draft(path: Path) -> Path:
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

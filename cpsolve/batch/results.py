@@ -13,7 +13,7 @@ from pathlib import Path
 from cpsolve.batch.outcome import Outcome
 from cpsolve.batch.trial import Trial
 from cpsolve.errors import InputError
-from cpsolve.output import _reporting
+from cpsolve.output import reporting
 
 VERSION = 1
 OPENING = f'{{"version": {VERSION}, "key": "'.encode()
@@ -39,7 +39,7 @@ class Results:
             "optimum": trial.instance.optimum,
             "settings": trial.solver.to_json(),
         }
-        with _reporting(self._path):
+        with reporting(self._path):
             self._file.write(json.dumps(record).encode() + b"\n")
             self._file.flush()
             os.fsync(self._file.fileno())
@@ -75,12 +75,12 @@ class Results:
 @contextmanager
 def open_results(path: Path) -> Iterator[Results]:
     """Open or start a results file. Any other file is refused, and left as it was."""
-    with _reporting(path):
+    with reporting(path):
         if path.exists() and not path.is_file():
             raise InputError(str(path), None, "is not an ordinary file, so no run could resume")
         file = path.open("a+b")
     try:
-        with _reporting(path):
+        with reporting(path):
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -88,5 +88,5 @@ def open_results(path: Path) -> Iterator[Results]:
             results = Results(path, file)
         yield results
     finally:
-        with _reporting(path):
+        with reporting(path):
             file.close()

@@ -53,21 +53,36 @@ class Graph:
 
     def distances(self, sources: Ints) -> Ints:
         """`distances(sources)[i, v]` is the length of the shortest walk from source i to v."""
-        result = np.full((len(sources), self.size), self.far, self._dtype)
-        batch = max(1, BATCH_CELLS // self.size)
+        table: Ints = np.full(len(sources) * self.size, self.far, self._dtype)
+        frontier = sources + np.arange(len(sources)) * self.size
+        table[frontier] = depth = 0
         jumps = self.moves - np.arange(self.size)
-        for first in range(0, len(sources), batch):
-            some = sources[first : first + batch]
-            table = result[first : first + batch].reshape(-1)
-            frontier = some + np.arange(len(some)) * self.size
-            table[frontier] = depth = 0
-            while len(frontier):
-                depth += 1
-                cells = frontier - frontier // self.size * self.size
-                found = []
-                for jump in jumps:  # One direction at a time never finds a cell twice.
-                    reached = frontier + jump[cells]
-                    found.append(reached[table[reached] == self.far])
-                    table[found[-1]] = depth
-                frontier = np.concatenate(found)
-        return result
+        while len(frontier):
+            depth += 1
+            cells = frontier % self.size
+            found = []
+            for jump in jumps:  # One direction at a time never finds a cell twice.
+                reached = frontier + jump[cells]
+                found.append(reached[table[reached] == self.far])
+                table[found[-1]] = depth
+            frontier = np.concatenate(found)
+        return table.reshape(len(sources), self.size)
+
+
+class Distances:
+    """`distances[i][v]` from each of many sources: found on demand, and kept while they fit."""
+
+    def __init__(self, graph: Graph, sources: Ints, most_bytes: int) -> None:
+        self.graph, self.sources = graph, sources
+        self._batch = max(1, BATCH_CELLS // graph.size)
+        self._room = max(1, most_bytes // (4 * self._batch * graph.size))
+        self._tables: dict[int, Ints] = {}
+
+    def __getitem__(self, index: int) -> Ints:
+        first = index - index % self._batch
+        if first not in self._tables:
+            if len(self._tables) == self._room:
+                self._tables.popitem()
+            self._tables[first] = self.graph.distances(self.sources[first : first + self._batch])
+        row: Ints = self._tables[first][index - first]
+        return row

@@ -34,9 +34,9 @@ def probe(
         try:
             pruning.strengthen(prune)
         except NoPlanError:  # Go on with the strongest pruning that leaves something to build.
-            strength, pruning = pruning.strength, pruning_for(puzzle, memory_limit)
+            strength, pruning = pruning.strength - 1, pruning_for(puzzle, memory_limit)
             pruning.strengthen(strength)
-        if horizon < sat.largest_model and pruning.size(horizon) <= sat.largest_model:
+        if horizon < sat.largest_model and pruning.fits(horizon, sat.largest_model):
             scope = f"K={pruning.strength}"
             attempts.append(sat.attempt(puzzle, pruning.candidates(horizon), scope))
 

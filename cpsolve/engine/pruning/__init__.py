@@ -17,6 +17,7 @@ class Pruning(Protocol):
     """It begins at strength 0."""
 
     strength: int
+    """The strength reached, or being tried."""
     bound: Bound
     exact: bool
     """Whether the search covered every piece, so that a plan at the bound is known to exist."""
@@ -27,8 +28,8 @@ class Pruning(Protocol):
     def next_rung(self) -> tuple[int, float] | None:
         """The strength to try next and the effort it would take, if any is within reach."""
 
-    def size(self, horizon: int) -> int:
-        """How many candidates there are, without listing them."""
+    def fits(self, horizon: int, most: float) -> bool:
+        """Whether there are at most so many candidates, without listing them."""
 
     def candidates(self, horizon: int) -> AgentCandidates | BlockCandidates: ...
 

@@ -35,14 +35,14 @@ class BlockPruning:
     def strengthen(self, strength: int) -> None:
         # Small groups come first: only then is a larger group's search sure to end.
         while self.strength < min(strength, len(self.pieces)):
-            if self.strength < 2:
-                self._search_pairs(shapes=self.strength == 1)
-            elif comb(len(self.pieces), self.strength + 1) <= MOST_GROUPS:
-                self._search_groups(self.strength + 1)
-            else:
+            if not self.next_rung() and self.strength:
                 break
             self.strength += 1
             self._latest = None
+            if self.strength <= 2:
+                self._search_pairs(shapes=self.strength == 2)
+            else:
+                self._search_groups(self.strength)
 
     def next_rung(self) -> tuple[int, float] | None:
         groups = comb(len(self.pieces), self.strength + 1)
@@ -50,11 +50,11 @@ class BlockPruning:
             return self.strength + 1, 0.0
         return (self.strength + 1, groups * EFFORT_PER_GROUP) if 0 < groups <= MOST_GROUPS else None
 
-    def size(self, horizon: int) -> int:
+    def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
-            return self.puzzle.positions(horizon) * (horizon + 1)
-        times = self._times(horizon)
-        return sum(steps.bit_count() for offsets in times.values() for steps in offsets.values())
+            return self.puzzle.positions(horizon) * (horizon + 1) <= most
+        times = self._times(horizon).values()
+        return sum(steps.bit_count() for offsets in times for steps in offsets.values()) <= most
 
     def candidates(self, horizon: int) -> BlockCandidates:
         if not self.strength:

@@ -121,7 +121,8 @@ class Search:
             states = np.concatenate(found)
         states = states[self.marks.take(states) == 0]
         cells = [space.cells(states, agent) for agent in range(last + 1)]
-        states = states.compress(np.all([a != b for a, b in combinations(cells, 2)], axis=0))
+        apart: Bools = np.all([a != b for a, b in combinations(cells, 2)], axis=0)
+        states = states[apart]
         self.marks[states] = self.depth + 1
         return states
 
@@ -144,7 +145,7 @@ class Group:
         return int(self.back.marks[self.start]) - 1
 
     def visits(self, horizon: int) -> list[Bools]:
-        """For each agent, `[t, v]` says whether some plan of the group has it on v at step t."""
+        """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t."""
         while self.back.depth < horizon and len(self.back.frontier):
             self.back.advance()
         forward = Search(self.space, self.start)
@@ -166,7 +167,7 @@ class Group:
             cells = self.space.cells(states, agent)
             change = np.bincount(first * width + cells, minlength=(horizon + 2) * width)
             change -= np.bincount(too_late * width + cells, minlength=(horizon + 2) * width)
-            visits.append(change.reshape(-1, width).cumsum(axis=0)[:-1] > 0)
+            visits.append(change.reshape(-1, width).cumsum(axis=0).ravel() > 0)
         return visits
 
 
