@@ -122,8 +122,10 @@ def make_recipe(
         raise click.UsageError(
             f"the contest promises {promise}; add --wild to leave its guarantees"
         )
-    rows = map_file and tuple(
-        re.sub("[GS]", ".", re.sub("[@OTW]", "#", r)) for r in _read_map(map_file)
+    rows = (
+        None
+        if map_file is None
+        else tuple(re.sub("[GS]", ".", re.sub("[@OTW]", "#", r)) for r in _read_map(map_file))
     )
     return Recipe(format=kind, size=size, count=count, wild=wild, min_steps=min_steps, rows=rows)
 

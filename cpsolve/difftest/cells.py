@@ -35,6 +35,10 @@ def components(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
             yield part
 
 
+def largest_part(cells: Iterable[Cell]) -> list[Cell]:
+    return max(components(cells), key=len, default=[])
+
+
 def is_connected(cells: Collection[Cell]) -> bool:
     return len(list(components(cells))) <= 1
 

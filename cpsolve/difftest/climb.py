@@ -1,13 +1,12 @@
 """Hill climbing towards a case that needs many steps."""
 
 from itertools import combinations
-from math import comb
 from random import Random
 
 from cpsolve.difftest import guarantees
 from cpsolve.difftest.cells import floor_of, is_connected, neighbours, rectangle, rows_of
 from cpsolve.difftest.recipe import NotFoundError, Recipe, draw
-from cpsolve.difftest.reference import QUICK_STATES, search
+from cpsolve.difftest.reference import MOST_SEARCHED, QUICK_STATES, search, unhindered
 from cpsolve.puzzles import Agents, Blocks, Puzzle
 
 # The work allowed is counted in BFS states, so that a seed ends alike on every machine.
@@ -21,9 +20,9 @@ def climb(recipe: Recipe, rng: Random) -> Puzzle:
     best: Puzzle | None = None
     best_steps = spent = 0
     while spent < BUDGET:
-        puzzle = draw(recipe, rng) if best is None or rng.random() < 0.4 else None
-        if best is not None and puzzle is None:
-            puzzle = _changed(recipe, rng, best)
+        # On a map the long answers come from its layout, which small changes seldom improve.
+        afresh = rng.random() < (0.4 if isinstance(best, Blocks) else 0.9)
+        puzzle = draw(recipe, rng) if best is None or afresh else _changed(recipe, rng, best)
         spent += STATES_PER_TRY
         if puzzle is None or puzzle == best:
             continue
@@ -40,18 +39,20 @@ def climb(recipe: Recipe, rng: Random) -> Puzzle:
 
 
 def _measure(puzzle: Puzzle, to_beat: int) -> tuple[int, int]:
-    """Steps that the case surely needs (-1 unless it is surely solvable), and the work it took."""
+    """Steps that the case surely needs (-1 if it may be unsolvable), and the work it took."""
     count = len(puzzle.names)
-    if isinstance(puzzle, Agents):
-        # Enough to search every pair, whose answers are lower bounds.
-        cells = len(floor_of(puzzle))
-        outcome = search(puzzle, min(MOST_STATES, comb(count, 2) * cells**2 + QUICK_STATES // 4))
-        solvable = outcome.plan is not None or guarantees.has_room_to_pass(puzzle)
-        return outcome.lower_bound if solvable else -1, outcome.states + cells
-    pairs = [search(puzzle.subset(pair)) for pair in combinations(range(count), 2)]
-    states = sum(pair.states for pair in pairs)
-    # Together pieces seldom need more than their pairs' sum, and the joint search is dear.
-    if not all(pair.plan for pair in pairs) or sum(pair.lower_bound for pair in pairs) < to_beat:
+    cells = len(floor_of(puzzle)) if isinstance(puzzle, Agents) else 0
+    if cells and count > MOST_SEARCHED:  # Like a benchmark's scenario, it is taken on trust.
+        return unhindered(puzzle), count * cells // 10
+    pairs = [search(puzzle.subset(pair), MOST_STATES) for pair in combinations(range(count), 2)]
+    states, steps = sum(pair.states for pair in pairs), [pair.lower_bound for pair in pairs]
+    if any(pair.status == "unsolvable" for pair in pairs):
+        return -1, states
+    # The joint search is dear. A pair's answer is a lower bound, and their sum is seldom passed.
+    if steps and isinstance(puzzle, Agents) and cells**count > 2 * QUICK_STATES:
+        if guarantees.has_room_to_pass(puzzle):
+            return max(steps), states
+    elif steps and not cells and sum(steps) < to_beat:
         return -1, states
     outcome = search(puzzle, MOST_STATES)
     return outcome.lower_bound if outcome.plan else -1, states + outcome.states

@@ -65,6 +65,8 @@ def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
         if strict and not candidate.keeps_guarantees():
             return None
         examined = examine(trial, candidate)
+        if -1 in examined.answers and -1 not in failure.answers:
+            return None  # A failure that has a right plan to show teaches more.
         return examined if examined.verdict.kind is failure.verdict.kind else None
 
     # After a success go on from the same place, since the reductions before it just failed.

@@ -20,7 +20,7 @@ class Input:
         """Raises `ValueError` if the format cannot express the cases."""
         first = self.puzzles[0]
         if isinstance(first, Blocks):
-            return (picture if self.format == "picture" else unlock).write(first)
+            return picture.write(first) if self.format == "picture" else unlock.write(first)
         if self.format == "mapf":
             return movingai.write_map(first) + movingai.write_scenario(first, "above.map")
         return halloween.write([puzzle for puzzle in self.puzzles if isinstance(puzzle, Agents)])

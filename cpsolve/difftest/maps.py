@@ -42,8 +42,8 @@ def loops(rng: Random, width: int, height: int, most: int) -> list[Cell]:
 
 def ring(rng: Random, width: int, height: int, most: int) -> list[Cell]:
     """A ring, as small as 2 by 2, with tails. Agents that fill it can only rotate or leave."""
-    across = rng.randint(2, max(2, min(width - 2, most // 4)))
-    down = rng.randint(2, max(2, min(height - 2, most // 4)))
+    across = rng.randint(2, min(width - 2, max(3, most // 4)))
+    down = rng.randint(2, min(height - 2, max(3, most // 4)))
     left, top = rng.randint(1, width - 1 - across), rng.randint(1, height - 1 - down)
     hole = set(rectangle(across, down, 1))
     floor = [(left + x, top + y) for x, y in rectangle(across, down) if (x, y) not in hole]

@@ -18,7 +18,7 @@ from cpsolve.result import Progress
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT
 
 # With no pruning at all, a model is tried only while it has at most this many candidates.
-MOST_UNPRUNED = 700
+MOST_UNPRUNED = 450
 
 Check = tuple[str, Callable[[], Verdict]]
 
@@ -66,7 +66,9 @@ class ModelTrial:
         everyone = len(puzzle.names)
         strong = list(dict.fromkeys([everyone, None, 2] if answer >= 0 else [everyone, None]))
         if turn is not None:
-            weak, strong = [weak[turn % len(weak)]], [strong[turn % len(strong)]]
+            weak, strong = [weak[turn % len(weak)]], [strong[turn // 2 % len(strong)]]
+            if answer < 0 and turn % 48 != 2:  # Left to itself, the engine tries CP-SAT for long.
+                strong, groups = [everyone], False
         for prune in weak:
             for horizon in horizons:
                 name = f"the model alone (--prune {prune}) at horizon {horizon}"

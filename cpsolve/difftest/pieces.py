@@ -3,7 +3,7 @@
 from random import Random
 
 from cpsolve.difftest import maps
-from cpsolve.difftest.cells import components, neighbours, rectangle
+from cpsolve.difftest.cells import largest_part, neighbours, rectangle
 from cpsolve.difftest.reference import search
 from cpsolve.puzzles import DIRECTIONS, Blocks, Cell
 
@@ -26,8 +26,7 @@ def nested(rng: Random, size: int, count: int) -> Pieces:
     swept = {
         (x + dx, y + dy) for piece in inner for dx, dy in _way_out(rng, size) for x, y in piece
     }
-    rest = components(cell for cell in rectangle(size, size) if cell not in swept)
-    return [max(rest, key=len, default=[]), *inner]
+    return [largest_part(set(rectangle(size, size)) - swept), *inner]
 
 
 def caged(rng: Random, size: int, count: int) -> Pieces:

@@ -66,7 +66,8 @@ class ProgramTrial:
             cause = f"it should print one number for each case, {len(expected)} in all"
         else:
             case = next(index for index, word in enumerate(words) if word != expected[index])
-            cause = f"case {case + 1} of {len(words)} differs" if words[1:] else "it differs"
+            where = f" for case {case + 1} of {len(words)}" * (len(words) > 1)
+            cause = f"it printed {words[case][:40]}{where}, and the answer is {expected[case]}"
         return Verdict(Kind.WRONG_ANSWER, cause, got, errors)
 
     def _run(self, given: Input) -> tuple[Finished, bytes | None]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from cpsolve.difftest import guarantees, maps, pieces
-from cpsolve.difftest.cells import components, distances, neighbours, rows_of
+from cpsolve.difftest.cells import distances, largest_part, neighbours, rows_of
 from cpsolve.errors import CpsolveError
 from cpsolve.puzzles import Agents, Blocks, Cell, Puzzle
 
@@ -39,6 +39,8 @@ def draw(recipe: Recipe, rng: Random) -> Puzzle | None:
         return _ghosts(recipe, rng)
     if recipe.rows or (recipe.size or 0) > CROWDED_SIDE or (recipe.count or 0) > CROWDED_SIDE:
         return _benchmark(recipe, rng)
+    if recipe.min_steps > 10 and not recipe.size:
+        return _ghosts(recipe, rng)
     return _crowd(recipe, rng)
 
 
@@ -49,7 +51,9 @@ def _blocks(recipe: Recipe, rng: Random) -> Blocks | None:
     else:
         size = rng.choice((4, 5, 5, 6) if recipe.small else (4, 5, 6, 7, 8, 9, 10, 10, 10))
     size = recipe.size or max(size, round(2 * count**0.5))
-    (family,) = rng.choices(list(_PIECES), list(_PIECES.values()))
+    # Tunnels give by far the longest answers.
+    weights = _PIECES | {pieces.caged: _PIECES[pieces.caged] + recipe.min_steps**2 // 10}
+    (family,) = rng.choices(list(weights), list(weights.values()))
     drawn = family(rng, size, count)
     if len(drawn) < count or not all(drawn):
         return None
@@ -61,7 +65,7 @@ def _blocks(recipe: Recipe, rng: Random) -> Blocks | None:
 
 
 def _ghosts(recipe: Recipe, rng: Random) -> Agents | None:
-    count = recipe.count or rng.choice((1, 2, 2, 2, 3, 3, 3, 3) + (4, 4) * recipe.wild)
+    count = recipe.count or rng.choices((1, 2, 3, 4), (10, 40, 40, recipe.wild))[0]
     sides = guarantees.MAP_SIDES
     if recipe.size:
         width = height = recipe.size
@@ -73,10 +77,13 @@ def _ghosts(recipe: Recipe, rng: Random) -> Agents | None:
         width, height = rng.choice(sides), rng.choice(sides)
     most = width * height
     if recipe.small and not (recipe.size or recipe.min_steps):
-        most = 2 * count + rng.randint(1, 5)
-    elif rng.random() < 0.25:
+        most = 2 * count + rng.randint(0, max(0, 9 - 2 * count))
+    elif rng.random() < 0.25 - recipe.min_steps / 400:
         most = rng.randint(2 * count, max(2 * count, most // 2))
-    floor = rng.choice(_WILD_MAPS if recipe.wild else _CONTEST_MAPS)(rng, width, height, most)
+    families = _WILD_MAPS + (maps.ring,) * 10 * (count > 3) if recipe.wild else _CONTEST_MAPS
+    floor = rng.choice(families + (maps.corridor,) * min(10, recipe.min_steps // 10))(
+        rng, width, height, most
+    )
     if len(floor) < 2 * count:
         return None
     # The format has one character for a cell, so no start may be a goal.
@@ -85,25 +92,26 @@ def _ghosts(recipe: Recipe, rng: Random) -> Agents | None:
 
 
 def _places(rng: Random, floor: list[Cell], count: int) -> list[Cell]:
-    """Starts, then goals. Mostly they lie close together, so that agents are in each other's way."""
+    """Starts, then goals. Mostly they lie close together, so that agents must give way."""
     free, style = set(floor), rng.choice(("anywhere", "huddle", "huddle", "far end", "two ends"))
+    if style == "two ends" or (count > 3 and rng.random() < 0.5):
+        # A map's first cells are one end of its corridor, or its ring, which the agents then fill.
+        return rng.sample(floor[:count], count) + rng.sample(floor[-count:], count)
     centre = rng.choice(floor)
     if style == "far end":  # As far as can be from a junction, where agents could pass.
         junctions = [cell for cell in floor if len(free.intersection(neighbours(cell))) > 2]
         *_, centre = distances(rng.choice(junctions or floor), free)
-    nearest = list(distances(floor[0] if style == "two ends" else centre, free))
+    nearest = list(distances(centre, free))
     if style == "anywhere" or len(nearest) < 2 * count:
         return rng.sample(floor, 2 * count)
-    if style == "two ends":
-        return rng.sample(nearest[:count], count) + rng.sample(nearest[-count:], count)
     return rng.sample(nearest[: 2 * count + rng.randint(0, 3)], 2 * count)
 
 
 def _crowd(recipe: Recipe, rng: Random) -> Agents | None:
     """A small map with few cells to spare. One agent's start may be any agent's goal."""
-    count = recipe.count or rng.choice((2, 3, 3, 3, 4, 4, 4, 5))
+    count = recipe.count or rng.choices((2, 3, 4, 5), (6, 12, 6, 1))[0]
     width, height = recipe.size or rng.randint(3, 5), recipe.size or rng.randint(2, 4)
-    most = width * height if recipe.size else count + rng.randint(0, 5 + recipe.min_steps // 4)
+    most = width * height if recipe.size else count + rng.randint(0, max(2, 7 - count))
     floor = _unframed(rng.choice(_WILD_MAPS)(rng, width + 2, height + 2, most))
     return _anywhere(rng, rows_of(floor, width, height), floor, count)
 
@@ -116,7 +124,7 @@ def _benchmark(recipe: Recipe, rng: Random) -> Agents | None:
         drawn = rng.choice(_BENCHMARK_MAPS)(rng, size + 2, size + 2, size * size)
         rows = rows_of(_unframed(drawn), size, size)
     cells = ((x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == ".")
-    floor = max(components(cells), key=len, default=[])
+    floor = largest_part(cells)
     count = recipe.count or max(1, min(100, len(floor) // 8))
     if recipe.rows and count > len(floor):
         raise NotFoundError(f"the map has room for only {len(floor)} agents that can all meet")

@@ -8,6 +8,7 @@ from cpsolve.difftest.cells import (
     distances,
     floor_of,
     is_connected,
+    largest_part,
     neighbours,
     rows_of,
 )
@@ -73,7 +74,7 @@ def _cut_pieces(pieces: list[frozenset[Cell]]) -> Iterator[list[frozenset[Cell]]
             for first in range(0, len(cells), length)
         ]
         if whole:
-            rests = [frozenset(max(components(rest), key=len, default=[])) for rest in rests]
+            rests = [frozenset(largest_part(rest)) for rest in rests]
         for rest in rests + [_moved(piece, dx, dy) for dx, dy in DIRECTIONS]:
             yield [*pieces[:index], rest, *pieces[index + 1 :]]
 

@@ -1,15 +1,19 @@
 """The right answers that cases are made with and judged by."""
 
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 import bfs_reference
 import cpsolve
+from cpsolve.difftest.cells import distances, floor_of
 from cpsolve.puzzles import Agents, Plan, Puzzle, check
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT
 
 QUICK_STATES = 10_000
 """A search of this size takes a fraction of a second, even for a student's program in Python."""
+MOST_SEARCHED = 8
+"""With more pieces or agents, a quick search shows nothing."""
 
 
 class Truth(NamedTuple):
@@ -31,6 +35,18 @@ def quick_answer(puzzle: Puzzle) -> int | None:
     """The answer, if a small search finds it."""
     outcome = search(puzzle)
     return {"optimal": outcome.lower_bound, "unsolvable": -1}.get(outcome.status)
+
+
+def unhindered(puzzle: Puzzle) -> int:
+    """The steps needed if nothing were in the way. The engine's own bound would import NumPy."""
+    if isinstance(puzzle, Agents):
+        floor = set(floor_of(puzzle))
+        trips = zip(puzzle.starts, puzzle.goals, strict=True)
+        return max(distances(start, floor).get(goal, 0) for start, goal in trips)
+    count = len(puzzle.pieces)
+    boxes = [puzzle.box_offsets(a, b) for a, b in combinations(range(count), 2)]
+    slides = [max(0, 1 + min(-box.min_x, -box.min_y, box.max_x, box.max_y)) for box in boxes]
+    return max([*slides, -(-sum(slides) // max(1, count - 1))])
 
 
 def truth(

@@ -1,0 +1,219 @@
+"""`cpsolve diff` from end to end, on models and on small programs with the usual mistakes."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+import cpsolve
+from cpsolve import formats
+from cpsolve.cli import cli
+from cpsolve.difftest import guarantees
+from cpsolve.difftest.examine import examine
+from cpsolve.difftest.inputs import Input
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.engine.catalog import source
+
+CONTESTANTS = Path(__file__).parent / "contestants"
+PASSING = "7 4 2\n#######\n# abBA#\n## ####\n#######\n0 0 0\n"
+HOOK = "5 1 1\n0 0\n1 0\n2 0\n0 1\n2 1\n1 1\n9 9\n"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("passing.in").write_text(PASSING)
+    Path("hook.in").write_text(HOOK)
+
+
+def diff(*words):
+    return CliRunner().invoke(cli, ["diff", *map(str, words)])
+
+
+def summary_of(*words):
+    result = diff(*words, "--json")
+    summary = json.loads(result.stdout)
+    assert result.exit_code == (1 if summary["failed"] else 3 if summary["undecided"] else 0)
+    return summary
+
+
+def student(kind, *mistake):
+    script = CONTESTANTS / ("blocks.py" if kind == "unlock" else "ghosts.py")
+    return shlex.join([sys.executable, "-S", str(script), *mistake])
+
+
+@pytest.mark.parametrize("kind", ["unlock", "halloween", "mapf"])
+def test_cp_agrees_with_bfs_on_cases_that_are_mostly_not_trivial(kind):
+    summary = summary_of(kind, "--cases", 20, "--seed", 1)
+    assert summary["agreed"] == sum(summary["answers"].values()) == 20
+    assert summary["beyond_bound"] >= 10
+    assert summary["beyond_bound"] + summary["trivial"] + summary["unsolvable"] == 20
+    assert not Path("failures").exists()
+
+
+def test_a_weak_run_looks_weak():
+    Path("easy.in").write_text("4 3 1\n####\n#aA#\n####\n" * 3)
+    lines = diff("easy.in", "passing.in").stdout.splitlines()
+    assert lines[0].startswith("4 cases: 4 agreed, 0 undecided, 0 failed")
+    assert "3 trivial, 0 unsolvable, 2 repeats" in lines[1]
+    assert lines[2].startswith("steps (cases): 1 (3), ")
+
+
+def test_a_limit_is_undecided_and_never_agreement():
+    slow = "    import time\n    while True: time.sleep(0.001)\n    return Encoding"
+    Path("slow.py").write_text(source("blocks_boolean").replace("    return Encoding", slow))
+    summary = summary_of("hook.in", "--model", "slow.py", "--time-limit", 0.05)
+    assert (summary["agreed"], summary["undecided"]) == (0, 1)
+
+
+@pytest.mark.parametrize("kind", ["unlock", "halloween"])
+def test_a_correct_program_is_not_accused(kind):
+    summary = summary_of(kind, "--program", student(kind), "--cases", 15, "--seed", 1, "--size", 7)
+    assert summary["agreed"] == 15
+
+
+@pytest.mark.parametrize(
+    ("kind", "mistake", "cases", "most_cells"),
+    [
+        ("halloween", "swap", 1, 6),
+        ("halloween", "no-following", 1, 6),
+        ("halloween", "stale-state", 2, 6),
+        ("unlock", "never-zero", 1, 3),
+        ("unlock", "touching", 1, 3),
+        ("unlock", "first-piece-fixed", 1, 12),
+    ],
+)
+def test_a_usual_mistake_is_shrunk_saved_and_reproduced(kind, mistake, cases, most_cells):
+    program = student(kind, mistake)
+    failure = summary_of(kind, "--program", program, "--seed", 1, "--size", 6)["failure"]
+    assert failure["kind"] == "wrong-answer"
+    document = formats.load(failure["file"])
+    assert guarantees.broken(document) == []
+    assert len(document.puzzles) == cases
+    for puzzle in document.puzzles:
+        cells = (
+            "".join(puzzle.rows).count(".") if kind == "halloween" else sum(map(len, puzzle.pieces))
+        )
+        assert cells <= most_cells
+    answers = [str(cpsolve.solve(puzzle, backend="bfs").answer) for puzzle in document.puzzles]
+    assert Path(failure["file"]).with_suffix(".out").read_text().split() == answers
+
+    again = diff(*shlex.split(failure["command"])[2:])
+    assert again.exit_code == 1
+    assert f"got:       {failure['got']}\n" in again.stdout
+    assert "the right plan" in again.stdout
+    assert len(list(Path("failures").iterdir())) == 2
+
+
+def test_two_jobs_find_what_one_finds():
+    words = ["unlock", "--program", student("unlock", "never-zero"), "--seed", 2, "--size", 5]
+    one, two = (summary_of(*words, "--jobs", jobs) | {"seconds": 0} for jobs in (1, 2))
+    assert one == two
+    assert one["agreed"] > 1
+
+
+@pytest.mark.parametrize(
+    ("program", "kind", "cause"),
+    [
+        ("exit 3", "crash", "code 3"),
+        ("echo 1; kill -SEGV $$", "crash", "SIGSEGV"),
+        ("yes", "endless-output", "16 MiB"),
+        ("true", "wrong-answer", "printed nothing"),
+        ("echo 1 1", "wrong-answer", "one number for each case"),
+    ],
+)
+def test_faults_are_told_apart(program, kind, cause):
+    failure = summary_of("hook.in", "--program", program)["failure"]
+    assert failure["kind"] == kind
+    assert cause in failure["cause"]
+
+
+def test_a_hang_is_shrunk_and_leaves_no_process():
+    program = "sleep 60 & echo $! >> pids; wait"
+    failure = summary_of("hook.in", "--program", program, "--time-limit", 0.3)["failure"]
+    assert failure["kind"] == "hang"
+    assert failure["input"].startswith("1 1 1\n")
+    assert "--time-limit 0.3" in failure["command"]
+    pids = set(map(int, Path("pids").read_text().split()))
+    statuses = (p.info["status"] for p in psutil.process_iter(["status"]) if p.pid in pids)
+    assert set(statuses) <= {psutil.STATUS_ZOMBIE}
+
+
+def test_an_array_that_is_too_small_is_a_crash_with_its_error_shown():
+    Path("big.in").write_text("6 5 1\n######\n#a A #\n#    #\n#    #\n######\n")
+    result = diff("big.in", "--program", student("halloween", "small-array"))
+    assert "a correct program may fail here" in result.stderr
+    assert result.stdout.startswith("crash: it exited with code 1")
+    assert "IndexError" in result.stdout
+    (puzzle,) = cpsolve.read("failures/halloween-1.in")
+    assert "".join(puzzle.rows).count(".") == 9
+
+
+def test_a_bronze_program_with_files_runs_in_a_scratch_folder():
+    Path("my bronze.sh").write_text("grep -q '9 9' unlock.in && echo 1 > unlock.out\n")
+    Path("unlock.in").write_text("mine")
+    words = ["hook.in", "--program", "sh 'my bronze.sh'", "--file-io", "--yes-no"]
+    assert summary_of(*words)["agreed"] == 1
+    assert Path("unlock.in").read_text() == "mine"
+    assert not Path("unlock.out").exists()
+    assert "wrote no unlock.out" in diff("hook.in", "--program", "echo 1", "--file-io").stdout
+
+
+def test_a_saved_failure_overwrites_nothing_and_shows_output_as_text():
+    Path("failures").mkdir()
+    Path("failures/unlock-1.out").write_text("mine")
+    result = diff("hook.in", "--program", r"printf '\033[2J'")
+    assert "failures/unlock-2.in" in result.stdout
+    assert r"got:       \x1b[2J" in result.stdout
+    assert Path("failures/unlock-1.out").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("unlock --program ./missing", "cannot be started"),
+        (f"unlock --program '{sys.executable} missing.py'", "cannot be started"),
+        ("unlock --yes-no", "needs --program"),
+        ("unlock --program true --model integer", "together with --program"),
+        ("unlock --model agents_boolean", "is a model of agents"),
+        ("unlock --out hook.in/x", "hook.in: is not a folder"),
+        ("hook.in --cases 5", "not for files"),
+        ("missing.in", "missing.in"),
+    ],
+)
+def test_usage_errors_are_not_findings(words, cause):
+    result = diff(*shlex.split(words))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_an_error_in_a_model_points_to_its_line_even_when_it_travels_as_text():
+    text = "def build(puzzle, candidates):\n    return oops\n"
+    given = Input("unlock", tuple(cpsolve.parse(HOOK)))
+    with pytest.raises(cpsolve.InputError, match=r"^mine\.py:2: NameError"):
+        examine(ModelTrial(model="mine.py", source=text), given)
+    Path("mine.py").write_text(text)
+    result = diff("hook.in", "--model", "mine.py")
+    assert result.exit_code == 2
+    assert result.stderr.startswith("mine.py:2: NameError")
+
+
+def test_a_cluster_finds_what_one_job_finds():
+    distributed = pytest.importorskip("distributed")
+    Path("mine.py").write_text(source("agents_boolean").replace("  never_swap(", "  slice(0) or ("))
+    words = ["mapf", "--model", "mine.py", "--seed", 1]
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=2,
+        processes=False,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address=None,
+    ) as cluster:
+        remote = summary_of(*words, "--scheduler", cluster.scheduler_address)
+    assert remote["failure"]["kind"] == "illegal-plan"
+    assert remote | {"seconds": 0} == summary_of(*words) | {"seconds": 0}

@@ -1,0 +1,156 @@
+"""Each rule of each model is broken in turn, and `diff` must notice within 200 cases."""
+
+import re
+
+import pytest
+
+from cpsolve.difftest import campaign
+from cpsolve.difftest.examine import shrink
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.difftest.recipe import Recipe
+from cpsolve.engine.catalog import NAMES, source
+from cpsolve.engine.pruning.agents import AgentPruning
+from cpsolve.engine.pruning.blocks import BlockPruning
+
+RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
+# Other rules imply these, so a model without them is still right.
+REDUNDANT = {
+    ("blocks_boolean", "leave_enough_steps"),
+    ("blocks_boolean", "slide_at_most_one_piece"),
+}
+DROPPED = [
+    (model, call[0])
+    for model in NAMES
+    for call in RULE_CALL.finditer(source(model))
+    if (model, call[2]) not in REDUNDANT
+]
+
+NO_FOLLOWING = {
+    "agents_boolean": """
+    for now, then in pairwise(at):
+        for a in range(len(now)):
+            for b in set(range(len(now))) - {a}:
+                for cell in now[a].keys() & then[b].keys():
+                    model.add_bool_or([~now[a][cell], ~then[b][cell]])
+""",
+    "agents_integer": """
+    for now, then in pairwise(cell):
+        for a in range(len(now)):
+            for b in set(range(len(now))) - {a}:
+                model.add(now[a] != then[b])
+""",
+}
+BOX = "together = puzzle.box_offsets"
+REWRITTEN = {
+    **{
+        f"{model}: no following": (model, r"\n(?=    return Encoding)", rule)
+        for model, rule in NO_FOLLOWING.items()
+    },
+    **{
+        f"{model}: the goal a step early": (
+            model,
+            r"\[-1\], puzzle.goals",
+            "[-2:][0], puzzle.goals",
+        )
+        for model in NAMES
+        if model.startswith("agents")
+    },
+    **{
+        f"{model}: boxes {shift:+} wide": (
+            model,
+            rf"( +){BOX}.*",
+            rf"\g<0>\n\1together = together._replace(max_x=together.max_x + {shift})",
+        )
+        for model in NAMES
+        if model.startswith("blocks")
+        for shift in (1, -1)
+    },
+}
+
+
+def first_failure(format, model=None):
+    summary, trial = campaign.Summary(), ModelTrial(model=model)
+    recipe = Recipe(format=format, wild=True, small=True)
+    campaign.run(trial, campaign.orders(recipe, 1, 200, several=False), summary)
+    assert summary.failure, "200 cases found nothing"
+    assert summary.failure.verdict.kind in ("wrong-answer", "illegal-plan")
+    assert not summary.undecided
+    return summary.failure
+
+
+def mutant(folder, model, pattern, replacement):
+    text, changes = re.subn(pattern, replacement, source(model), count=1)
+    assert changes
+    path = folder / "mutant.py"
+    path.write_text(text)
+    return str(path)
+
+
+def format_for(model):
+    return "unlock" if model.startswith("blocks") else "halloween"
+
+
+def test_every_model_has_its_rules_among_the_mutants():
+    for model in NAMES:
+        calls = " ".join(call for name, call in DROPPED if name == model)
+        assert ("never_overlap" if model.startswith("blocks") else "never_swap") in calls
+
+
+@pytest.mark.parametrize(("model", "call"), DROPPED, ids=str.strip)
+def test_a_dropped_rule_is_caught(tmp_path, model, call):
+    indent = call[: -len(call.lstrip())]
+    first_failure(format_for(model), mutant(tmp_path, model, re.escape(call), indent + "pass"))
+
+
+@pytest.mark.parametrize("name", REWRITTEN)
+def test_a_changed_rule_is_caught(tmp_path, name):
+    model, pattern, replacement = REWRITTEN[name]
+    first_failure(format_for(model), mutant(tmp_path, model, pattern, replacement))
+
+
+@pytest.mark.parametrize("strength", [1, 2, 3])
+@pytest.mark.parametrize(("format", "pruning"), [("mapf", AgentPruning), ("unlock", BlockPruning)])
+def test_over_pruning_is_caught_at_every_strength(monkeypatch, format, pruning, strength):
+    sound = pruning.candidates
+
+    def without_the_first(places):
+        kept = list(places)[len(places) > 1 :]
+        return {place: places[place] for place in kept} if isinstance(places, dict) else kept
+
+    def unsound(self, horizon):
+        steps = list(sound(self, horizon))
+        step = steps[horizon // 2]
+        if self.strength == strength and isinstance(step, dict):
+            steps[horizon // 2] = {pair: without_the_first(step[pair]) for pair in step}
+        elif self.strength == strength:
+            steps[horizon // 2] = [without_the_first(cells) for cells in step]
+        return steps
+
+    monkeypatch.setattr(pruning, "candidates", unsound)
+    first_failure(format)
+
+
+@pytest.mark.parametrize("format", ["halloween", "mapf"])
+def test_a_missing_swap_rule_shrinks_to_two_agents(tmp_path, format):
+    model = mutant(tmp_path, "agents_boolean", r"never_swap\(model, .*", "pass")
+    failure = shrink(ModelTrial(model=model), first_failure(format, model))
+    (puzzle,) = failure.input.puzzles
+    assert len(puzzle.starts) == 2
+    assert "".join(puzzle.rows).count(".") <= 6
+    assert "swap" in failure.verdict.cause
+
+
+def test_a_missing_overlap_rule_shrinks_to_two_small_pieces(tmp_path):
+    model = mutant(tmp_path, "blocks_boolean", r"never_overlap\(model, .*", "pass")
+    failure = shrink(ModelTrial(model=model), first_failure("unlock", model))
+    (puzzle,) = failure.input.puzzles
+    assert len(puzzle.pieces) == 2
+    assert sum(map(len, puzzle.pieces)) <= 8
+
+
+def test_a_model_with_no_plan_at_all_fails_at_its_first_horizon(tmp_path):
+    never = "    model.add_bool_or([])\n    return Encoding"
+    failure = first_failure(
+        "mapf", mutant(tmp_path, "agents_boolean", "    return Encoding", never)
+    )
+    assert f"at horizon {failure.answers[0]}: it forbids a legal plan" in failure.verdict.cause
