@@ -7,7 +7,7 @@ The candidates are the positions worth a variable. Pruning has removed some that
 length can use; it promises nothing about the rest, except that no collection is empty.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,8 +22,8 @@ Pair = tuple[int, int]
 AgentCandidates = Sequence[Sequence[Sequence[Cell]]]
 """`candidates[t][agent]` lists the cells where the agent may stand after t steps."""
 
-BlockCandidates = Sequence[Mapping[Pair, Mapping[Cell, int]]]
-"""`candidates[t][pair]` maps each offset to the slides that the pair still needs, at least."""
+BlockCandidates = Sequence[Mapping[Pair, Collection[Cell]]]
+"""`candidates[t][pair]` holds the offsets that the pair may have after t steps."""
 
 
 @dataclass(frozen=True)

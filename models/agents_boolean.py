@@ -70,11 +70,15 @@ def never_share_a_cell(model: CpModel, now: Layer) -> None:
 
 
 def wait_or_step_to_a_neighbour(model: CpModel, puzzle: Agents, now: Layer, then: Layer) -> None:
-    """Standing here now implies standing here or next door one step later."""
-    for places, later in zip(now, then, strict=True):
-        for cell, here in places.items():
-            onward = [later[near] for near in puzzle.within_one_step(cell) if near in later]
-            model.add_bool_or([~here, *onward])
+    """Standing here implies standing here or next door one step later, and one step earlier.
+
+    Either half would do. Together they about halve the search.
+    """
+    for one, other in ((now, then), (then, now)):
+        for places, adjacent in zip(one, other, strict=True):
+            for cell, here in places.items():
+                nearby = [adjacent[c] for c in puzzle.within_one_step(cell) if c in adjacent]
+                model.add_bool_or(~here, *nearby)
 
 
 def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) -> None:
@@ -82,19 +86,20 @@ def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) 
 
     That takes one clause for each agent on the edge, not one for each pair of agents.
     """
-    crossings = defaultdict(list)
-    for places, later in zip(now, then, strict=True):
-        for cell, here in places.items():
-            for near in puzzle.within_one_step(cell):
-                if near != cell and near in later:
-                    crossings[cell, near].append((here, later[near]))
-    for (u, v), forward in crossings.items():
-        if u < v and (v, u) in crossings:
+    crossers = defaultdict(set)
+    for agent, places in enumerate(now):
+        for u in places:
+            for v in puzzle.within_one_step(u):
+                if v != u and v in then[agent]:
+                    crossers[u, v].add(agent)
+    for (u, v), forward in crossers.items():
+        backward = crossers.get((v, u))
+        if u < v and backward and len(forward | backward) > 1:
             u_to_v = model.new_bool_var(f"one_way[{t}][{u[0]},{u[1]}>{v[0]},{v[1]}]")
-            for here, there in forward:
-                model.add_bool_or([~here, ~there, u_to_v])
-            for here, there in crossings[v, u]:
-                model.add_bool_or([~here, ~there, ~u_to_v])
+            for agent in forward:
+                model.add_bool_or(~now[agent][u], ~then[agent][v], u_to_v)
+            for agent in backward:
+                model.add_bool_or(~now[agent][v], ~then[agent][u], ~u_to_v)
 
 
 def read_plan(at: list[Layer], solver: CpSolver) -> Plan:

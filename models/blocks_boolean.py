@@ -1,91 +1,92 @@
-"""Blocks, with one Boolean for each slide and one for each offset between two pieces.
+"""Blocks, with one Boolean for each slide, and one for each value of each offset.
 
 In a step one piece slides one cell, and pieces never overlap. By the horizon no two bounding
 boxes may share a cell. Only relative positions matter, so the model tracks each pair's *offset*:
 the second piece's displacement minus the first's.
 
-    slide[t][piece, direction]   true when step t + 1 slides `piece` that way
-    at[t][pair][offset]          true when `pair` has that offset after `t` steps
+    slide[t][piece, axis, sign]   true when step t + 1 slides `piece` that way (axis 0 is x)
+    at[t][pair][axis][value]      true when the offset of `pair` has that x or y after `t` steps
 
-Only the candidates get a variable. That makes the model smaller, but the rules are complete
-without any pruning.
+The candidates make the model smaller, but the rules are complete without any pruning.
 """
 
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 
-from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
+from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 
 from cpsolve import Blocks, Cell, Plan
 from cpsolve.models import BlockCandidates, Encoding, Pair
 
-DIRECTIONS = {(1, 0): "+x", (-1, 0): "-x", (0, 1): "+y", (0, -1): "-y"}
-
-Layer = dict[Pair, dict[Cell, IntVar]]  # One step's offsets: layer[pair][offset].
-Slides = dict[tuple[int, Cell], IntVar]  # One step's choices: slides[piece, direction].
+Values = dict[int, IntVar]  # One coordinate of one offset: values[value].
+Layer = dict[Pair, list[Values]]  # One step's offsets: layer[pair][axis].
+Slides = dict[tuple[int, int, int], IntVar]  # One step's choices: slides[piece, axis, sign].
 
 
 def build(puzzle: Blocks, candidates: BlockCandidates) -> Encoding:
     model = CpModel()
-    slide = slide_variables(model, puzzle, horizon=len(candidates) - 1)
-    at = offset_variables(model, puzzle, candidates)
+    slide = [slide_variables(model, puzzle, t) for t in range(len(candidates) - 1)]
+    at = [
+        {pair: offset_variables(model, puzzle, t, pair, step[pair]) for pair in step}
+        for t, step in enumerate(candidates)
+    ]
     start_in_place(model, at[0])
     end_apart(model, puzzle, at[-1])
-    for now in at:
-        have_one_offset(model, now)
+    for now, step in zip(at, candidates, strict=True):
         never_overlap(model, puzzle, now)
+        keep_to_the_candidates(model, puzzle, now, step)
+        offsets_add_up(model, puzzle, now)
     for slides, (now, then) in zip(slide, pairwise(at), strict=True):
         slide_at_most_one_piece(model, slides)
         offsets_follow_the_slide(model, slides, now, then)
-    leave_enough_steps(model, puzzle, candidates, at)
     return Encoding(model, decode=partial(read_plan, puzzle, slide))
 
 
-def slide_variables(model: CpModel, puzzle: Blocks, horizon: int) -> list[Slides]:
-    return [
-        {
-            (piece, direction): model.new_bool_var(f"slide[{t}][{name},{label}]")
-            for piece, name in enumerate(puzzle.names)
-            for direction, label in DIRECTIONS.items()
-        }
-        for t in range(horizon)
-    ]
+def slide_variables(model: CpModel, puzzle: Blocks, t: int) -> Slides:
+    return {
+        (piece, axis, sign): model.new_bool_var(f"slide[{t}][{name}][{sign:+}{'xy'[axis]}]")
+        for (piece, name), axis, sign in product(enumerate(puzzle.names), (0, 1), (1, -1))
+    }
 
 
-def offset_variables(model: CpModel, puzzle: Blocks, candidates: BlockCandidates) -> list[Layer]:
-    def variable(t: int, pair: Pair, offset: Cell) -> IntVar:
-        a, b = puzzle.names[pair[0]], puzzle.names[pair[1]]
-        return model.new_bool_var(f"at[{t}][{a},{b}][{offset[0]},{offset[1]}]")
+def offset_variables(
+    model: CpModel, puzzle: Blocks, t: int, pair: Pair, offsets: Collection[Cell]
+) -> list[Values]:
+    """An offset has exactly one x and one y, taken from those of its candidates."""
+    name = f"at[{t}][{puzzle.names[pair[0]]},{puzzle.names[pair[1]]}]"
+    axes = []
+    for axis, values in zip("xy", zip(*offsets, strict=True), strict=True):
+        axes.append({v: model.new_bool_var(f"{name}[{axis}={v}]") for v in sorted(set(values))})
+        model.add_exactly_one(list(axes[-1].values()))
+    return axes
 
-    return [
-        {pair: {offset: variable(t, pair, offset) for offset in step[pair]} for pair in step}
-        for t, step in enumerate(candidates)
-    ]
+
+def near(puzzle: Blocks, now: Layer) -> Iterator[tuple[Pair, Cell, IntVar, IntVar]]:
+    """Each offset at which a pair's boxes share a cell, with the variables of its x and its y."""
+    for pair, (xs, ys) in now.items():
+        together = puzzle.box_offsets(*pair)
+        for x, y in filter(together.holds, product(xs, ys)):
+            yield pair, (x, y), xs[x], ys[y]
 
 
 def start_in_place(model: CpModel, now: Layer) -> None:
-    """Nothing has moved yet. An offset that has no variable counts as false."""
-    for offsets in now.values():
-        model.add_bool_or([offsets.get((0, 0), False)])
+    """Nothing has moved yet. A value that has no variable counts as false."""
+    for xs, ys in now.values():
+        model.add_bool_and(xs.get(0, False), ys.get(0, False))
 
 
 def end_apart(model: CpModel, puzzle: Blocks, now: Layer) -> None:
-    """Each pair ends at an offset where its boxes share no cell."""
-    for pair, offsets in now.items():
-        together = puzzle.box_offsets(*pair)
-        model.add_bool_or([here for offset, here in offsets.items() if not together.holds(offset)])
-
-
-def have_one_offset(model: CpModel, now: Layer) -> None:
-    """A pair has exactly one offset."""
-    for offsets in now.values():
-        model.add_exactly_one(list(offsets.values()))
+    """No pair ends at an offset where its boxes share a cell."""
+    for _, _, x, y in near(puzzle, now):
+        model.add_bool_or(~x, ~y)
 
 
 def never_overlap(model: CpModel, puzzle: Blocks, now: Layer) -> None:
     """No pair has an offset at which its pieces share a cell."""
-    for (a, b), offsets in now.items():
-        model.add_bool_and([~here for o, here in offsets.items() if puzzle.overlap(a, b, o)])
+    for pair, offset, x, y in near(puzzle, now):
+        if puzzle.overlap(*pair, offset):
+            model.add_bool_or(~x, ~y)
 
 
 def slide_at_most_one_piece(model: CpModel, slides: Slides) -> None:
@@ -94,38 +95,47 @@ def slide_at_most_one_piece(model: CpModel, slides: Slides) -> None:
 
 
 def offsets_follow_the_slide(model: CpModel, slides: Slides, now: Layer, then: Layer) -> None:
-    """Sliding b adds its direction to the offset of (a, b), and sliding a subtracts it."""
-    for (a, b), offsets in now.items():
-        causes = {(dx, dy): [slides[b, (dx, dy)], slides[a, (-dx, -dy)]] for dx, dy in DIRECTIONS}
-        changes = {change: model.new_bool_var("") for change in [(0, 0), *DIRECTIONS]}
-        model.add_exactly_one(list(changes.values()))
-        for change, either in causes.items():
-            model.add_exactly_one([~changes[change], *either])
-        later = then[a, b]
-        for (x, y), here in offsets.items():
-            for (dx, dy), changed in changes.items():
-                there = later.get((x + dx, y + dy), False)
-                model.add_bool_or([~here, ~changed, there])
+    """Sliding b adds to the offset of (a, b), and sliding a subtracts from it."""
+    for (a, b), axis in product(now, (0, 1)):
+        old, new = now[a, b][axis], then[a, b][axis]
+        # The slides that would add 1, and those that would add -1.
+        causes = {sign: [slides[b, axis, sign], slides[a, axis, -sign]] for sign in (1, -1)}
+        for value, here in old.items():
+            model.add_bool_or(~here, *causes[1], *causes[-1], new.get(value, False))
+            for sign in causes:
+                for cause in causes[sign]:
+                    model.add_bool_or(~here, ~cause, new.get(value + sign, False))
+        # Redundant, for speed: whatever slides, a value changes by at most 1.
+        for one, other in ((old, new), (new, old)):
+            for value, here in one.items():
+                model.add_bool_or(~here, *(other.get(value + d, False) for d in (-1, 0, 1)))
 
 
-def leave_enough_steps(
-    model: CpModel, puzzle: Blocks, candidates: BlockCandidates, at: list[Layer]
+def keep_to_the_candidates(
+    model: CpModel, puzzle: Blocks, now: Layer, candidates: Mapping[Pair, Collection[Cell]]
 ) -> None:
-    """Redundant, for speed: a step helps only the n - 1 pairs that hold the sliding piece."""
-    for t, (now, needs) in enumerate(zip(at, candidates, strict=True)):
-        places = [now[pair][offset] for pair in now for offset in now[pair]]
-        slides = [needs[pair][offset] for pair in now for offset in now[pair]]
-        steps_left = len(at) - 1 - t
-        model.add(LinearExpr.weighted_sum(places, slides) <= (len(puzzle.pieces) - 1) * steps_left)
+    """Redundant, for speed: an x and a y may each be possible, and yet not together."""
+    for pair, offset, x, y in near(puzzle, now):
+        if offset not in candidates[pair] and not puzzle.overlap(*pair, offset):
+            model.add_bool_or(~x, ~y)
+
+
+def offsets_add_up(model: CpModel, puzzle: Blocks, now: Layer) -> None:
+    """Redundant, for speed: offset(0, a) + offset(a, b) = offset(0, b), while the boxes meet."""
+    for (a, b), axis in product(combinations(range(1, len(puzzle.pieces)), 2), (0, 1)):
+        first, second, total = now[0, a][axis], now[a, b][axis], now[0, b][axis]
+        for u in filter(first.__contains__, puzzle.box_offsets(0, a).span(axis)):
+            for v in filter(second.__contains__, puzzle.box_offsets(a, b).span(axis)):
+                model.add_bool_or(~first[u], ~second[v], total.get(u + v, False))
 
 
 def read_plan(puzzle: Blocks, slide: list[Slides], solver: CpSolver) -> Plan:
-    moved = [(0, 0)] * len(puzzle.pieces)
-    plan = [tuple(moved)]
+    moved = [[0, 0] for _ in puzzle.pieces]
+    plan = [tuple((x, y) for x, y in moved)]
     for slides in slide:
-        for (piece, (dx, dy)), chosen in slides.items():
-            if solver.boolean_value(chosen):
-                moved[piece] = (moved[piece][0] + dx, moved[piece][1] + dy)
-        if tuple(moved) != plan[-1]:
-            plan.append(tuple(moved))
+        chosen = [way for way in slides if solver.boolean_value(slides[way])]
+        for piece, axis, sign in chosen:
+            moved[piece][axis] += sign
+        if chosen:
+            plan.append(tuple((x, y) for x, y in moved))
     return tuple(plan)

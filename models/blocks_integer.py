@@ -60,7 +60,7 @@ def offset_variables(
             x, y = offset[t][a, b] = point(model, len(moved), name)
             model.add(x == moved[t][b][0] - moved[t][a][0])
             model.add(y == moved[t][b][1] - moved[t][a][1])
-            model.add_allowed_assignments([x, y], list(allowed))
+            model.add_allowed_assignments([x, y], sorted(allowed))
     return offset
 
 

@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module of its name."""
 
+import gc
 import os
 import signal
 import sys
@@ -50,6 +51,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Models and searches make millions of objects and few cycles, so collect less often.
+    gc.set_threshold(100_000)
     try:
         cli(prog_name="cpsolve")
     except SystemExit as stop:

@@ -1,6 +1,6 @@
 """Chooses between the whole model and groups."""
 
-from cpsolve.engine.horizon import search, strengthen
+from cpsolve.engine.horizon import prove_without_pairs, search, strengthen
 from cpsolve.engine.pruning import Pruning, pruning_for
 from cpsolve.engine.sat import Sat
 from cpsolve.ledger import Ledger, TooLargeError
@@ -10,7 +10,7 @@ from cpsolve.settings import Settings
 
 # The whole model is chosen when joint search can back it up, or when it is small anyway.
 FEW_STATES = 256**3
-FEW_CANDIDATES = 10_000
+FEW_CONSTRAINTS = 40_000
 WHOLE_MODEL_EFFORT = 5.0
 
 
@@ -32,6 +32,8 @@ def run_backend(ledger: Ledger, settings: Settings) -> None:
         raise TooLargeError(
             f"the model for {ledger.bound.steps} steps would not fit in the memory limit"
         )
+    if settings.prune is None and ledger.backend == "cp":
+        prove_without_pairs(ledger, sat)
 
 
 def _try_whole_model(ledger: Ledger, pruning: Pruning, sat: Sat) -> None:
@@ -41,5 +43,5 @@ def _try_whole_model(ledger: Ledger, pruning: Pruning, sat: Sat) -> None:
         search(ledger, pruning, sat)
     elif sat.settings.prune != 0:
         strengthen(ledger, pruning, 1)
-        if pruning.fits(ledger.bound.steps, FEW_CANDIDATES):
+        if pruning.fits(ledger.bound.steps, FEW_CONSTRAINTS):
             search(ledger, pruning, sat, WHOLE_MODEL_EFFORT)

@@ -2,14 +2,15 @@
 
 import math
 
-from cpsolve.engine.pruning import Pruning
-from cpsolve.engine.sat import EFFORT_PER_CANDIDATE, Sat
+from cpsolve.engine.pruning import Pruning, pruning_for
+from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.errors import DisagreementError
-from cpsolve.ledger import Bound, Ledger, Verdict
+from cpsolve.ledger import Attempt, Bound, Ledger, Verdict
 from cpsolve.result import Proof
 
 # The effort that CP-SAT gets at a strength before it rises, however cheap the next rung is.
 LEAST_EFFORT = {1: 0.1, 2: 1.0}
+SECOND_PROOF_EFFORT = 0.9
 
 
 def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf) -> None:
@@ -30,6 +31,31 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
             return
 
 
+def prove_without_pairs(ledger: Ledger, sat: Sat) -> None:
+    """Where the pairs' bound was the answer, let CP-SAT refute one step fewer by itself.
+
+    It is told the horizon, so one small model often does what its strides could not afford.
+    """
+    if not (ledger.closed and ledger.strength == 2 and ledger.bound.proof is Proof.JOINT_SEARCH):
+        return
+    horizon, pruning = ledger.bound.steps - 1, pruning_for(ledger.puzzle, sat.settings.memory_limit)
+    pruning.strengthen(1)
+    if pruning.fits(horizon, SECOND_PROOF_EFFORT / 3 / EFFORT_PER_CONSTRAINT):
+        attempt = sat.attempt(
+            ledger.puzzle, pruning.candidates(horizon), "K=1", SECOND_PROOF_EFFORT
+        )
+        if attempt.plan:
+            ledger.offer(attempt.plan)
+        elif attempt.verdict is Verdict.INFEASIBLE:
+            ledger.bound = _refuted(attempt)
+            ledger.log(ledger.bound)
+
+
+def _refuted(attempt: Attempt) -> Bound:
+    source = f"horizon {attempt.horizon} is infeasible ({attempt.scope})"
+    return Bound(attempt.horizon + 1, Proof.CP_SAT, source)
+
+
 def strengthen(ledger: Ledger, pruning: Pruning, strength: int) -> None:
     ledger.report(f"pruning (K={strength})")
     try:
@@ -48,8 +74,10 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
     while not ledger.closed:
         low, high = ledger.bound.steps, ledger.steps
         horizon = low + stride // 2 if high is None else (low + high - 1) // 2
+        if pruning.exact:
+            horizon = low
         ledger.report(f"pruning (K={pruning.strength})", horizon)
-        while not pruning.fits(horizon, min(sat.largest_model, effort / EFFORT_PER_CANDIDATE)):
+        while not pruning.fits(horizon, min(sat.largest_model, effort / EFFORT_PER_CONSTRAINT)):
             if horizon == low:
                 return
             horizon = (low + horizon) // 2
@@ -64,6 +92,5 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
                 f"the model has no plan of {horizon} steps, but the pruning's search found one"
             )
         else:
-            source = f"horizon {horizon} is infeasible ({scope})"
-            ledger.raise_bound(Bound(horizon + 1, Proof.CP_SAT, source))
+            ledger.raise_bound(_refuted(attempt))
             stride = 2 * stride + 1

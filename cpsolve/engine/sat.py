@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
 
 # Effort is counted, not timed. These rates make a unit of it about a second.
-EFFORT_PER_CANDIDATE = 40e-6
-EFFORT_PER_DETERMINISTIC_SECOND = 2.0
+EFFORT_PER_CONSTRAINT = 12e-6
+EFFORT_PER_DETERMINISTIC_SECOND = 1.5
 # Measured peak while solving. CP-SAT ignores its own memory limit, so size is capped beforehand.
-BYTES_PER_CANDIDATE = 8000
+BYTES_PER_CONSTRAINT = 2000
 
 
 class Sat:
@@ -30,7 +30,7 @@ class Sat:
     def __init__(self, ledger: Ledger, settings: Settings) -> None:
         self.ledger = ledger
         self.settings = settings
-        self.largest_model = settings.memory_limit // BYTES_PER_CANDIDATE
+        self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
         self.on_model: Callable[[CpModel], None] | None = None
         if settings.model:
             _ = self.file  # A fault in the user's file is reported even if no model gets built.
@@ -75,20 +75,19 @@ class Sat:
             if len(plan) > horizon + 1:
                 raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")
 
-        size = _count(candidates)
         attempt = Attempt(
             horizon=horizon,
             verdict=verdict,
             plan=plan,
             scope=scope,
             unpruned=puzzle.positions(horizon) * (horizon + 1),
-            candidates=size,
+            candidates=_count(candidates),
             variables=len(encoding.model.proto.variables),
             constraints=constraints,
             conflicts=solver.num_conflicts,
             build_seconds=built - began,
             solve_seconds=time.perf_counter() - built,
-            effort=size * EFFORT_PER_CANDIDATE
+            effort=len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT
             + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
         )
         # A CpModel refers to itself, and would wait for the garbage collector.

@@ -20,6 +20,10 @@ class Box(NamedTuple):
     def holds(self, cell: Cell) -> bool:
         return self.min_x <= cell[0] <= self.max_x and self.min_y <= cell[1] <= self.max_y
 
+    def span(self, axis: int) -> range:
+        """The values of x (axis 0) or of y (axis 1)."""
+        return range(self[axis], self[axis + 2] + 1)
+
 
 @dataclass(frozen=True)
 class Blocks:

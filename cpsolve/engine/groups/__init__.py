@@ -15,7 +15,7 @@ from cpsolve.engine.groups.traffic import Traffic
 from cpsolve.engine.horizon import search, strengthen
 from cpsolve.engine.pruning import Pruning
 from cpsolve.engine.pruning.agents import AgentPruning
-from cpsolve.engine.sat import EFFORT_PER_CANDIDATE, Sat
+from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.ledger import Attempt, Bound, Ledger
 
 TIGHTEST = 12  # The agents with the longest walks settle first, and on their own.
@@ -113,8 +113,8 @@ class _Groups:
         suspects = np.argsort(-traffic.blame, kind="stable")[:size].tolist()
         self._prove(suspects, effort=0.2 * 1.4 ** min(self.stalls, 60))
 
-    def _prove_with_tightest(self, effort: float = 1.0) -> bool:
-        most = effort / 2 / EFFORT_PER_CANDIDATE
+    def _prove_with_tightest(self, effort: float = 1.2) -> bool:
+        most = effort / 2 / EFFORT_PER_CONSTRAINT
         agents = self.pruning.fitting(self.order, self.ledger.bound.steps, most)
         return len(agents) > 1 and self._prove(agents, effort)
 

@@ -29,7 +29,7 @@ class Pruning(Protocol):
         """The strength to try next and the effort it would take, if any is within reach."""
 
     def fits(self, horizon: int, most: float) -> bool:
-        """Whether there are at most so many candidates, without listing them."""
+        """Whether the model would have about this many constraints at most."""
 
     def candidates(self, horizon: int) -> AgentCandidates | BlockCandidates: ...
 

@@ -18,6 +18,8 @@ BYTES_PER_STATE = 40  # Two searches' tables and layers, and room left for the m
 EFFORT_PER_GROUP = 0.005
 EFFORT_PER_STATE = 0.3e-6  # For three agents. It doubles with each further one.
 MOST_GROUPS = 2000
+WIDTH_WHEN_EXACT = 30
+CONSTRAINTS_PER_CANDIDATE = 4
 
 
 class AgentPruning:
@@ -68,13 +70,16 @@ class AgentPruning:
 
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
-            return self.puzzle.positions(horizon) * (horizon + 1) <= most
+            return (
+                self.puzzle.positions(horizon) * (horizon + 1) * CONSTRAINTS_PER_CANDIDATE <= most
+            )
         if self._groups:
-            return sum(map(len, self._visits(horizon))) <= most
+            return sum(map(len, self._visits(horizon))) * CONSTRAINTS_PER_CANDIDATE <= most
         return len(self.fitting(self.agents, horizon, most)) == len(self.agents)
 
     def fitting(self, agents: Sequence[int], horizon: int, most: float) -> Sequence[int]:
-        """As many of the first of these agents as have at most so many candidates at K = 1."""
+        """As many of the first of these agents as fit in a model at K = 1."""
+        most /= CONSTRAINTS_PER_CANDIDATE
         sizes = (int(self._windows(agent, horizon)[2].sum()) for agent in agents)
         return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
 
@@ -102,8 +107,10 @@ class AgentPruning:
                     first + length - length.cumsum(), length
                 )
                 visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
+            # Where a plan is known to exist there is nothing to refute, and some plans will do.
+            width = WIDTH_WHEN_EXACT if self.exact else None
             for members, group in self._groups.items():
-                for agent, allowed in zip(members, group.visits(horizon), strict=True):
+                for agent, allowed in zip(members, group.visits(horizon, width), strict=True):
                     visits[agent] = visits[agent][allowed[visits[agent]]]
             self._latest = horizon, visits
         return self._latest[1]

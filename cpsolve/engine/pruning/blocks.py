@@ -51,6 +51,7 @@ class BlockPruning:
         return (self.strength + 1, groups * EFFORT_PER_GROUP) if 0 < groups <= MOST_GROUPS else None
 
     def fits(self, horizon: int, most: float) -> bool:
+        # There is about one constraint for each candidate.
         if not self.strength:
             return self.puzzle.positions(horizon) * (horizon + 1) <= most
         times = self._times(horizon).values()
@@ -62,17 +63,15 @@ class BlockPruning:
             def onward(offset: Cell, t: int) -> list[Cell]:
                 return [(offset[0] + dx, offset[1] + dy) for dx, dy in DIRECTIONS if t < horizon]
 
-            everywhere = dict.fromkeys(spread([(0, 0)], onward), 0)
-            return [dict.fromkeys(self.pairs, everywhere)] * (horizon + 1)
-        layers: list[dict[Pair, dict[Cell, int]]] = [{} for _ in range(horizon + 1)]
-        for pair, offsets in self._times(horizon).items():
-            needs = [
-                (o, steps, self._couples[pair].remaining(o) or 0) for o, steps in offsets.items()
-            ]
-            for t, layer in enumerate(layers):
-                # Where nothing is left the start stands in: extras are harmless.
-                layer[pair] = {o: need for o, steps, need in needs if steps >> t & 1} or {(0, 0): 0}
-        return layers
+            return [dict.fromkeys(self.pairs, spread([(0, 0)], onward).keys())] * (horizon + 1)
+        # Where nothing is left the start stands in: extras are harmless.
+        return [
+            {
+                pair: {offset for offset, steps in offsets.items() if steps >> t & 1} or {(0, 0)}
+                for pair, offsets in self._times(horizon).items()
+            }
+            for t in range(horizon + 1)
+        ]
 
     def _search_pairs(self, shapes: bool) -> None:
         self._couples = {pair: Couple(self.puzzle, pair, shapes) for pair in self.pairs}

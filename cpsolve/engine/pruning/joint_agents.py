@@ -144,8 +144,11 @@ class Group:
             self.back.advance()
         return int(self.back.marks[self.start]) - 1
 
-    def visits(self, horizon: int) -> list[Bools]:
-        """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t."""
+    def visits(self, horizon: int, width: int | None) -> list[Bools]:
+        """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t.
+
+        With a width only so many states a step are followed. That keeps some plans, not all.
+        """
         while self.back.depth < horizon and len(self.back.frontier):
             self.back.advance()
         forward = Search(self.space, self.start)
@@ -155,19 +158,20 @@ class Group:
             forward.frontier = forward.frontier[
                 (marks > 0) & (marks <= horizon - forward.depth + 1)
             ]
+            forward.frontier = forward.frontier[:width]
             layers.append(forward.frontier)
             forward.advance()
         states = np.concatenate(layers)
         # A state can be held from its distance from the start until its last chance to leave.
         first = np.repeat(np.arange(len(layers)), [len(layer) for layer in layers])
         too_late = horizon + 2 - self.back.marks[states].astype(np.int64)
-        width = self.space.graph.size
+        size = self.space.graph.size
         visits = []
         for agent in range(len(self.space.weights)):
             cells = self.space.cells(states, agent)
-            change = np.bincount(first * width + cells, minlength=(horizon + 2) * width)
-            change -= np.bincount(too_late * width + cells, minlength=(horizon + 2) * width)
-            visits.append(change.reshape(-1, width).cumsum(axis=0).ravel() > 0)
+            change = np.bincount(first * size + cells, minlength=(horizon + 2) * size)
+            change -= np.bincount(too_late * size + cells, minlength=(horizon + 2) * size)
+            visits.append(change.reshape(-1, size).cumsum(axis=0).ravel() > 0)
         return visits
 
 

@@ -34,7 +34,7 @@ class Couple:
         self.box = box = puzzle.box_offsets(*pair)
         self._inside: dict[Cell, int] = {}
         if shapes:
-            xs, ys = range(box.min_x, box.max_x + 1), range(box.min_y, box.max_y + 1)
+            xs, ys = box.span(0), box.span(1)
             rim = [(x, y) for x in xs for y in (box.min_y - 1, box.max_y + 1)]
             rim += [(x, y) for y in ys for x in (box.min_x - 1, box.max_x + 1)]
             self._inside = spread(rim, lambda offset, _: filter(box.holds, self._around(offset)))
