@@ -146,7 +146,7 @@ def test_a_hang_is_shrunk_and_leaves_no_process():
 def test_an_array_that_is_too_small_is_a_crash_with_its_error_shown():
     Path("big.in").write_text("6 5 1\n######\n#a A #\n#    #\n#    #\n######\n")
     result = diff("big.in", "--program", student("halloween", "small-array"))
-    assert "a correct program may fail here" in result.stderr
+    assert "a correct program may fail on it" in result.stderr
     assert result.stdout.startswith("crash: it exited with code 1")
     assert "IndexError" in result.stdout
     (puzzle,) = cpsolve.read("failures/halloween-1.in")

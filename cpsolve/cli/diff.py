@@ -140,6 +140,8 @@ def command(
     except KeyboardInterrupt:
         note(report.counts(summary))
         raise
+    if program and finding and finding.failure.breaks_guarantees:
+        note(f"{finding.path} breaks the contest's guarantees, so a correct program may fail on it")
     seconds = time.perf_counter() - began
     if as_json:
         click.echo(json.dumps(report.to_json(summary, finding, seed, seconds)))
@@ -160,7 +162,4 @@ def _inputs(document: formats.Document, for_a_program: bool) -> list["Input"]:
 
     if not for_a_program:
         return [Input(document.format, (puzzle,)) for puzzle in document.puzzles]
-    whole = Input(document.format.replace("picture", "unlock"), tuple(document.puzzles)).reread()
-    if whole.format != "mapf" and not whole.keeps_guarantees():
-        note(f"{document.name}: a correct program may fail here; see `cpsolve check --strict`")
-    return [whole]
+    return [Input(document.format.replace("picture", "unlock"), tuple(document.puzzles)).reread()]

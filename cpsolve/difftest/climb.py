@@ -54,8 +54,9 @@ def _measure(puzzle: Puzzle, to_beat: int) -> tuple[int, int]:
             return max(steps), states
     elif steps and not cells and sum(steps) < to_beat:
         return -1, states
-    outcome = search(puzzle, MOST_STATES)
-    return outcome.lower_bound if outcome.plan else -1, states + outcome.states
+    price = max(1, count * count // 6)  # A state of many pieces takes longer to expand.
+    outcome = search(puzzle, MOST_STATES // price)
+    return outcome.lower_bound if outcome.plan else -1, states + price * outcome.states
 
 
 def _changed(recipe: Recipe, rng: Random, puzzle: Puzzle) -> Puzzle | None:

@@ -27,11 +27,19 @@ class Examined:
     def answers(self) -> list[int]:
         return [truth.answer for truth in self.truths if truth.answer is not None]
 
+    @property
+    def breaks_guarantees(self) -> bool:
+        if self.input.format == "halloween" and -1 in self.answers:
+            return True
+        return self.input.format != "mapf" and not self.input.fits_the_contest()
 
-def examine(trial: Trial, given: Input, turn: int | None = None) -> Examined:
+
+def examine(
+    trial: Trial, given: Input, turn: int | None = None, *, only_solvable: bool = False
+) -> Examined:
     truths = tuple(map(trial.truth, given.puzzles))
     undecided = Examined(given, truths, Verdict(Kind.UNDECIDED, "the reference reached a limit"))
-    if len(undecided.answers) < len(truths):
+    if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
     return replace(undecided, verdict=trial.judge(given, undecided.answers, turn))
 
@@ -51,7 +59,7 @@ def shrink(trial: Trial, failure: Examined) -> Examined:
 
 
 def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
-    strict = isinstance(trial, ProgramTrial) and failure.input.keeps_guarantees()
+    strict = isinstance(trial, ProgramTrial) and failure.input.fits_the_contest()
     tried: set[Input] = set()
 
     def fails(candidate: Input) -> Examined | None:
@@ -62,11 +70,10 @@ def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
             candidate = candidate.reread()
         except (ValueError, InputError):
             return None
-        if strict and not candidate.keeps_guarantees():
+        if strict and not candidate.fits_the_contest():
             return None
-        examined = examine(trial, candidate)
-        if -1 in examined.answers and -1 not in failure.answers:
-            return None  # A failure that has a right plan to show teaches more.
+        # Solvable stays solvable: Halloween guarantees it, and there is a right plan to show.
+        examined = examine(trial, candidate, only_solvable=-1 not in failure.answers)
         return examined if examined.verdict.kind is failure.verdict.kind else None
 
     # After a success go on from the same place, since the reductions before it just failed.

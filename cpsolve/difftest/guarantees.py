@@ -5,7 +5,7 @@ from itertools import combinations, product
 from string import ascii_lowercase
 
 from cpsolve.difftest.cells import components, floor_of, is_connected, neighbours, rectangle
-from cpsolve.difftest.reference import quick_answer, truth
+from cpsolve.difftest.reference import truth
 from cpsolve.formats import Document
 from cpsolve.puzzles import Agents, Blocks, Puzzle
 
@@ -46,15 +46,6 @@ def forbids(format: str, size: int | None, count: int | None) -> str | None:
     if format == "halloween" and ((size or 0) > MAP_SIDES[-1] or (count or 0) > MOST_GHOSTS):
         return f"at most {MOST_GHOSTS} ghosts on a map of side at most {MAP_SIDES[-1]}"
     return None
-
-
-def kept(puzzle: Puzzle) -> bool:
-    """Whether a case surely keeps every guarantee. Where that would take long to prove, no."""
-    if any(breaches(puzzle)):
-        return False
-    if isinstance(puzzle, Blocks) or has_room_to_pass(puzzle):
-        return True
-    return quick_answer(puzzle) not in (None, -1)
 
 
 def has_room_to_pass(puzzle: Agents) -> bool:

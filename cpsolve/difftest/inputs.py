@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cpsolve.difftest.guarantees import MOST_CASES, kept
+from cpsolve.difftest.guarantees import MOST_CASES, breaches
 from cpsolve.errors import InputError
 from cpsolve.formats import halloween, movingai, parse, picture, unlock
 from cpsolve.puzzles import Agents, Blocks, Puzzle
@@ -29,9 +29,10 @@ class Input:
         """The input as it reads back from its text, so with the names that the text gives."""
         return Input(self.format, tuple(parse(self.text(), format=self.format)))
 
-    def keeps_guarantees(self) -> bool:
+    def fits_the_contest(self) -> bool:
+        """Whether it keeps the guarantees, leaving aside whether it is solvable."""
         contest = self.format in ("unlock", "halloween") and len(self.puzzles) <= MOST_CASES
-        return contest and all(map(kept, self.puzzles))
+        return contest and not any(any(breaches(puzzle)) for puzzle in self.puzzles)
 
     def files(self, name: str, answers: Sequence[int] | None) -> dict[str, str]:
         """The text of NAME.in, NAME.out and, as other solvers want them, a scenario and its map."""

@@ -125,7 +125,7 @@ def _benchmark(recipe: Recipe, rng: Random) -> Agents | None:
         rows = rows_of(_unframed(drawn), size, size)
     cells = ((x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == ".")
     floor = largest_part(cells)
-    count = recipe.count or max(1, min(100, len(floor) // 8))
+    count = recipe.count or max(1, min(100, len(floor) // 6))
     if recipe.rows and count > len(floor):
         raise NotFoundError(f"the map has room for only {len(floor)} agents that can all meet")
     return _anywhere(rng, rows, floor, count)
