@@ -13,16 +13,12 @@ from cpsolve.engine.pruning.agents import AgentPruning
 from cpsolve.engine.pruning.blocks import BlockPruning
 
 RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
-# Other rules imply these, so a model without them is still right.
-REDUNDANT = {
-    ("blocks_boolean", "leave_enough_steps"),
-    ("blocks_boolean", "slide_at_most_one_piece"),
-}
 DROPPED = [
     (model, call[0])
     for model in NAMES
     for call in RULE_CALL.finditer(source(model))
-    if (model, call[2]) not in REDUNDANT
+    # Without a rule that the others imply, a model is still right.
+    if not re.search(rf'def {call[2]}\([^)]*\) -> None:\s+"""Redundant', source(model))
 ]
 
 NO_FOLLOWING = {
