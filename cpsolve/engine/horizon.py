@@ -8,9 +8,8 @@ from cpsolve.errors import DisagreementError
 from cpsolve.ledger import Attempt, Bound, Ledger, Verdict
 from cpsolve.result import Proof
 
-# The effort that CP-SAT gets at a strength before it rises, however cheap the next rung is.
-LEAST_EFFORT = {1: 0.1, 2: 1.0}
-SECOND_PROOF_EFFORT = 0.9
+SECOND_PROOF_EFFORT = 3.0
+SECOND_PROOF_CONSTRAINTS = 25_000
 
 
 def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf) -> None:
@@ -23,9 +22,7 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
         if rung is None or rung[1] > effort:
             _narrow(ledger, pruning, sat, effort)
             return
-        strength, price = rung
-        # Spending as much as the next rung costs wastes at most half of the total.
-        share = max(price, LEAST_EFFORT.get(pruning.strength, 0.5))
+        strength, share = rung
         _narrow(ledger, pruning, sat, min(share, effort))
         if ledger.closed:
             return
@@ -40,7 +37,7 @@ def prove_without_pairs(ledger: Ledger, sat: Sat) -> None:
         return
     horizon, pruning = ledger.bound.steps - 1, pruning_for(ledger.puzzle, sat.settings.memory_limit)
     pruning.strengthen(1)
-    if pruning.fits(horizon, SECOND_PROOF_EFFORT / 3 / EFFORT_PER_CONSTRAINT):
+    if pruning.fits(horizon, SECOND_PROOF_CONSTRAINTS):
         attempt = sat.attempt(
             ledger.puzzle, pruning.candidates(horizon), "K=1", SECOND_PROOF_EFFORT
         )

@@ -4,7 +4,6 @@ Agents are placed one by one and negotiate their conflicts away; CP-SAT gets the
 cannot. That finds plans. The bound rises only through subsets solved with no restriction at all.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -48,7 +47,7 @@ class _Groups:
 
         ledger.report("placing the agents", traffic.horizon)
         traffic.place(self.order)
-        if not self._settle(traffic, reroutes=max(100, len(self.order) // 2)):
+        if not self._settle(traffic, while_brisk=True):
             # This may take long, so first make sure that a limit would leave some plan.
             loose = traffic.stretched(self._looser(traffic.horizon))
             while not ledger.plan:
@@ -79,22 +78,21 @@ class _Groups:
         low = self.ledger.bound.steps
         return max(low, min(horizon + max(2, horizon // 6), 8 * low + 50))
 
-    def _settle(self, traffic: Traffic, reroutes: float = math.inf) -> bool:
+    def _settle(self, traffic: Traffic, while_brisk: bool = False) -> bool:
         """Work on the conflicts until they are gone, or until that stalls."""
         patience = PATIENCE * 1.3 ** min(self.stalls, 20)
-        fewest, idle = len(self.order) + 1, 0.0
+        fewest, idle = 2 * len(self.order), 0.0
         while conflicted := traffic.conflicted():
             self.ledger.report(f"{len(conflicted)} agents in conflict", traffic.horizon)
+            if while_brisk and len(conflicted) > max(2 * REPAIRABLE, 0.8 * fewest):
+                return False
             if len(conflicted) < fewest:
                 fewest, idle = len(conflicted), 0.0
             # A round with few agents is cheap, so it counts for less.
             idle += min(1, len(conflicted) / (4 + len(self.order) / 8))
             if idle > patience:
                 return self._repair(traffic)
-            if reroutes < len(conflicted) and len(conflicted) > REPAIRABLE:
-                return False
             traffic.negotiate(conflicted)
-            reroutes -= len(conflicted) / 2
         return True
 
     def _repair(self, traffic: Traffic) -> bool:

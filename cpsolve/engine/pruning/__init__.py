@@ -26,7 +26,10 @@ class Pruning(Protocol):
         """Rise to this strength, or as near as fits. May raise `NoPlanError`."""
 
     def next_rung(self) -> tuple[int, float] | None:
-        """The strength to try next and the effort it would take, if any is within reach."""
+        """The next strength within reach, and the effort that CP-SAT gets before that is tried.
+
+        Spending about as much as the next rung costs wastes at most half of the total.
+        """
 
     def fits(self, horizon: int, most: float) -> bool:
         """Whether the model would have about this many constraints at most."""

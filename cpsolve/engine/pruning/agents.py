@@ -66,7 +66,7 @@ class AgentPruning:
         k = min(efforts)
         if k > 2 and agents in efforts and efforts[agents] < 2 * efforts[k] + 5:
             k = agents
-        return k, efforts[k]
+        return k, max(efforts[k], 0.1 if k == 2 else 0.4)
 
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:

@@ -47,8 +47,12 @@ class BlockPruning:
     def next_rung(self) -> tuple[int, float] | None:
         groups = comb(len(self.pieces), self.strength + 1)
         if self.strength < 2 and groups:
-            return self.strength + 1, 0.0
-        return (self.strength + 1, groups * EFFORT_PER_GROUP) if 0 < groups <= MOST_GROUPS else None
+            return self.strength + 1, 0.05
+        return (
+            (self.strength + 1, 0.8 + groups * EFFORT_PER_GROUP)
+            if 0 < groups <= MOST_GROUPS
+            else None
+        )
 
     def fits(self, horizon: int, most: float) -> bool:
         # There is about one constraint for each candidate.
