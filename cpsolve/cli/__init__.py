@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.errors import CpsolveError, InputError
+from cpsolve.errors import CpsolveError, IllegalPlanError, InputError
 
 COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
 
@@ -31,7 +31,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CpsolveError as error:
-            note(str(error))
+            illegal = isinstance(error, IllegalPlanError)
+            note(f"the solver gave an illegal plan: {error}" if illegal else str(error))
             ctx.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.WRONG)
         except KeyboardInterrupt:
             note("interrupted")

@@ -1,6 +1,5 @@
 """`cpsolve gen`, and the options with which `diff` too describes its cases."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from cpsolve import InputError
+from cpsolve import InputError, formats
 from cpsolve.cli import options
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.output import write_whole
@@ -109,7 +108,6 @@ def make_recipe(
 ) -> "Recipe":
     from cpsolve.difftest import guarantees
     from cpsolve.difftest.recipe import Recipe
-    from cpsolve.formats.movingai import _read_map
 
     least, greatest, most = RANGES[kind]
     if size and not least <= size <= greatest:
@@ -122,11 +120,7 @@ def make_recipe(
         raise click.UsageError(
             f"the contest promises {promise}; add --wild to leave its guarantees"
         )
-    rows = (
-        None
-        if map_file is None
-        else tuple(re.sub("[GS]", ".", re.sub("[@OTW]", "#", r)) for r in _read_map(map_file))
-    )
+    rows = formats.movingai.read_map(map_file) if map_file else None
     return Recipe(format=kind, size=size, count=count, wild=wild, min_steps=min_steps, rows=rows)
 
 

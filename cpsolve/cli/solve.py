@@ -91,7 +91,9 @@ def command(
     if plan_out:
         _write_plans(plan_out, [result for _, result in solved])
     if picture:
-        write_whole(picture, render.render(solved, picture.suffix.lower(), document.name))
+        write_whole(
+            picture, render.render(solved, picture.suffix.lower(), Path(document.name).name)
+        )
     raise SystemExit(exit_code)
 
 

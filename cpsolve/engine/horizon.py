@@ -72,7 +72,7 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
         low, high = ledger.bound.steps, ledger.steps
         horizon = low + stride // 2 if high is None else (low + high - 1) // 2
         if pruning.exact:
-            horizon = low
+            low = horizon = pruning.bound.steps
         ledger.report(f"pruning (K={pruning.strength})", horizon)
         while not pruning.fits(horizon, min(sat.largest_model, effort / EFFORT_PER_CONSTRAINT)):
             if horizon == low:

@@ -56,6 +56,11 @@ def parse(
     return _puzzle(source, rows, _read_map(path), str(path)), (path,)
 
 
+def read_map(path: Path) -> tuple[str, ...]:
+    """A map file alone, as rows of `#` and `.`."""
+    return tuple(row.translate(_TERRAIN) for row in _read_map(path))
+
+
 def _first_word(text: str) -> str:
     return text.split(maxsplit=1)[0].lower()
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cpsolve.engine.groups.layout import Layout
-from cpsolve.engine.groups.repair import repair
+from cpsolve.engine.groups.repair import repair_conflict
 from cpsolve.engine.groups.traffic import Traffic
 from cpsolve.engine.horizon import search, strengthen
 from cpsolve.engine.pruning import Pruning
@@ -100,7 +100,7 @@ class _Groups:
             conflicted = traffic.conflicted()
             if not 0 < len(conflicted) <= REPAIRABLE:
                 return not conflicted
-            if not repair(traffic, self.sat, conflicted[0]):
+            if not repair_conflict(traffic, self.sat, conflicted[0]):
                 break
         return False
 

@@ -14,7 +14,7 @@ WIDTHS = ((4, 5, 2), (8, 8, 3), (14, 12, 3))
 EFFORT = 0.3
 
 
-def repair(traffic: Traffic, sat: Sat, agent: int) -> bool:
+def repair_conflict(traffic: Traffic, sat: Sat, agent: int) -> bool:
     """Remove this agent's first conflict, and add no other."""
     step = int(np.concatenate(traffic.conflicts(agent)).min())
     puzzle = traffic.layout.pruning.puzzle

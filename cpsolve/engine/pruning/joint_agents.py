@@ -121,10 +121,9 @@ class Search:
             states = np.concatenate(found)
         states = states[self.marks.take(states) == 0]
         cells = [space.cells(states, agent) for agent in range(last + 1)]
-        apart: Bools = np.all([a != b for a, b in combinations(cells, 2)], axis=0)
-        states = states[apart]
-        self.marks[states] = self.depth + 1
-        return states
+        fresh: Ints = states[np.all([a != b for a, b in combinations(cells, 2)], axis=0)]
+        self.marks[fresh] = self.depth + 1
+        return fresh
 
 
 class Group:

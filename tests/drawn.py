@@ -1,0 +1,45 @@
+"""Puzzles for tests: from small pictures, and at random."""
+
+from random import Random
+
+from cpsolve import Agents, Blocks
+
+
+def agents(starts, goals=None):
+    """One picture with starts and capital goals, or a picture of each. Rows are split at spaces."""
+    before, after = starts.split(), goals.split() if goals else starts.swapcase().split()
+    names = sorted(c for c in "".join(before) if c.islower())
+
+    def find(rows):
+        return tuple(next((r.index(n), y) for y, r in enumerate(rows) if n in r) for n in names)
+
+    rows = tuple("".join(c if c == "#" else "." for c in row) for row in before)
+    return Agents(rows, find(before), find(after), tuple(names))
+
+
+def blocks(picture):
+    cells = [(c, (x, y)) for y, row in enumerate(picture.split()) for x, c in enumerate(row)]
+    names = sorted({c for c, _ in cells} - {"."})
+    pieces = tuple(frozenset(cell for c, cell in cells if c == name) for name in names)
+    return Blocks(pieces, tuple(names), y_up=False)
+
+
+def random_agents(seed, width=4, height=3, count=3, walls=0.25):
+    rng = Random(seed)
+    while True:
+        rows = ["".join(".#"[rng.random() < walls] for _ in range(width)) for _ in range(height)]
+        floor = [(x, y) for y, row in enumerate(rows) for x, c in enumerate(row) if c == "."]
+        if len(floor) > count:
+            starts, goals = rng.sample(floor, count), rng.sample(floor, count)
+            return Agents(tuple(rows), tuple(starts), tuple(goals))
+
+
+def random_blocks(seed, side=4, count=3):
+    """Scattered cells interlock far more often than connected pieces do."""
+    rng = Random(seed)
+    cells = rng.sample([(x, y) for x in range(side) for y in range(side)], 3 * count)
+    return Blocks(tuple(frozenset(cells[i::count]) for i in range(count)))
+
+
+def open_field(side, count, seed=0):
+    return random_agents(seed, side, side, count, walls=0)

@@ -1,0 +1,139 @@
+"""CP against BFS on seeded random puzzles, and the pruning that it rests on."""
+
+from itertools import combinations
+
+import pytest
+from drawn import agents, blocks, random_agents, random_blocks
+
+import bfs_reference
+from cpsolve import Blocks, DisagreementError, solve
+from cpsolve.engine.probe import probe
+from cpsolve.engine.pruning import joint_agents, pruning_for
+from cpsolve.ledger import NoPlanError
+
+RANDOM = [
+    *(random_agents(seed, count=2 + seed % 3) for seed in range(15)),
+    *(random_blocks(seed, count=2 + (seed % 3 > 0)) for seed in range(15)),
+]
+
+
+def pruned(puzzle, strength):
+    pruning = pruning_for(puzzle, 1 << 30)
+    pruning.strengthen(strength)
+    return pruning
+
+
+@pytest.mark.parametrize("puzzle", RANDOM)
+def test_cp_agrees_with_bfs_at_every_strength(puzzle):
+    answer = solve(puzzle, backend="bfs").answer
+    everyone = len(puzzle.names)
+    for prune in (0, 1, 2, everyone, None) if answer >= 0 else (everyone, None):
+        assert solve(puzzle, backend="cp", prune=prune).answer == answer
+    if answer >= 0:
+        assert solve(puzzle, backend="cp", prune=2, model="integer").answer == answer
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_four_pieces_agree_with_bfs(seed):
+    puzzle = random_blocks(seed, side=5, count=4)
+    answer = solve(puzzle, backend="bfs").answer
+    assert [solve(puzzle, prune=prune).answer for prune in (3, 4)] == [answer, answer]
+
+
+@pytest.mark.parametrize("puzzle", RANDOM)
+def test_pruning_keeps_a_plan_that_dawdles(puzzle):
+    plan = solve(puzzle, backend="bfs").plan
+    if plan is None:
+        with pytest.raises(NoPlanError):
+            pruned(puzzle, len(puzzle.names))
+        return
+    plan = (*plan[:2], plan[0], *plan[1:]) if len(plan) > 1 else plan
+    for strength in range(len(puzzle.names)):
+        candidates = pruned(puzzle, strength).candidates(len(plan) - 1)
+        for state, step in zip(plan, candidates, strict=True):
+            if isinstance(puzzle, Blocks):
+                for a, b in combinations(range(len(state)), 2):
+                    assert (state[b][0] - state[a][0], state[b][1] - state[a][1]) in step[a, b]
+            else:
+                assert all(cell in cells for cell, cells in zip(state, step, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_moving_agents_in_turn_finds_the_same_distances(seed, monkeypatch):
+    puzzle = random_agents(seed, 5, 4, count=3, walls=0.3)
+
+    def distances(wide):
+        monkeypatch.setattr(joint_agents, "WIDE_LAYER", wide)
+        pruning = pruned(puzzle, 0)
+        space = joint_agents.Space(pruning.graph, 3)
+        search = joint_agents.Search(space, space.state(pruning.starts))
+        while len(search.frontier):
+            search.advance()
+        return search.marks.tolist()
+
+    assert distances(wide=1) == distances(wide=10**9)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "prune", "proof"),
+    [
+        (agents("a..A"), None, "distance"),
+        (agents("aB.Ab #.###"), None, "cp-sat"),
+        (agents("aB.Ab #.###"), 2, "joint-search"),
+        (blocks("A.A A.A ABA AAA"), None, "cp-sat"),
+        (blocks("A.A A.A ABA AAA"), 2, "joint-search"),
+    ],
+)
+def test_the_result_says_what_proved_the_bound(puzzle, prune, proof):
+    result = solve(puzzle, prune=prune)
+    assert (result.proof, result.backend, result.lower_bound) == (proof, "cp", result.steps)
+    assert result.solver_calls > 0
+
+
+def test_cp_sat_proves_a_bound_that_the_pairs_found_first():
+    puzzle = agents("..........aBAb #.############")
+    result = solve(puzzle)
+    assert (result.prune, result.proof) == (2, "cp-sat")
+    assert result.answer == solve(puzzle, backend="bfs").answer
+
+
+def test_a_long_shuttle_falls_back_on_joint_search():
+    puzzle = agents("#.################.# .......abcCBA.......")
+    result = solve(puzzle)
+    assert (result.prune, result.proof) == (3, "joint-search")
+    assert result.answer == solve(puzzle, backend="bfs").answer
+
+
+def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monkeypatch):
+    monkeypatch.delattr(joint_agents.Search, "advance")
+    monkeypatch.delattr(bfs_reference, "solve_agents")
+    assert solve(agents("aB.Ab #.###"), prune=1).answer == 6
+
+
+@pytest.mark.parametrize("model", ["boolean", "integer"])
+def test_a_horizon_below_the_distance_bound_is_refuted_by_the_model(model):
+    for puzzle in (agents("a...A"), blocks("A...A A.B.A A...A")):
+        assert probe(puzzle, 1, prune=1, model=model).verdict == "infeasible"
+
+
+def test_far_coordinates_change_nothing():
+    near = blocks("A.A A.A ABA AAA")
+    far = Blocks(tuple(frozenset((x + 10**17, y - 10**17) for x, y in p) for p in near.pieces))
+    assert solve(far, model="integer").answer == solve(far).answer == 3
+
+
+def test_a_solve_repeats():
+    puzzle = agents("abc..CBA #.##.###")
+    assert solve(puzzle).plan == solve(puzzle).plan
+
+
+def test_both_fails_when_the_two_disagree(monkeypatch):
+    real = bfs_reference.solve_agents
+    assert solve(agents("a.A"), backend="both").cross_checked
+    monkeypatch.setattr(
+        bfs_reference,
+        "solve_agents",
+        lambda *a, **k: real(*a, **k)._replace(status="unsolvable", stuck=(0,)),
+    )
+    with pytest.raises(DisagreementError, match="cp says optimal, 2 steps, bfs unsolvable"):
+        solve(agents("a.A"), backend="both")

@@ -1,0 +1,107 @@
+"""The groups backend: its plans, its proofs and its parts."""
+
+import pytest
+from drawn import agents, blocks, open_field, random_agents
+
+from cpsolve import Agents, solve
+from cpsolve.engine import groups
+from cpsolve.engine.groups import traffic
+from cpsolve.engine.groups.layout import Layout
+from cpsolve.engine.groups.repair import repair_conflict
+from cpsolve.engine.probe import distance_bound
+from cpsolve.engine.pruning.agents import AgentPruning
+from cpsolve.engine.sat import Sat
+from cpsolve.ledger import Ledger
+from cpsolve.settings import Settings
+
+
+@pytest.fixture(params=["sweep", "seek"])
+def either_router(request, monkeypatch):
+    if request.param == "seek":
+        monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
+
+
+def beside_a_crowd(small):
+    """The small puzzle, walled off above a field of 40 agents with short walks."""
+    rows = (*(row.ljust(20, "#") for row in small.rows), "#" * 20, *["." * 20] * 8)
+    starts = [(x, len(small.rows) + 1 + y) for x in range(0, 20, 2) for y in range(0, 8, 2)]
+    goals = [(x + 1, y + 1) for x, y in starts]
+    return Agents(rows, (*starts, *small.starts), (*goals, *small.goals))
+
+
+def placed(puzzle, paths):
+    pruning = AgentPruning(puzzle, 1 << 30)
+    pruning.strengthen(1)
+    state = traffic.Traffic(Layout(pruning), len(paths[0]) - 1, 1 << 30)
+    state.place(range(len(paths)))
+    for agent, path in enumerate(paths):
+        state.replace(agent, path)
+    return state
+
+
+@pytest.mark.usefixtures("either_router")
+@pytest.mark.parametrize("seed", range(12))
+def test_groups_agrees_with_bfs_on_small_crowded_maps(seed):
+    puzzle = random_agents(seed, 3 + seed % 2, 3, count=4, walls=0.15)
+    assert solve(puzzle, backend="groups").answer == solve(puzzle, backend="bfs").answer
+
+
+@pytest.mark.usefixtures("either_router")
+def test_a_large_puzzle_goes_to_groups_and_repeats():
+    puzzle = open_field(24, 120)
+    result = solve(puzzle)
+    assert (result.backend, result.proof, result.solver_calls) == ("groups", "distance", 0)
+    assert result.answer == distance_bound(puzzle)
+    assert solve(puzzle).plan == result.plan
+
+
+def test_a_few_agents_raise_the_bound_for_the_crowd():
+    small = agents("aB.Ab #.###")
+    result = solve(beside_a_crowd(small), backend="groups")
+    assert (result.answer, result.proof) == (6, "cp-sat")
+
+
+def test_a_stuck_pair_in_a_crowd_is_named():
+    result = solve(beside_a_crowd(agents("ab", "ba")), backend="groups")
+    assert result.reason == "agents 40 and 41 cannot get past each other to their goals"
+
+
+def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_restricted_failure_raised(monkeypatch):
+    monkeypatch.setattr(groups._Groups, "_prove", lambda *_, **__: False)
+
+    def enough(progress):
+        if progress.best_steps == 6 and progress.activity.startswith("CP-SAT"):
+            raise MemoryError
+
+    result = solve(agents("aB.Ab #.###"), backend="groups", on_progress=enough)
+    assert (result.status, result.answer) == ("feasible", None)
+    assert (result.steps, result.lower_bound, result.proof) == (6, 3, "distance")
+
+
+def test_conflicts_are_shared_cells_and_swaps_but_not_following():
+    puzzle = agents("ab.cd.e.f", "ba..cd.ef")
+    paths = [[(0, 0), (1, 0)], [(1, 0), (0, 0)], [(3, 0), (4, 0)], [(4, 0), (5, 0)]]
+    state = placed(puzzle, [*paths, [(6, 0), (7, 0)], [(8, 0), (7, 0)]])
+    assert state.conflicted() == [0, 1, 4, 5]
+
+
+def test_a_repair_does_not_swap_with_a_fixed_agent(monkeypatch):
+    monkeypatch.setattr("cpsolve.engine.groups.repair.WIDTHS", [(2, 5, 2)])
+    puzzle = agents("ab# .c#", "ba# c.#")
+    a, b = [(0, 0), (1, 0), (1, 0), (1, 0)], [(1, 0), (0, 0), (0, 0), (0, 0)]
+    sat = Sat(Ledger(puzzle), Settings())
+    state = placed(puzzle, [a, b, [(1, 1), (0, 1), (1, 1), (0, 1)]])
+    assert not repair_conflict(state, sat, 0)
+    assert sat.ledger.solver_calls == 1
+
+
+def test_a_repair_removes_a_conflict():
+    puzzle = agents("ab ..", "ba ..")
+    state = placed(puzzle, [[(0, 0), *[(1, 0)] * 3], [(1, 0), *[(0, 0)] * 3]])
+    assert repair_conflict(state, Sat(Ledger(puzzle), Settings()), 0)
+    assert state.conflicted() == []
+
+
+def test_groups_is_not_for_blocks():
+    with pytest.raises(ValueError, match="agents, not blocks"):
+        solve(blocks("AB"), backend="groups")

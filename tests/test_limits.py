@@ -1,0 +1,126 @@
+"""Limits and Ctrl-C end any phase cleanly. How promptly is for the benchmarks to show."""
+
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from drawn import agents, open_field
+
+from cpsolve import formats, solve
+from cpsolve.engine.catalog import source
+
+SHUTTLE = agents("#.################.# .......abcCBA.......")
+EASY = "3 1 1\na.A\n"
+
+
+def settle():
+    for thread in threading.enumerate():
+        if thread.name == "cpsolve":
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+def cpsolve(*words, **options):
+    command = [sys.executable, "-m", "cpsolve", *map(str, words)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def model_that(tmp_path, first_line):
+    path = tmp_path / "mine.py"
+    path.write_text(source("agents_boolean").replace("    model = CpModel()\n", first_line, 1))
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "way"),
+    [
+        (SHUTTLE, {"prune": 1}),
+        (open_field(10, 4), {"prune": 4, "backend": "cp"}),
+        (open_field(30, 12), {"backend": "bfs"}),
+        (open_field(64, 3500), {"backend": "groups"}),
+    ],
+    ids=["solving", "pruning", "bfs", "groups"],
+)
+def test_the_time_limit_ends_the_work_and_keeps_the_bound(puzzle, way):
+    handler = signal.getsignal(signal.SIGINT)
+    result = solve(puzzle, time_limit=0.7, **way)
+    assert (result.answer, result.reason) == (None, "the time limit was reached")
+    assert result.lower_bound > 0
+    assert signal.getsignal(signal.SIGINT) is handler
+    settle()
+
+
+def test_the_time_limit_ends_a_model_that_never_finishes_building(tmp_path):
+    solve(agents("aA"))
+    model = model_that(tmp_path, "    while True:\n        pass\n")
+    result = solve(agents("a.A"), model=model, time_limit=0.3)
+    assert (result.status, result.lower_bound) == ("unknown", 2)
+    settle()
+
+
+def test_a_limit_during_the_import_of_or_tools_does_not_spoil_the_next_solve():
+    script = (
+        f"import cpsolve; (p,) = cpsolve.parse({EASY!r});"
+        "print(*(cpsolve.solve(p, time_limit=t).status for t in (0.01, 0.1, 60)))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout.split()[-1], done.stderr) == ("optimal", "")
+
+
+def test_both_says_when_it_could_not_cross_check():
+    result = solve(agents("a.b", "b.a"), backend="both", prune=1, time_limit=0.6)
+    assert (result.answer, result.proof, result.cross_checked) == (-1, "bfs", False)
+
+
+def test_a_model_too_large_for_the_memory_limit_is_not_built():
+    result = solve(open_field(60, 80), backend="cp", prune=1)
+    assert (result.status, result.solver_calls) == ("unknown", 0)
+    assert "would not fit in the memory limit" in result.reason
+
+
+def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path):
+    greedy = "    hoard = []\n    while puzzle.width > 3:\n        hoard.append(b'x' * 10**5)\n"
+    model = model_that(tmp_path, f"{greedy}    model = CpModel()\n")
+    words = ["solve", "--json", "--model", model, "--memory-limit", "400M"]
+    process = cpsolve(*words, stdin=subprocess.PIPE)
+    first, second = map(json.loads, process.communicate("4 1 1\na..A\n" + EASY)[0].splitlines())
+    assert (first["status"], first["lower_bound"]) == ("unknown", 3)
+    assert first["reason"] == "the memory limit was reached"
+    assert (second["steps"], process.returncode) == (2, 3)
+
+
+def test_bfs_keeps_to_the_memory_limit(tmp_path):
+    path = tmp_path / "crowd.in"
+    path.write_text(formats.halloween.write([open_field(30, 12)]))
+    out, err = cpsolve("solve", path, "--backend", "bfs", "--memory-limit", "50M").communicate()
+    assert out == "unknown\n"
+    assert "memory limit" in err
+
+
+@pytest.mark.parametrize("way", [["--prune", "1"], ["--backend", "bfs"]])
+def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
+    path = tmp_path / "two.in"
+    hard = SHUTTLE if "--prune" in way else open_field(30, 12)
+    path.write_text(EASY + formats.halloween.write([hard]))
+    process = cpsolve(
+        *("solve", path, "--quiet", "--render", tmp_path / "plan.html", *way),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    assert process.stdout.readline() == "2\n"
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=30) == ("", "interrupted\n")
+    assert process.returncode == 130
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_closed_pipe_is_quiet():
+    process = cpsolve("solve", "--backend", "bfs", stdin=subprocess.PIPE)
+    process.stdout.close()
+    process.stdin.write(EASY)
+    process.stdin.close()
+    assert (process.stderr.read(), process.wait()) == ("", 141)
