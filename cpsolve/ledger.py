@@ -78,9 +78,9 @@ class Ledger:
         return self.steps is not None and self.steps <= self.bound.steps
 
     def raise_bound(self, bound: Bound) -> None:
-        self.log(bound)
-        if bound.steps > self.bound.steps:
+        if bound.steps > self.bound.steps or not self.bound.steps:
             self.bound = bound
+            self.log(bound)
             self._require_consistent()
 
     def offer(self, plan: Plan) -> None:
