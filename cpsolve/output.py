@@ -19,7 +19,8 @@ def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
         if path.is_dir():
             raise InputError(str(path), None, "is a folder; name a file")
         if path.exists():
-            if any(source.exists() and path.samefile(source) for source in inputs):
+            redirected = path.is_file() and _is_open_as(path, 0)
+            if redirected or any(source.exists() and path.samefile(source) for source in inputs):
                 raise InputError(str(path), None, "is also an input; name another file")
             if not os.access(path, os.W_OK):
                 raise InputError(str(path), None, "cannot be written: it is read-only")
@@ -33,7 +34,8 @@ def write_whole(path: Path, content: str | bytes) -> None:
     data = content.encode() if isinstance(content, str) else content
     with reporting(path):
         if _is_stream(path):
-            path.write_bytes(data)
+            with path.open("ab") as stream:
+                stream.write(data)
             return
         try:
             _draft(path).write_bytes(data)
@@ -43,8 +45,15 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A device or a pipe must be written to, not replaced."""
-    return path.is_char_device() or path.is_fifo()
+    """A device, a pipe, or the file that our own output goes to must be added to, not replaced."""
+    return path.is_char_device() or path.is_fifo() or _is_open_as(path, 1) or _is_open_as(path, 2)
+
+
+def _is_open_as(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
 
 
 def _draft(path: Path) -> Path:

@@ -135,6 +135,7 @@ def test_an_unreachable_goal_is_reported_by_agent_and_line():
         ("solve pocket.in --memory-limit 4", "such as 512M"),
         ("solve pocket.in --json --show", "--json goes with neither"),
         ("solve \x1b[31m.in", "\\x1b[31m.in: "),
+        ("solve pocket.in --backend bfs --model no.py", "no.py: cannot be read"),
         ("check pocket.in cup.in", "cup.in:1: "),
     ],
 )

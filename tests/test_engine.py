@@ -116,6 +116,13 @@ def test_a_horizon_below_the_distance_bound_is_refuted_by_the_model(model):
         assert probe(puzzle, 1, prune=1, model=model).verdict == "infeasible"
 
 
+@pytest.mark.parametrize("puzzle", [agents("a...b ..... ..... ..... B...A"), blocks("A.A ABA AAC")])
+def test_every_horizon_from_the_answer_up_is_feasible_under_full_pruning(puzzle):
+    answer = solve(puzzle, backend="bfs").answer
+    verdicts = [probe(puzzle, answer + more, prune=3).verdict for more in (-1, 0, 1, 6, 8)]
+    assert verdicts == ["infeasible"] + ["feasible"] * 4
+
+
 def test_far_coordinates_change_nothing():
     near = blocks("A.A A.A ABA AAA")
     far = Blocks(tuple(frozenset((x + 10**17, y - 10**17) for x, y in p) for p in near.pieces))

@@ -66,6 +66,15 @@ def test_a_stuck_pair_in_a_crowd_is_named():
     assert result.reason == "agents 40 and 41 cannot get past each other to their goals"
 
 
+@pytest.mark.parametrize("backend", ["cp", "groups"])
+def test_a_walled_off_pair_is_searched_jointly_however_large_the_rest_of_the_map(backend):
+    rows = ("...".ljust(120, "#"), "#" * 120, *["." * 120] * 120)
+    starts, goals = [(0, 0), (2, 0), (0, 2)], [(2, 0), (0, 0), (3, 2)]
+    count = 2 if backend == "cp" else 3
+    result = solve(Agents(rows, tuple(starts[:count]), tuple(goals[:count])), backend=backend)
+    assert result.reason == "agents 0 and 1 cannot get past each other to their goals"
+
+
 def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_restricted_failure_raised(monkeypatch):
     monkeypatch.setattr(groups._Groups, "_prove", lambda *_, **__: False)
 

@@ -1,6 +1,7 @@
 """Limits and Ctrl-C end any phase cleanly. How promptly is for the benchmarks to show."""
 
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -124,3 +125,33 @@ def test_a_closed_pipe_is_quiet():
     process.stdin.write(EASY)
     process.stdin.close()
     assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+@pytest.mark.parametrize(
+    ("redirected", "exit_code", "message", "kept"),
+    [
+        ("--plan-out a.in < a.in", 2, "a.in: is also an input; name another file\n", EASY),
+        ("--plan-out a.in >> a.in < b.in", 0, "", f"{EASY}2\n0:(0,0),\n1:(1,0),\n2:(2,0),\n"),
+        ("a.in >&-", 0, "", EASY),
+        pytest.param(
+            *("a.in > /dev/full", 2, "cpsolve: No space left on device\n", EASY),
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full"),
+        ),
+    ],
+)
+def test_redirections_lose_nothing(tmp_path, redirected, exit_code, message, kept):
+    for name in ("a.in", "b.in"):
+        (tmp_path / name).write_text(EASY)
+    line = f"{shlex.quote(sys.executable)} -m cpsolve solve -q --backend bfs {redirected}"
+    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (exit_code, message)
+    assert (tmp_path / "a.in").read_text() == kept
+
+
+def test_nothing_is_imported_before_the_command_can_catch_ctrl_c():
+    script = "import sys, cpsolve.__main__; print(*sorted(m for m in sys.modules if 'cps' in m))"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert [name for name in done.stdout.split() if name.startswith("cpsolve")] == [
+        "cpsolve",
+        "cpsolve.__main__",
+    ]

@@ -2,8 +2,8 @@
 
 import gc
 import os
-import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -47,25 +47,25 @@ def cli() -> None:
     """Provably shortest solutions to grid motion puzzles, with OR-Tools CP-SAT."""
 
 
-def main() -> NoReturn:
-    # A plain kill unwinds like Ctrl-C, so that child processes and drafts are cleared away.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def run() -> NoReturn:
     # Models and searches make millions of objects and few cycles, so collect less often.
     gc.set_threshold(100_000)
+    # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    code: int = Exit.ANSWERED
     try:
         cli(prog_name="cpsolve")
     except SystemExit as stop:
-        _leave(stop.code if isinstance(stop.code, int) else int(stop.code is not None))
-    _leave(Exit.ANSWERED)
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except OSError as error:  # A full disk, say.
+        note(f"{error.filename or 'cpsolve'}: {error.strerror or error}")
+        code = Exit.BAD_INPUT
+    _leave(code)
 
 
 def _leave(code: int) -> NoReturn:
     """Exit at once. Python's own teardown would free a large search object by object."""
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except BrokenPipeError:
-        code = Exit.CLOSED_PIPE
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):  # Each line was flushed as it was printed, and any fault reported.
+            stream.flush()
     os._exit(code)

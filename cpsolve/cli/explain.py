@@ -85,10 +85,11 @@ def _one_horizon(puzzle: Puzzle, horizon: int, settings: Settings, export: Path 
     if attempt.variables or attempt.verdict is not Verdict.UNKNOWN:
         _print(attempt)
     else:
-        click.echo(f"  horizon {horizon}: unknown, a limit was reached")
-    if export and texts:
-        write_whole(export, texts[0])
-        click.echo(printable(f"  wrote {export}"))
+        click.echo(f"  horizon {horizon}: unknown within the time and memory limits")
+    if export:
+        if texts:
+            write_whole(export, texts[0])
+        click.echo(printable(f"  wrote {export}" if texts else f"  {export} was not written"))
     return attempt.verdict is not Verdict.UNKNOWN
 
 

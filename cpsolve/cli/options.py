@@ -85,3 +85,11 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Das
 def require_fitting_backend(backend: str | None, document: Document) -> None:
     if backend == "groups" and not isinstance(document.puzzles[0], Agents):
         raise InputError(document.name, None, "holds blocks, but --backend groups is for agents")
+
+
+def require_model(model: str | None) -> None:
+    """Report a model that does not exist, even to a backend that would never build it."""
+    if model not in (None, "boolean", "integer"):
+        from cpsolve.engine.catalog import source
+
+        source(model)

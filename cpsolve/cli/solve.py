@@ -51,6 +51,7 @@ def command(
         raise click.UsageError("--json goes with neither --yes-no nor --show")
     document = formats.load(file, format=input_format, agents=agents, map=map_file)
     options.require_fitting_backend(settings["backend"], document)
+    options.require_model(settings["model"])
     inputs = [*document.files, Path(settings["model"] or "")]
     if plan_out:
         if not isinstance(document.puzzles[0], Agents):

@@ -41,7 +41,7 @@ def _try_whole_model(ledger: Ledger, pruning: Pruning, sat: Sat) -> None:
     cells = ledger.puzzle.positions(0) // agents
     if cells ** max(3, min(agents, 25)) <= FEW_STATES:
         search(ledger, pruning, sat)
-    elif sat.settings.prune != 0:
-        strengthen(ledger, pruning, 1)
+    else:
+        strengthen(ledger, pruning, 0 if sat.settings.prune == 0 else 1)
         if pruning.fits(ledger.bound.steps, FEW_CONSTRAINTS):
             search(ledger, pruning, sat, WHOLE_MODEL_EFFORT)

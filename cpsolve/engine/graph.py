@@ -1,19 +1,20 @@
 """A map's floor as arrays, for searches that NumPy can run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cpsolve.puzzles import DIRECTIONS, Cell
+from cpsolve.puzzles import DIRECTIONS, Agents, Cell
 
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 # Searches from several sources share each NumPy call, until they would outgrow the cache.
 BATCH_CELLS = 1 << 20
+FEW_CELLS = 32
 
 
 class Graph:
@@ -22,18 +23,33 @@ class Graph:
     `moves[d, v]` is where direction d leads from cell v, or v itself if that is a wall.
     """
 
-    def __init__(self, rows: Sequence[str]) -> None:
-        text = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1)
-        self.ys, self.xs = np.nonzero(text == ord("."))
+    def __init__(self, floor: Bools) -> None:
+        self.ys, self.xs = np.nonzero(floor)
         self.size = len(self.xs)
         own = np.arange(self.size)
-        self._numbers = np.full((text.shape[0] + 2, text.shape[1] + 2), -1)
+        self._numbers = np.full((floor.shape[0] + 2, floor.shape[1] + 2), -1)
         self._numbers[self.ys + 1, self.xs + 1] = own
         moves = np.array([self._numbers[self.ys + 1 + y, self.xs + 1 + x] for x, y in DIRECTIONS])
         self.moves: Ints = np.where(moves < 0, own, moves)
         self._dtype = np.int16 if self.size < 1 << 13 else np.int32
         self.far = int(np.iinfo(self._dtype).max) // 2
         """The distance of a cell that cannot be reached."""
+
+    @classmethod
+    def of(cls, puzzle: Agents) -> "Graph":
+        """The floor, less any large part that is walled off from every start and goal.
+
+        A joint search is sized by the floor, and agents that are stuck are mostly in a small part.
+        """
+        text = np.frombuffer("".join(puzzle.rows).encode(), np.uint8)
+        floor = text.reshape(puzzle.height, -1) == ord(".")
+        graph = cls(floor)
+        if graph.size <= FEW_CELLS:
+            return graph
+        sources = graph.numbers({*puzzle.starts, *puzzle.goals})
+        unused = graph._spread(sources, tables=1)[0] == graph.far
+        floor[graph.ys[unused], graph.xs[unused]] = False
+        return cls(floor) if unused.any() else graph
 
     def numbers(self, cells: Iterable[Cell]) -> Ints:
         xs, ys = np.array(list(cells)).T
@@ -53,8 +69,10 @@ class Graph:
 
     def distances(self, sources: Ints) -> Ints:
         """`distances(sources)[i, v]` is the length of the shortest walk from source i to v."""
-        table: Ints = np.full(len(sources) * self.size, self.far, self._dtype)
-        frontier = sources + np.arange(len(sources)) * self.size
+        return self._spread(sources + np.arange(len(sources)) * self.size, len(sources))
+
+    def _spread(self, frontier: Ints, tables: int) -> Ints:
+        table: Ints = np.full(tables * self.size, self.far, self._dtype)
         table[frontier] = depth = 0
         jumps = self.moves - np.arange(self.size)
         while len(frontier):
@@ -66,7 +84,7 @@ class Graph:
                 found.append(reached[table[reached] == self.far])
                 table[found[-1]] = depth
             frontier = np.concatenate(found)
-        return table.reshape(len(sources), self.size)
+        return table.reshape(tables, self.size)
 
 
 class Distances:

@@ -129,7 +129,7 @@ class _Groups:
         part = (
             ledger if whole else Ledger(puzzle, bound=ledger.bound, on_entry=on_entry, partial=True)
         )
-        pruning = AgentPruning(puzzle, self.sat.settings.memory_limit // 2, self.pruning.graph)
+        pruning = AgentPruning(puzzle, self.sat.settings.memory_limit // 2)
         try:
             search(part, pruning, self.sat, effort)
         finally:

@@ -1,7 +1,7 @@
 """Bounds and candidates for agents."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, combinations, islice, pairwise, takewhile
+from itertools import accumulate, combinations, islice, pairwise, product, takewhile
 from math import comb, perm
 
 import numpy as np
@@ -23,10 +23,10 @@ CONSTRAINTS_PER_CANDIDATE = 4
 
 
 class AgentPruning:
-    def __init__(self, puzzle: Agents, memory_limit: int, graph: Graph | None = None) -> None:
+    def __init__(self, puzzle: Agents, memory_limit: int) -> None:
         self.puzzle = puzzle
         self.agents = range(len(puzzle.starts))
-        self.graph = graph or Graph(puzzle.rows)
+        self.graph = Graph.of(puzzle)
         self.starts = self.graph.numbers(puzzle.starts)
         self.goals = self.graph.numbers(puzzle.goals)
         self.from_start = Distances(self.graph, self.starts, memory_limit // 16)
@@ -84,6 +84,10 @@ class AgentPruning:
         return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
 
     def candidates(self, horizon: int) -> AgentCandidates:
+        if not self.strength:
+            everywhere = product(range(self.puzzle.width), range(self.puzzle.height))
+            floor = list(filter(self.puzzle.is_free, everywhere))
+            return [[floor] * len(self.agents)] * (horizon + 1)
         columns = []
         for visits, start in zip(self._visits(horizon), self.puzzle.starts, strict=True):
             cells = self.graph.cells(visits % self.graph.size)
@@ -97,8 +101,6 @@ class AgentPruning:
 
     def _visits(self, horizon: int) -> list[Ints]:
         """Each agent's candidates, in order, as step * graph.size + cell."""
-        if not self.strength:
-            return [np.arange((horizon + 1) * self.graph.size)] * len(self.agents)
         if not self._latest or self._latest[0] != horizon:
             visits = []
             for agent in self.agents:
@@ -107,8 +109,8 @@ class AgentPruning:
                     first + length - length.cumsum(), length
                 )
                 visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
-            # Where a plan is known to exist there is nothing to refute, and some plans will do.
-            width = WIDTH_WHEN_EXACT if self.exact else None
+            # At an exact bound there is nothing to refute, and some of the plans will do.
+            width = WIDTH_WHEN_EXACT if self.exact and horizon == self.bound.steps else None
             for members, group in self._groups.items():
                 for agent, allowed in zip(members, group.visits(horizon, width), strict=True):
                     visits[agent] = visits[agent][allowed[visits[agent]]]

@@ -146,7 +146,8 @@ class Group:
     def visits(self, horizon: int, width: int | None) -> list[Bools]:
         """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t.
 
-        With a width only so many states a step are followed. That keeps some plans, not all.
+        With a width only so many states a step are followed. That keeps some plans, not all,
+        and is safe only when the horizon is the group's distance.
         """
         while self.back.depth < horizon and len(self.back.frontier):
             self.back.advance()
