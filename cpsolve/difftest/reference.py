@@ -16,19 +16,21 @@ MOST_SEARCHED = 8
 """With more pieces or agents, a quick search shows nothing."""
 
 
+# A case is searched when it is drawn, and again when it is judged under the names of its file.
+_solve_agents = lru_cache(maxsize=64)(bfs_reference.solve_agents)
+_solve_blocks = lru_cache(maxsize=64)(bfs_reference.solve_blocks)
+
+
 class Truth(NamedTuple):
     answer: int | None  # -1 if unsolvable; None if a limit was reached.
     plan: Plan | None
 
 
-@lru_cache(maxsize=64)
 def search(puzzle: Puzzle, state_limit: int = QUICK_STATES) -> bfs_reference.Outcome:
     """BFS, limited by states and not by the clock, so that it ends alike on every machine."""
     if isinstance(puzzle, Agents):
-        return bfs_reference.solve_agents(
-            puzzle.rows, puzzle.starts, puzzle.goals, state_limit=state_limit
-        )
-    return bfs_reference.solve_blocks(puzzle.pieces, state_limit=state_limit)
+        return _solve_agents(puzzle.rows, puzzle.starts, puzzle.goals, state_limit=state_limit)
+    return _solve_blocks(puzzle.pieces, state_limit=state_limit)
 
 
 def quick_answer(puzzle: Puzzle) -> int | None:
