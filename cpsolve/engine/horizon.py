@@ -74,7 +74,9 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
         if pruning.exact:
             low = horizon = pruning.bound.steps
         ledger.report(f"pruning (K={pruning.strength})", horizon)
-        while not pruning.fits(horizon, min(sat.largest_model, effort / EFFORT_PER_CONSTRAINT)):
+        # A model is worth building only if that leaves some effort for solving it.
+        most = min(sat.largest_model, 0.6 * effort / EFFORT_PER_CONSTRAINT)
+        while not pruning.fits(horizon, most):
             if horizon == low:
                 return
             horizon = (low + horizon) // 2

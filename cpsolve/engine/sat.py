@@ -46,7 +46,7 @@ class Sat:
         scope: str,
         effort: float = math.inf,
     ) -> Attempt:
-        """Solve one horizon with at most this much search. Any plan has been replayed."""
+        """Solve one horizon with about this much effort at most. Any plan has been replayed."""
         horizon = len(candidates) - 1
         file = self.file
         self.ledger.report(f"building the model ({scope})", horizon)
@@ -58,7 +58,8 @@ class Sat:
 
         self.ledger.report(f"CP-SAT is searching ({scope})", horizon)
         self.ledger.solver_calls += 1
-        solver = _solver(effort)
+        building = len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT
+        solver = _solver(max(effort - building, effort / 3))
         with shielded(solver.stop_search):
             status = solver.status_name(solver.solve(encoding.model))
         if status == "MODEL_INVALID":
@@ -87,8 +88,7 @@ class Sat:
             conflicts=solver.num_conflicts,
             build_seconds=built - began,
             solve_seconds=time.perf_counter() - built,
-            effort=len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT
-            + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
+            effort=building + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
         )
         # A CpModel refers to itself, and would wait for the garbage collector.
         vars(encoding.model).clear()
