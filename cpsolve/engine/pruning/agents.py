@@ -18,7 +18,7 @@ BYTES_PER_STATE = 40  # Two searches' tables and layers, and room left for the m
 EFFORT_PER_GROUP = 0.005
 EFFORT_PER_STATE = 0.3e-6  # For three agents. It doubles with each further one.
 MOST_GROUPS = 2000
-WIDTH_WHEN_EXACT = 30
+WIDTH_WHEN_EXACT = 4
 CONSTRAINTS_PER_CANDIDATE = 4
 
 
