@@ -49,7 +49,8 @@ def model_that(tmp_path, first_line):
 )
 def test_the_time_limit_ends_the_work_and_keeps_the_bound(puzzle, way):
     handler = signal.getsignal(signal.SIGINT)
-    result = solve(puzzle, time_limit=0.7, **way)
+    solve(agents("aA"))  # So that imports take none of the time.
+    result = solve(puzzle, time_limit=1, **way)
     assert (result.answer, result.reason) == (None, "the time limit was reached")
     assert result.lower_bound > 0
     assert signal.getsignal(signal.SIGINT) is handler
