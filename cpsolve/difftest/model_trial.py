@@ -65,6 +65,8 @@ class ModelTrial:
         # Only the strongest pruning is sure to prove that there is no plan.
         everyone = len(puzzle.names)
         strong = list(dict.fromkeys([everyone, None, 2] if answer >= 0 else [everyone, None]))
+        # On even turns the single horizons are at K = 1, so a full solve there would add little.
+        weak_solve = [1] * (answer >= 0 and (turn is None or turn % 2 == 1))
         if turn is not None:
             weak, strong = [weak[turn % len(weak)]], [strong[turn // 2 % len(strong)]]
             if answer < 0 and turn % 48 != 2:  # Left to itself, the engine tries CP-SAT for long.
@@ -73,7 +75,7 @@ class ModelTrial:
             for horizon in horizons:
                 name = f"the model alone (--prune {prune}) at horizon {horizon}"
                 yield name, partial(self._probe, puzzle, answer, horizon, prune)
-        for strength in strong + [1] * (answer >= 0):
+        for strength in strong + weak_solve:
             name = "--backend cp" + ("" if strength is None else f" --prune {strength}")
             yield name, partial(self._solve, puzzle, answer, "cp", strength)
         if groups:
