@@ -4,9 +4,10 @@ In a step every agent waits or moves to one of four neighbours, all at once. Two
 cell or swap; following and rotating are legal. The goal is all on their goals at the same time.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
+from typing import Any
 
 from bfs_reference.search import Cell, Group, Outcome, Plan, Search, Tally, solve
 
@@ -18,16 +19,14 @@ def solve_agents(
     rows: Sequence[str],
     starts: Sequence[Cell],
     goals: Sequence[Cell],
-    *,
-    state_limit: int | None = None,
-    on_depth: Callable[[int], None] | None = None,
+    **limits: Any,
 ) -> Outcome:
     """A shortest plan on a map of `#` and `.`; `plan[t][i]` is agent i's (x, y) after t steps.
 
-    Past `state_limit` states the outcome is "unknown". `on_depth` hears each better lower bound.
+    The keywords are those of `Tally`.
     """
     width, height = len(rows[0]), len(rows)
-    tally = Tally(state_limit, on_depth)
+    tally = Tally(**limits)
 
     @cache
     def choices(here: int) -> list[int]:

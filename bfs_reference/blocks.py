@@ -4,9 +4,10 @@ In a step one piece slides one cell, and pieces never overlap. The goal is that 
 boxes share a cell; touching is fine.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations
+from typing import Any
 
 from bfs_reference.search import Cell, Group, Outcome, Plan, Search, Tally, solve
 
@@ -18,15 +19,13 @@ SLIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 def solve_blocks(
     pieces: Sequence[Collection[Cell]],
-    *,
-    state_limit: int | None = None,
-    on_depth: Callable[[int], None] | None = None,
+    **limits: Any,
 ) -> Outcome:
     """A shortest plan; `plan[t][i]` is how far piece i is from its start after t steps.
 
-    Past `state_limit` states the outcome is "unknown". `on_depth` hears each better lower bound.
+    The keywords are those of `Tally`.
     """
-    tally = Tally(state_limit, on_depth)
+    tally = Tally(**limits)
     cells = [set(piece) for piece in pieces]
     lows = [(min(x for x, _ in piece), min(y for _, y in piece)) for piece in cells]
     highs = [(max(x for x, _ in piece), max(y for _, y in piece)) for piece in cells]

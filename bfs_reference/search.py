@@ -29,14 +29,16 @@ class StateLimitError(Exception):
 
 @dataclass
 class Tally:
-    """What all the searches of one puzzle have used and proved so far."""
+    """What all the searches of one puzzle may use, and have used and proved so far."""
 
-    state_limit: int | None
-    on_depth: Callable[[int], None] | None
+    state_limit: int | None = None  # Past it the outcome is "unknown".
+    on_depth: Callable[[int], None] | None = None  # Hears each better lower bound.
+    poll: Callable[[], None] = lambda: None  # Called often, so that it can end a search by raising.
     states: int = 0
     lower_bound: int = 0
 
     def require_room(self, states: int) -> None:
+        self.poll()
         if self.state_limit is not None and states > self.state_limit:
             raise StateLimitError
 
@@ -74,6 +76,7 @@ class Search(Generic[State]):
         self.tally.prove(self.depth)
         parent, further = self.parent, []
         for state in self.layer:
+            self.tally.poll()
             for successor in self.successors(state):
                 if successor not in parent:
                     self.tally.count_state()
@@ -131,3 +134,20 @@ def solve(
         if whole is None or whole.layer:
             return Outcome("unknown", None, tally.lower_bound, (), tally.states)
     return Outcome("unsolvable", None, tally.lower_bound, everyone, tally.states)
+
+
+def solve_whole(
+    start: State,
+    successors: Callable[[State], Iterable[State]],
+    is_goal: Callable[[State], bool],
+    plan_of: Callable[[list[State]], Plan],
+    tally: Tally,
+) -> Outcome:
+    """One search, for a puzzle that is not taken apart. No pieces are named as stuck."""
+    try:
+        whole = Search(start, successors, is_goal, tally)
+        if whole.finish():
+            return Outcome("optimal", plan_of(whole.path()), whole.depth, (), tally.states)
+    except StateLimitError:
+        return Outcome("unknown", None, tally.lower_bound, (), tally.states)
+    return Outcome("unsolvable", None, tally.lower_bound, (), tally.states)

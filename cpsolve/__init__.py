@@ -5,8 +5,9 @@ from importlib import import_module
 TYPE_CHECKING = False  # Not typing's, whose import takes a while. See `__getattr__`.
 if TYPE_CHECKING:
     from cpsolve.errors import CpsolveError, DisagreementError, IllegalPlanError, InputError
-    from cpsolve.formats import parse, read
-    from cpsolve.puzzles import Agents, Blocks, Cell, Plan, Puzzle, check
+    from cpsolve.grid import Cell, Plan
+    from cpsolve.puzzles import Agents, Blocks, Puzzle, check
+    from cpsolve.reading import parse, read
     from cpsolve.result import Progress, Proof, Result, Status
     from cpsolve.solving import solve
 else:
@@ -14,7 +15,7 @@ else:
     def __getattr__(name: str) -> object:
         """Import on first use, so that the command can catch Ctrl-C from its first moments."""
         if name in __all__:
-            for part in ("errors", "puzzles", "result", "formats", "solving"):
+            for part in ("errors", "grid", "result", "puzzles", "reading", "solving"):
                 if hasattr(module := import_module(f"cpsolve.{part}"), name):
                     return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'cpsolve' has no attribute {name!r}")

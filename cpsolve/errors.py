@@ -28,5 +28,9 @@ class IllegalPlanError(CpsolveError):
         return f"step {self.step}: {self.cause}"
 
 
+class LimitError(CpsolveError):
+    """Work was stopped, or not begun, because of a limit. `solve` makes a result of it."""
+
+
 class DisagreementError(CpsolveError):
     """Two methods gave answers that cannot both be right."""

@@ -3,26 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
+from cpsolve.checker import replay
 from cpsolve.errors import DisagreementError
-from cpsolve.puzzles import Plan, Puzzle, check
-from cpsolve.puzzles.checker import goal_faults
-from cpsolve.result import Progress, Proof
+from cpsolve.grid import Plan
+from cpsolve.limits import checkpoint
+from cpsolve.pruning import NO_BOUND, Bound
+from cpsolve.puzzle_type import PuzzleType
+from cpsolve.result import Progress
 
 
 class Verdict(StrEnum):
     FEASIBLE = "feasible"
     INFEASIBLE = "infeasible"
     UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True)
-class Bound:
-    """No plan is shorter than `steps`."""
-
-    steps: int
-    proof: Proof
-    source: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,28 +38,18 @@ class Attempt:
     effort: float = 0.0  # Roughly seconds, but counted, so that every run decides alike.
 
 
-class NoPlanError(Exception):
-    """A proof that the puzzle is unsolvable."""
-
-    def __init__(self, puzzle: Puzzle, stuck: tuple[int, ...], proof: Proof) -> None:
-        super().__init__(puzzle.why_unsolvable(stuck))
-        self.proof = proof
-
-
-class TooLargeError(Exception):
-    """The next step would not fit in the memory limit, so it was not begun."""
-
-
 @dataclass
 class Ledger:
-    puzzle: Puzzle
+    kind: PuzzleType[Any]
+    puzzle: Any
     backend: str = "cp"
     on_progress: Callable[[Progress], None] | None = None
     on_entry: Callable[[Bound | Attempt], None] | None = None
-    bound: Bound = Bound(0, Proof.DISTANCE, "no plan is shorter than no step")
+    bound: Bound = NO_BOUND
     plan: Plan | None = None
     strength: int | None = None
     solver_calls: int = 0
+    exported: str | None = None  # The last model, as text, if that was asked for.
     partial: bool = False
     """The puzzle is part of a larger one whose bound it starts from, so a plan may beat that."""
 
@@ -81,15 +66,16 @@ class Ledger:
         if bound.steps > self.bound.steps or not self.bound.steps:
             self.bound = bound
             self.log(bound)
-            self._require_consistent()
+            self.require_consistent()
 
     def offer(self, plan: Plan) -> None:
         """Replay the plan, cut it where it first reaches the goal, and keep it if it is best."""
-        check(self.puzzle, plan)
-        end = next(t for t, state in enumerate(plan) if not any(goal_faults(self.puzzle, state)))
+        kind, puzzle = self.kind, self.puzzle
+        replay(kind, puzzle, plan)
+        end = next(t for t, state in enumerate(plan) if not any(kind.goal_faults(puzzle, state)))
         if self.steps is None or end < self.steps:
             self.plan = plan[: end + 1]
-            self._require_consistent()
+            self.require_consistent()
 
     def use_strength(self, strength: int) -> None:
         self.strength = max(strength, self.strength or 0)
@@ -99,13 +85,14 @@ class Ledger:
             self.on_entry(entry)
 
     def report(self, activity: str, horizon: int | None = None) -> None:
+        checkpoint()
         if self.on_progress:
             low, best = self.bound.steps, self.steps
             self.on_progress(
                 Progress(activity=activity, horizon=horizon, lower_bound=low, best_steps=best)
             )
 
-    def _require_consistent(self) -> None:
+    def require_consistent(self) -> None:
         if not self.partial and self.steps is not None and self.steps < self.bound.steps:
             raise DisagreementError(
                 f"{self.bound.proof} ruled out fewer than {self.bound.steps} steps,"

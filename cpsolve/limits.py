@@ -1,21 +1,39 @@
-"""Holds the time and memory limits, and Ctrl-C, in every phase of a solve.
+"""Holds the time and memory limits, and Ctrl-C, for work in this process.
 
-The work runs in a thread of its own while the caller watches the clock and the memory. To stop
-it, the caller raises `Stop` inside that thread. So the pruning, the BFS reference and anyone's
-model file need no checks of their own, and no signal handler or child process is involved.
+The work runs in a thread of its own while the caller watches the clock and the memory. Our own
+loops stop at their next `checkpoint`, and CP-SAT is asked to stop. A model or puzzle file has no
+checkpoints, so `Stop` is raised into it from outside. That cannot end a sleep or a native call,
+and a bare `except:` swallows it: only `isolation` gives a hard limit.
 """
 
+import atexit
 import ctypes
 import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from cpsolve.errors import LimitError
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.3
+SECONDS_AT_EXIT = 10
 # A table that doubles between two looks must still fit under the limit.
 MEMORY_SHARE = 0.85
+
+
+class Limits(NamedTuple):
+    seconds: float
+    memory: float
+
+    def enforce(self, began: float, resident_bytes: int) -> None:
+        if time.monotonic() - began >= self.seconds:
+            raise LimitError("the time limit was reached")
+        if resident_bytes > MEMORY_SHARE * self.memory:
+            raise LimitError("the memory limit was reached")
 
 
 class Stop(BaseException):
@@ -24,92 +42,110 @@ class Stop(BaseException):
 
 class _Worker(threading.Thread):
     def __init__(self, work: Callable[[], None]) -> None:
-        super().__init__(name="cpsolve")
+        super().__init__(name="cpsolve", daemon=True)  # A user's function may never return.
         self.work = work
         self.error: BaseException | None = None
         self.done = threading.Event()
         self.lock = threading.Lock()
         self.stopping = False
-        # None while `Stop` may be raised at any point; else the way to ask politely.
-        self.ask_to_stop: Callable[[], None] | None = lambda: None
+        self.interruptible = False
+        self.stop_native: Callable[[], None] | None = None
 
     def run(self) -> None:
+        _worker.set(self)
         try:
-            try:
-                self.set_way_to_stop(None)
-                self.work()
-            finally:
-                self.set_way_to_stop(lambda: None)
+            self.work()
         except BaseException as error:
             # The traceback keeps the work's data alive. Freeing it here would delay Ctrl-C.
             self.error = error
         self.done.set()
 
-    def set_way_to_stop(self, ask_to_stop: Callable[[], None] | None) -> None:
+    def stop(self, seconds: float) -> None:
+        """Wait only so long. Work that is inside a long native call ends when that returns."""
         with self.lock:
-            self.ask_to_stop = ask_to_stop
-            if self.stopping:
-                self._set_pending(None)
-                raise Stop
-
-    def stop(self) -> None:
-        """Wait only briefly. Work that is inside a long native call ends when that returns."""
-        with self.lock:
+            if self.interruptible and not self.stopping:
+                ident = ctypes.c_ulong(self.ident or 0)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(Stop))
             self.stopping = True
-            if self.ask_to_stop is None:
-                self._set_pending(ctypes.py_object(Stop))
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = time.monotonic() + seconds
         while not self.done.is_set() and time.monotonic() < deadline:
-            if ask := self.ask_to_stop:
-                ask()
+            if stop_native := self.stop_native:
+                stop_native()
             self.done.wait(0.01)
 
-    def _set_pending(self, exception: object) -> None:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.ident or 0), exception)
+
+_worker: ContextVar[_Worker | None] = ContextVar("worker", default=None)
+
+
+def checkpoint() -> None:
+    """Raise `Stop` if a limit has been reached. Every loop that may run long calls this."""
+    if (worker := _worker.get()) and worker.stopping:
+        raise Stop
 
 
 @contextmanager
-def shielded(ask_to_stop: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Put off `Stop` until the block ends: for an import, which must not be left half done,
-    or for native code, which has to be asked."""
-    worker = threading.current_thread()
-    if not isinstance(worker, _Worker):
+def interruptible() -> Iterator[None]:
+    """A block in which `Stop` may be raised between any two statements."""
+    if not (worker := _worker.get()):
         yield
         return
-    worker.set_way_to_stop(ask_to_stop)
     try:
+        with worker.lock:
+            checkpoint()
+            worker.interruptible = True
         yield
     finally:
-        worker.set_way_to_stop(None)
+        with worker.lock:
+            worker.interruptible = False
 
 
-def run_within(work: Callable[[], None], time_limit: float, memory_limit: int) -> str | None:
-    """Run the work. Return None if it finished, or else say which limit stopped it."""
-    deadline = time.monotonic() + time_limit
-    worker = _Worker(work)
-    reason = None
+@contextmanager
+def stoppable(stop_native: Callable[[], None]) -> Iterator[None]:
+    """A block of native code, which has to be asked to stop."""
+    if not (worker := _worker.get()):
+        yield
+        return
+    worker.stop_native = stop_native
+    try:
+        checkpoint()
+        yield
+    finally:
+        worker.stop_native = None
+    checkpoint()
+
+
+def run_within(work: Callable[[], None], limits: Limits) -> None:
+    """Run the work, or raise `LimitError`. An error of the work's own comes before a limit."""
+    began, worker, reason = time.monotonic(), _Worker(work), None
     try:
         worker.start()
-        while not reason and not worker.done.wait(POLL_SECONDS):
-            if time.monotonic() >= deadline:
-                reason = "the time limit was reached"
-            elif _resident_bytes() > MEMORY_SHARE * memory_limit:
-                reason = "the memory limit was reached"
+        while not worker.done.wait(POLL_SECONDS):
+            limits.enforce(began, _resident_bytes())
+    except LimitError as limit:
+        reason = str(limit)
     finally:
-        if not worker.done.is_set():
-            worker.stop()
+        worker.stop(GRACE_SECONDS)
     error, worker.error = worker.error, None
     if isinstance(error, MemoryError):
         reason = "the system ran out of memory"
-    elif error and not reason:
+    elif error and not isinstance(error, Stop):
         raise error
-    if reason and "memory" in reason:
+    if reason:
         del error
-        gc.collect()
-    return reason
+        if "memory" in reason:
+            gc.collect()
+        raise LimitError(reason)
 
 
 def _resident_bytes() -> int:
     import psutil  # Here, because a quick solve is over before the first look.
 
     return psutil.Process().memory_info().rss
+
+
+@atexit.register
+def _end_own_work() -> None:
+    """Python may crash if it exits while a thread is importing or running OR-Tools."""
+    for thread in threading.enumerate():
+        if isinstance(thread, _Worker) and not thread.interruptible:
+            thread.stop(SECONDS_AT_EXIT)

@@ -1,6 +1,7 @@
 """Writing safely: files whole or not at all, and users' text as plain text."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,10 @@ def write_whole(path: Path, content: str | bytes) -> None:
                 stream.write(data)
             return
         try:
-            _draft(path).write_bytes(data)
+            with _draft(path).open("wb") as draft:
+                if path.exists():
+                    shutil.copymode(path, _draft(path))
+                draft.write(data)
             _draft(path).replace(path.resolve())
         finally:
             _draft(path).unlink(missing_ok=True)

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple, Protocol
 
-from cpsolve.puzzles import Plan
+from cpsolve.grid import Plan
+from cpsolve.words import count
 
 JSON_VERSION = 1
 
@@ -35,7 +37,7 @@ class Result:
     solver_calls: int
     seconds: float
     prune: int | None = None  # The greatest strength K used; None for BFS.
-    reason: str | None = None  # Why it is unsolvable, or which limit was reached.
+    reason: str | None = None  # Why it is unsolvable, which limit was reached, or a proviso.
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
 
     @property
@@ -56,7 +58,7 @@ class Result:
             return f"unknown, at least {self.lower_bound}"
         if self.status is Status.FEASIBLE:
             return f"not proven shortest, between {self.lower_bound} and {self.steps}"
-        return f"optimal, {self.steps} step{'s' * (self.steps != 1)}"
+        return f"optimal, {count(self.steps, 'step')}"
 
     def to_json(self) -> dict[str, Any]:
         """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
@@ -84,3 +86,31 @@ class Progress:
     horizon: int | None
     lower_bound: int
     best_steps: int | None
+
+
+class Bounds(NamedTuple):
+    """The answers that a claim allows. An unsolvable puzzle takes infinitely many steps."""
+
+    least: float
+    most: float
+
+    @classmethod
+    def exactly(cls, answer: int) -> "Bounds":
+        return cls(inf, inf) if answer < 0 else cls(answer, answer)
+
+    def contradicts(self, other: "Bounds") -> bool:
+        return self.least > other.most or other.least > self.most
+
+
+class _Claim(Protocol):
+    @property
+    def status(self) -> str: ...
+    @property
+    def lower_bound(self) -> int | None: ...
+    @property
+    def steps(self) -> int | None: ...
+
+
+def bounds(claim: _Claim) -> Bounds:
+    least = inf if claim.status == Status.UNSOLVABLE else claim.lower_bound or 0
+    return Bounds(least, inf if claim.steps is None else claim.steps)

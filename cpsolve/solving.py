@@ -1,18 +1,30 @@
 """Runs a backend under the limits, and turns what it proved into a result."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-import bfs_reference
-from cpsolve.errors import DisagreementError
-from cpsolve.ledger import Bound, Ledger, NoPlanError, TooLargeError
-from cpsolve.limits import run_within, shielded
-from cpsolve.puzzles import Agents, Puzzle
-from cpsolve.result import Progress, Proof, Result, Status
+from cpsolve.engine import catalog
+from cpsolve.engine.horizon import solve_whole
+from cpsolve.engine.running import run_in_limits
+from cpsolve.engine.sat import Sat
+from cpsolve.errors import DisagreementError, LimitError
+from cpsolve.ledger import Attempt, Ledger
+from cpsolve.limits import checkpoint
+from cpsolve.pruning import Bound, NoPlanError
+from cpsolve.puzzles import TYPES, Puzzle, type_of
+from cpsolve.result import Progress, Proof, Result, Status, bounds
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
+from cpsolve.words import listed
 
 BYTES_PER_BFS_STATE = 150
+# The budget of the BFS that checks a user's model unasked, in the cells of all its states.
+CROSS_CHECK_CELLS = 2_000_000
+CROSS_CHECK_STATES = 250_000
+CROSS_CHECK_TIME_SHARE = 1 / 3
 
 
 def solve(
@@ -20,9 +32,9 @@ def solve(
     *,
     backend: str | None = None,
     prune: int | None = None,
-    model: str | None = None,
+    model: str | Path | None = None,
     time_limit: float = TIME_LIMIT,
-    memory_limit: int = MEMORY_LIMIT,
+    memory_limit: float = MEMORY_LIMIT,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
@@ -34,32 +46,66 @@ def solve(
     memory_limit: in bytes, for the whole process.
     on_progress:  called now and then, from another thread.
     """
+    if not isinstance(model, str | os.PathLike | None):
+        raise ValueError(f"model must be a name or a path, not {model!r}")
     settings = Settings(
-        backend=backend, prune=prune, model=model, time_limit=time_limit, memory_limit=memory_limit
+        backend=backend,
+        prune=prune,
+        model=catalog.choose(os.fspath(model)) if model else None,
+        time_limit=time_limit,
+        memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
     )
-    if backend == "both":
-        return _cross_check(puzzle, settings, on_progress)
-    return run(Ledger(puzzle, on_progress=on_progress), settings)
+    return solve_with(puzzle, settings, on_progress)
 
 
-def run(ledger: Ledger, settings: Settings) -> Result:
-    """Run one backend, which writes into this ledger."""
-    if settings.backend == "groups" and not isinstance(ledger.puzzle, Agents):
-        raise ValueError("the groups backend solves agents, not blocks")
-    ledger.backend = settings.backend or "cp"
-    work = _run_bfs if settings.backend == "bfs" else _run_engine
+def solve_with(
+    puzzle: Puzzle,
+    settings: Settings,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_entry: Callable[[Bound | Attempt], None] | None = None,
+) -> Result:
+    require_backend(puzzle, settings.backend)
+    blank = Ledger(type_of(puzzle), puzzle, on_progress=on_progress, on_entry=on_entry)
+    if settings.backend == "both":
+        return _both(blank, settings)
+    if not (file := settings.model_file or blank.kind.file):
+        return _run(blank, settings)
+    result = (_run if settings.backend else _checked_by_bfs)(blank, settings)
+    if (
+        result.status is Status.OPTIMAL
+        and result.proof is Proof.CP_SAT
+        and not result.cross_checked
+    ):
+        return replace(result, reason=f"only if {file.name} forbids no legal plan")
+    return result
+
+
+def require_backend(puzzle: Puzzle, backend: str | None) -> None:
+    kind = type_of(puzzle)
+    owners = [each.name for each in TYPES if backend in each.backends]
+    if backend and owners and backend not in kind.backends:
+        raise ValueError(f"the {backend} backend solves {listed(owners)}, not {kind.name}")
+
+
+def _run(
+    blank: Ledger, settings: Settings, work: Callable[[Ledger, Settings], None] | None = None
+) -> Result:
+    """Run one backend, on a copy of the ledger."""
+    ledger = replace(blank, backend=settings.backend or "cp")
+    if not work:
+        own = ledger.kind.backends.get(settings.backend, solve_whole)
+        work = _search_breadth_first if settings.backend == "bfs" else own
     began = time.perf_counter()
     reason, no_plan = None, None
     try:
-        reason = run_within(
-            lambda: work(ledger, settings), settings.time_limit, settings.memory_limit
-        )
-    except TooLargeError as error:
+        run_in_limits(work, ledger, settings)
+    except LimitError as error:
         reason = str(error)
     except NoPlanError as error:
-        reason, no_plan = str(error), error.proof
+        reason, no_plan = error.reason, error.proof
 
     ledger = replace(ledger)  # Work that is slow to stop must not change it while we read.
+    ledger.require_consistent()
     if no_plan:
         status = Status.UNSOLVABLE
     elif ledger.closed:
@@ -79,50 +125,68 @@ def run(ledger: Ledger, settings: Settings) -> Result:
     )
 
 
-def _run_engine(ledger: Ledger, settings: Settings) -> None:
-    with shielded():
-        from cpsolve.engine.backends import run_backend
-
-    run_backend(ledger, settings)
-
-
-def _run_bfs(ledger: Ledger, settings: Settings) -> None:
+def _search_breadth_first(ledger: Ledger, settings: Settings, most: int | None = None) -> None:
     def on_depth(depth: int) -> None:
         ledger.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
         ledger.report("breadth-first search")
 
-    puzzle, states = ledger.puzzle, settings.memory_limit // BYTES_PER_BFS_STATE
-    if isinstance(puzzle, Agents):
-        outcome = bfs_reference.solve_agents(
-            puzzle.rows, puzzle.starts, puzzle.goals, state_limit=states, on_depth=on_depth
-        )
-    else:
-        outcome = bfs_reference.solve_blocks(puzzle.pieces, state_limit=states, on_depth=on_depth)
+    kind, puzzle, sat = ledger.kind, ledger.puzzle, Sat(ledger, settings)
+    states = most or settings.memory_limit // BYTES_PER_BFS_STATE
+    outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
     if outcome.status == "unsolvable":
-        raise NoPlanError(puzzle, outcome.stuck, Proof.BFS)
+        raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
     if outcome.plan is None:
-        raise TooLargeError("the search would not fit in the memory limit")
-    ledger.offer(outcome.plan)
+        raise LimitError("the search would not fit in the memory limit")
+    ledger.offer(sat.confirmed(outcome.plan))
 
 
-def _cross_check(
-    puzzle: Puzzle, settings: Settings, on_progress: Callable[[Progress], None] | None
-) -> Result:
+def _both(blank: Ledger, settings: Settings) -> Result:
     """CP gets up to half of the time, and BFS the rest."""
-    half = replace(settings, backend=None, time_limit=settings.time_limit / 2)
-    cp = run(Ledger(puzzle, on_progress=on_progress), half)
+    cp = _run(blank, replace(settings, backend=None, time_limit=settings.time_limit / 2))
     left = max(settings.time_limit - cp.seconds, settings.time_limit / 4)
-    bfs = run(
-        Ledger(puzzle, on_progress=on_progress), replace(half, backend="bfs", time_limit=left)
+    bfs = _run(blank, replace(settings, backend="bfs", model=None, time_limit=left))
+    chosen = bfs if cp.answer is None and bfs.answer is not None else cp
+    return replace(_compared(chosen, cp, bfs), backend="both")
+
+
+def _checked_by_bfs(blank: Ledger, settings: Settings) -> Result:
+    """For a user's model, which may be too strict. BFS comes first, as it alone can give -1."""
+    states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(blank.puzzle.names))
+    share = settings.time_limit * CROSS_CHECK_TIME_SHARE
+    bfs = _run(
+        replace(blank, on_entry=None),
+        replace(settings, backend="bfs", model=None, time_limit=share),
+        partial(_search_breadth_first, most=states),
     )
-    for one, other in ((cp, bfs), (bfs, cp)):
-        if one.steps is not None and (other.lower_bound is None or one.steps < other.lower_bound):
+    rest = replace(settings, time_limit=max(settings.time_limit - bfs.seconds, share))
+    if bfs.status is Status.UNSOLVABLE:
+        _run(blank, rest, _load_model)
+        return bfs
+
+    def on_entry(entry: Bound | Attempt) -> None:
+        if blank.on_entry:
+            blank.on_entry(entry)
+        if isinstance(entry, Bound) and entry.steps > bounds(bfs).most:
             raise DisagreementError(
-                f"{cp.backend} and bfs disagree: {cp.backend} says {cp.verdict}, bfs {bfs.verdict}"
+                f"the model forbids a legal plan: {entry.source}, but bfs says {bfs.verdict}"
             )
+
+    cp = _run(replace(blank, on_entry=on_entry), rest)
+    return _compared(cp, cp, bfs)
+
+
+def _load_model(ledger: Ledger, settings: Settings) -> None:
+    """A fault in the user's file is reported even if no model gets built."""
+    catalog.Model(settings.model, ledger.kind)
+
+
+def _compared(chosen: Result, cp: Result, bfs: Result) -> Result:
+    if bounds(cp).contradicts(bounds(bfs)):
+        raise DisagreementError(
+            f"{cp.backend} and bfs disagree: {cp.backend} says {cp.verdict}, bfs {bfs.verdict}"
+        )
     return replace(
-        bfs if cp.answer is None and bfs.answer is not None else cp,
-        backend="both",
+        chosen,
         solver_calls=cp.solver_calls,
         seconds=cp.seconds + bfs.seconds,
         cross_checked=cp.answer is not None and bfs.answer is not None,

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from cpsolve.puzzles import Cell, Plan
+from cpsolve.grid import Cell, Plan
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver

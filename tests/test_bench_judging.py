@@ -14,6 +14,7 @@ from cpsolve.batch.summary import faults, proof_times, summary
 from cpsolve.batch.trial import Trial, run_trial
 from cpsolve.errors import InputError
 from cpsolve.puzzles import Agents
+from cpsolve.python_file import PythonFile
 from cpsolve.settings import Settings
 
 WALK = Instance(
@@ -103,7 +104,7 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
     model, script = tmp_path / "mine.py", tmp_path / "peer.sh"
 
     def keys(instance=WALK, **choices):
-        settings = Settings(model=str(model), **choices)
+        settings = Settings(model=PythonFile.read(model), **choices)
         solvers = our_solver(settings), peer_solver("p", f"sh {shlex.quote(str(script))}", settings)
         return [Trial(instance, solver).key for solver in solvers]
 
@@ -115,6 +116,7 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
     before = keys()
     assert changed(keys(replace(WALK, optimum=None))) == [False, False]
     assert changed(keys(replace(WALK, text=b"another"))) == [True, True]
+    assert changed(keys(replace(WALK, format="named"))) == [True, True]
     assert changed(keys(time_limit=1)) == changed(keys(memory_limit=1 << 30)) == [True, True]
     assert changed(keys(prune=1)) == changed(keys(backend="bfs")) == [True, False]
     model.write_text("# two")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cpsolve import formats
+import cpsolve
 from cpsolve.batch.suite import read_suite
 from cpsolve.errors import InputError
 
@@ -67,7 +67,7 @@ def test_each_case_in_a_folder_is_an_instance_with_its_own_text_and_answer(tmp_p
     instances = read_suite(tmp_path)
     read = [(instance.name, instance.optimum) for instance in instances]
     assert read == [("blocks.in", None), ("two.in#1", 2), ("two.in#2", 1)]
-    assert all(formats.parse(instance.text) == [instance.puzzle] for instance in instances)
+    assert all(cpsolve.parse(instance.text) == [instance.puzzle] for instance in instances)
 
 
 def test_answers_must_be_as_many_as_cases(tmp_path):

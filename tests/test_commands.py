@@ -123,7 +123,7 @@ def test_an_unreachable_goal_is_reported_by_agent_and_line():
     ("line", "message"),
     [
         ("solve missing.in", "missing.in: "),
-        ("solve cup.in --backend groups", "cup.in: holds blocks"),
+        ("solve cup.in --backend groups", "cup.in: the groups backend solves agents, not blocks"),
         ("solve cup.in --plan-out plan.txt", "--plan-out is for agents"),
         ("solve pocket.in --plan-out pocket.in", "pocket.in: is also an input"),
         ("solve tee.scen --plan-out tee.map", "tee.map: is also an input"),

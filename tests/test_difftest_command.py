@@ -10,13 +10,15 @@ import pytest
 from click.testing import CliRunner
 
 import cpsolve
-from cpsolve import formats
+from cpsolve import reading
 from cpsolve.cli import cli
 from cpsolve.difftest import guarantees
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine.catalog import source
+from cpsolve.puzzles import FORMATS
+from cpsolve.python_file import PythonFile
 
 CONTESTANTS = Path(__file__).parent / "contestants"
 PASSING = "7 4 2\n#######\n# abBA#\n## ####\n#######\n0 0 0\n"
@@ -91,7 +93,7 @@ def test_a_usual_mistake_is_shrunk_saved_and_reproduced(kind, mistake, cases, mo
     program = student(kind, mistake)
     failure = summary_of(kind, "--program", program, "--seed", 1, "--size", 6)["failure"]
     assert failure["kind"] == "wrong-answer"
-    document = formats.load(failure["file"])
+    document = reading.load(failure["file"])
     assert guarantees.broken(document) == []
     assert len(document.puzzles) == cases
     for puzzle in document.puzzles:
@@ -193,9 +195,9 @@ def test_usage_errors_are_not_findings(words, cause):
 
 def test_an_error_in_a_model_points_to_its_line_even_when_it_travels_as_text():
     text = "def build(puzzle, candidates):\n    return oops\n"
-    given = Input("unlock", tuple(cpsolve.parse(HOOK)))
+    given = Input(FORMATS["unlock"], tuple(cpsolve.parse(HOOK)))
     with pytest.raises(cpsolve.InputError, match=r"^mine\.py:2: NameError"):
-        examine(ModelTrial(model="mine.py", source=text), given)
+        examine(ModelTrial(model=PythonFile("mine.py", text)), given)
     Path("mine.py").write_text(text)
     result = diff("hook.in", "--model", "mine.py")
     assert result.exit_code == 2

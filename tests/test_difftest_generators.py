@@ -10,18 +10,26 @@ import pytest
 from click.testing import CliRunner
 
 import cpsolve
-from cpsolve import formats
+from cpsolve import generating, maps, reading
 from cpsolve.cli import cli
-from cpsolve.difftest import climb, guarantees, maps, pieces
-from cpsolve.difftest.cells import floor_of, is_connected, rows_of
-from cpsolve.difftest.generate import generate
-from cpsolve.difftest.recipe import Recipe
-from cpsolve.difftest.reference import quick_answer, search
+from cpsolve.difftest import guarantees
+from cpsolve.difftest.reference import truth
+from cpsolve.grid import is_connected
+from cpsolve.puzzle_type import Recipe
+from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles.agents.guarantees import breaches, has_room_to_pass
+from cpsolve.puzzles.agents.puzzle import floor_of, rows_of
+from cpsolve.puzzles.blocks import pieces
+from cpsolve.puzzles.blocks.reference import search
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def quick_answer(puzzle):
+    return truth(puzzle).answer
 
 
 def gen(*words):
@@ -30,7 +38,7 @@ def gen(*words):
 
 def broken(text):
     Path("x.in").write_text(text)
-    return guarantees.broken(formats.load("x.in"))
+    return guarantees.broken(reading.load("x.in"))
 
 
 def test_a_seed_gives_the_same_bytes_in_any_process_and_no_solver_is_imported():
@@ -87,9 +95,9 @@ def test_wedged_pieces_are_locked_though_no_pair_is():
 
 
 def test_wild_maps_have_rings_open_areas_and_no_solution():
-    recipe = Recipe(format="halloween", wild=True, small=True)
-    cases = [generate(recipe, Random(seed)) for seed in range(60)]
-    causes = " ".join(cause for case in cases for _, cause in guarantees.breaches(case))
+    recipe = Recipe(wild=True, small=True)
+    cases = [FORMATS["halloween"].generator.generate(recipe, Random(seed)) for seed in range(60)]
+    causes = " ".join(cause for case in cases for _, cause in breaches(case))
     assert "2x2" in causes
     assert "the wall at" in causes
     assert -1 in map(quick_answer, cases)
@@ -102,7 +110,7 @@ def test_a_map_with_room_to_pass_is_always_solvable():
         count = min(len(floor), rng.randint(2, 3))
         ends = (tuple(rng.sample(floor, count)) for _ in range(2))
         puzzle = cpsolve.Agents(rows_of(floor, 7, 6), *ends)
-        claims.append((guarantees.has_room_to_pass(puzzle), quick_answer(puzzle) >= 0))
+        claims.append((has_room_to_pass(puzzle), quick_answer(puzzle) >= 0))
     assert set(claims) == {(True, True), (False, True), (False, False)}
 
 
@@ -115,7 +123,7 @@ def test_min_steps_is_reached_within_the_guarantees(kind, steps):
 
 
 def test_min_steps_out_of_reach_ends_with_the_best_found(monkeypatch):
-    monkeypatch.setattr(climb, "BUDGET", 20_000)
+    monkeypatch.setattr(generating, "CLIMB_BUDGET", 20_000)
     result = gen("halloween", "--seed", 1, "--size", 4, "--min-steps", 50)
     assert (result.exit_code, result.stdout) == (3, "")
     assert "needs 50 steps, and the hardest needs 2" in result.stderr

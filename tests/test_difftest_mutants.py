@@ -1,16 +1,19 @@
 """Each rule of each model is broken in turn, and `diff` must notice within 200 cases."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from cpsolve.difftest import campaign
 from cpsolve.difftest.examine import shrink
 from cpsolve.difftest.model_trial import ModelTrial
-from cpsolve.difftest.recipe import Recipe
 from cpsolve.engine.catalog import NAMES, source
-from cpsolve.engine.pruning.agents import AgentPruning
-from cpsolve.engine.pruning.blocks import BlockPruning
+from cpsolve.puzzle_type import Recipe
+from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles.agents.pruning import AgentPruning
+from cpsolve.puzzles.blocks.pruning import BlockPruning
+from cpsolve.python_file import PythonFile
 
 RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
 DROPPED = [
@@ -66,20 +69,18 @@ REWRITTEN = {
 
 def first_failure(format, model=None):
     summary, trial = campaign.Summary(), ModelTrial(model=model)
-    recipe = Recipe(format=format, wild=True, small=True)
-    campaign.run(trial, campaign.orders(recipe, 1, 200, several=False), summary)
+    orders = campaign.orders(FORMATS[format], Recipe(wild=True), 1, 200, for_a_program=False)
+    campaign.run(trial, orders, summary)
     assert summary.failure, "200 cases found nothing"
     assert summary.failure.verdict.kind in ("wrong-answer", "illegal-plan")
     assert not summary.undecided
     return summary.failure
 
 
-def mutant(folder, model, pattern, replacement):
+def mutant(model, pattern, replacement):
     text, changes = re.subn(pattern, replacement, source(model), count=1)
     assert changes
-    path = folder / "mutant.py"
-    path.write_text(text)
-    return str(path)
+    return PythonFile("mutant.py", text)
 
 
 def format_for(model):
@@ -93,15 +94,15 @@ def test_every_model_has_its_rules_among_the_mutants():
 
 
 @pytest.mark.parametrize(("model", "call"), DROPPED, ids=str.strip)
-def test_a_dropped_rule_is_caught(tmp_path, model, call):
+def test_a_dropped_rule_is_caught(model, call):
     indent = call[: -len(call.lstrip())]
-    first_failure(format_for(model), mutant(tmp_path, model, re.escape(call), indent + "pass"))
+    first_failure(format_for(model), mutant(model, re.escape(call), indent + "pass"))
 
 
 @pytest.mark.parametrize("name", REWRITTEN)
-def test_a_changed_rule_is_caught(tmp_path, name):
+def test_a_changed_rule_is_caught(name):
     model, pattern, replacement = REWRITTEN[name]
-    first_failure(format_for(model), mutant(tmp_path, model, pattern, replacement))
+    first_failure(format_for(model), mutant(model, pattern, replacement))
 
 
 @pytest.mark.parametrize("strength", [1, 2, 3])
@@ -114,21 +115,22 @@ def test_over_pruning_is_caught_at_every_strength(monkeypatch, format, pruning, 
         return {place: places[place] for place in kept} if isinstance(places, dict) else kept
 
     def unsound(self, horizon):
-        steps = list(sound(self, horizon))
+        candidates = sound(self, horizon)
+        steps = list(candidates.given)
         step = steps[horizon // 2]
         if self.strength == strength and isinstance(step, dict):
             steps[horizon // 2] = {pair: without_the_first(step[pair]) for pair in step}
         elif self.strength == strength:
             steps[horizon // 2] = [without_the_first(cells) for cells in step]
-        return steps
+        return replace(candidates, given=steps)
 
     monkeypatch.setattr(pruning, "candidates", unsound)
     first_failure(format)
 
 
 @pytest.mark.parametrize("format", ["halloween", "mapf"])
-def test_a_missing_swap_rule_shrinks_to_two_agents(tmp_path, format):
-    model = mutant(tmp_path, "agents_boolean", r"never_swap\(model, .*", "pass")
+def test_a_missing_swap_rule_shrinks_to_two_agents(format):
+    model = mutant("agents_boolean", r"never_swap\(model, .*", "pass")
     failure = shrink(ModelTrial(model=model), first_failure(format, model))
     (puzzle,) = failure.input.puzzles
     assert len(puzzle.starts) == 2
@@ -136,17 +138,15 @@ def test_a_missing_swap_rule_shrinks_to_two_agents(tmp_path, format):
     assert "swap" in failure.verdict.cause
 
 
-def test_a_missing_overlap_rule_shrinks_to_two_small_pieces(tmp_path):
-    model = mutant(tmp_path, "blocks_boolean", r"never_overlap\(model, .*", "pass")
+def test_a_missing_overlap_rule_shrinks_to_two_small_pieces():
+    model = mutant("blocks_boolean", r"never_overlap\(model, .*", "pass")
     failure = shrink(ModelTrial(model=model), first_failure("unlock", model))
     (puzzle,) = failure.input.puzzles
     assert len(puzzle.pieces) == 2
     assert sum(map(len, puzzle.pieces)) <= 8
 
 
-def test_a_model_with_no_plan_at_all_fails_at_its_first_horizon(tmp_path):
+def test_a_model_with_no_plan_at_all_fails_at_its_first_horizon():
     never = "    model.add_bool_or([])\n    return Encoding"
-    failure = first_failure(
-        "mapf", mutant(tmp_path, "agents_boolean", "    return Encoding", never)
-    )
+    failure = first_failure("mapf", mutant("agents_boolean", "    return Encoding", never))
     assert f"at horizon {failure.answers[0]}: it forbids a legal plan" in failure.verdict.cause

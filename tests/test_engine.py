@@ -8,8 +8,10 @@ from drawn import agents, blocks, random_agents, random_blocks
 import bfs_reference
 from cpsolve import Blocks, DisagreementError, solve
 from cpsolve.engine.probe import probe
-from cpsolve.engine.pruning import joint_agents, pruning_for
-from cpsolve.ledger import NoPlanError
+from cpsolve.pruning import NoPlanError
+from cpsolve.puzzles import type_of
+from cpsolve.puzzles.agents import joint
+from cpsolve.settings import Settings
 
 RANDOM = [
     *(random_agents(seed, count=2 + seed % 3) for seed in range(15)),
@@ -17,8 +19,12 @@ RANDOM = [
 ]
 
 
+def verdict(puzzle, horizon, **settings):
+    return probe(type_of(puzzle), puzzle, horizon, Settings(**settings))[0].verdict
+
+
 def pruned(puzzle, strength):
-    pruning = pruning_for(puzzle, 1 << 30)
+    pruning = type_of(puzzle).pruning(puzzle, 1 << 30)
     pruning.strengthen(strength)
     return pruning
 
@@ -49,7 +55,7 @@ def test_pruning_keeps_a_plan_that_dawdles(puzzle):
         return
     plan = (*plan[:2], plan[0], *plan[1:]) if len(plan) > 1 else plan
     for strength in range(len(puzzle.names)):
-        candidates = pruned(puzzle, strength).candidates(len(plan) - 1)
+        candidates = pruned(puzzle, strength).candidates(len(plan) - 1).given
         for state, step in zip(plan, candidates, strict=True):
             if isinstance(puzzle, Blocks):
                 for a, b in combinations(range(len(state)), 2):
@@ -63,10 +69,10 @@ def test_moving_agents_in_turn_finds_the_same_distances(seed, monkeypatch):
     puzzle = random_agents(seed, 5, 4, count=3, walls=0.3)
 
     def distances(wide):
-        monkeypatch.setattr(joint_agents, "WIDE_LAYER", wide)
+        monkeypatch.setattr(joint, "WIDE_LAYER", wide)
         pruning = pruned(puzzle, 0)
-        space = joint_agents.Space(pruning.graph, 3)
-        search = joint_agents.Search(space, space.state(pruning.starts))
+        space = joint.Space(pruning.graph, 3)
+        search = joint.Search(space, space.state(pruning.starts))
         while len(search.frontier):
             search.advance()
         return search.marks.tolist()
@@ -90,10 +96,10 @@ def test_the_result_says_what_proved_the_bound(puzzle, prune, proof):
     assert result.solver_calls > 0
 
 
-def test_cp_sat_proves_a_bound_that_the_pairs_found_first():
+def test_a_bound_that_the_pairs_found_first_is_credited_to_them():
     puzzle = agents("..........aBAb #.############")
     result = solve(puzzle)
-    assert (result.prune, result.proof) == (2, "cp-sat")
+    assert (result.prune, result.proof) == (2, "joint-search")
     assert result.answer == solve(puzzle, backend="bfs").answer
 
 
@@ -105,7 +111,7 @@ def test_a_long_shuttle_falls_back_on_joint_search():
 
 
 def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monkeypatch):
-    monkeypatch.delattr(joint_agents.Search, "advance")
+    monkeypatch.delattr(joint.Search, "advance")
     monkeypatch.delattr(bfs_reference, "solve_agents")
     assert solve(agents("aB.Ab #.###"), prune=1).answer == 6
 
@@ -113,13 +119,13 @@ def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monk
 @pytest.mark.parametrize("model", ["boolean", "integer"])
 def test_a_horizon_below_the_distance_bound_is_refuted_by_the_model(model):
     for puzzle in (agents("a...A"), blocks("A...A A.B.A A...A")):
-        assert probe(puzzle, 1, prune=1, model=model).verdict == "infeasible"
+        assert verdict(puzzle, 1, prune=1, model=model) == "infeasible"
 
 
 @pytest.mark.parametrize("puzzle", [agents("a...b ..... ..... ..... B...A"), blocks("A.A ABA AAC")])
 def test_every_horizon_from_the_answer_up_is_feasible_under_full_pruning(puzzle):
     answer = solve(puzzle, backend="bfs").answer
-    verdicts = [probe(puzzle, answer + more, prune=3).verdict for more in (-1, 0, 1, 6, 8)]
+    verdicts = [verdict(puzzle, answer + more, prune=3) for more in (-1, 0, 1, 6, 8)]
     assert verdicts == ["infeasible"] + ["feasible"] * 4
 
 

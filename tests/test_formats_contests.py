@@ -2,9 +2,12 @@
 
 import pytest
 
-from cpsolve import formats
+import cpsolve
+from cpsolve import reading
 from cpsolve.errors import InputError
 from cpsolve.puzzles import Agents, Blocks
+from cpsolve.puzzles.agents.formats import halloween
+from cpsolve.puzzles.blocks.formats import picture
 
 MAZE = "6 4 2\n######\n#b  A#\n#a##B#\n######\n"
 BLOCKS = "2 1 1\n0 0\n0 1\n1 0\n4 4\n"
@@ -12,12 +15,12 @@ BLOCKS = "2 1 1\n0 0\n0 1\n1 0\n4 4\n"
 
 def refusal(text, **options):
     with pytest.raises(InputError) as caught:
-        formats.parse(text, name="in", **options)
+        cpsolve.parse(text, name="in", **options)
     return str(caught.value)
 
 
 def test_ghosts_are_named_by_letter_in_order_with_their_lines():
-    (puzzle,) = formats.parse(MAZE + "0 0 0\n")
+    (puzzle,) = cpsolve.parse(MAZE + "0 0 0\n")
     rows = ("######", "#....#", "#.##.#", "######")
     assert puzzle == Agents(rows, ((1, 2), (1, 1)), ((4, 1), (4, 2)), ("a", "b"))
     assert puzzle.lines == (4, 3)
@@ -26,15 +29,15 @@ def test_ghosts_are_named_by_letter_in_order_with_their_lines():
 def test_a_document_knows_its_cases_lines_and_has_no_notes_when_clean(tmp_path):
     path = tmp_path / "two.in"
     path.write_text(MAZE + "\n" + MAZE + "0 0 0\n")
-    document = formats.load(path)
-    assert (document.format, document.lines, document.notes) == ("halloween", (1, 7), ())
+    document = reading.load(path)
+    assert (document.format.name, document.lines, document.notes) == ("halloween", (1, 7), ())
     assert (document.name, document.files, len(document.puzzles)) == (str(path), (path,), 2)
 
 
 def test_notes_tell_a_setter_what_a_judge_would_trip_over(tmp_path):
     path = tmp_path / "loose.in"
     path.write_text("Sample Input\n" + MAZE.replace("b  A", "b..A"))
-    assert formats.load(path).notes == (
+    assert reading.load(path).notes == (
         (1, "there is a title above the data"),
         (4, "floor is drawn with '.', not with a space"),
         (6, "the closing `0 0 0` is missing"),
@@ -52,11 +55,11 @@ def test_notes_tell_a_setter_what_a_judge_would_trip_over(tmp_path):
     ],
 )
 def test_a_map_needs_no_border(text):
-    assert formats.parse(text) == [Agents(("....",) * 3, ((1, 0),), ((2, 2),), ("a",))]
+    assert cpsolve.parse(text) == [Agents(("....",) * 3, ((1, 0),), ((2, 2),), ("a",))]
 
 
 def test_a_gap_in_the_right_wall_survives_trailing_spaces():
-    (puzzle,) = formats.parse("4 3 1 \n#### \n#aA  \n#### \n")
+    (puzzle,) = cpsolve.parse("4 3 1 \n#### \n#aA  \n#### \n")
     assert puzzle.rows[1] == "#..."
 
 
@@ -95,7 +98,7 @@ def test_a_wrong_or_ambiguous_maze_is_refused_at_its_line(text, message):
 
 def test_a_start_on_a_goal_cannot_be_written_as_halloween():
     with pytest.raises(ValueError, match="one cell"):
-        formats.halloween.write([Agents(("..",), ((0, 0),), ((0, 0),))])
+        halloween.write([Agents(("..",), ((0, 0),), ((0, 0),))])
 
 
 @pytest.mark.parametrize(
@@ -111,17 +114,17 @@ def test_a_start_on_a_goal_cannot_be_written_as_halloween():
 )
 def test_unlock_cells_may_be_laid_out_in_many_ways(text):
     pieces = (frozenset({(0, 0), (0, 1)}), frozenset({(1, 0)}), frozenset({(4, 4)}))
-    assert formats.parse(text) == [Blocks(pieces, ("1", "2", "3"), y_up=True)]
+    assert cpsolve.parse(text) == [Blocks(pieces, ("1", "2", "3"), y_up=True)]
 
 
 def test_pieces_may_be_wide_disconnected_and_far_apart():
-    (puzzle,) = formats.parse(f"2 1\n\u2212500 0\n500 0\n{10**18} -7\n")
+    (puzzle,) = cpsolve.parse(f"2 1\n\u2212500 0\n500 0\n{10**18} -7\n")
     assert puzzle.pieces == ({(-500, 0), (500, 0)}, {(10**18, -7)})
 
 
 @pytest.mark.parametrize(("text", "pieces"), [("1 1 0 0 5 5", 2), ("1 1 1 1 1 1 2 2 3 3 4 4", 4)])
 def test_one_line_may_hold_other_than_three_pieces_when_that_is_clear(text, pieces):
-    assert len(formats.parse(text)[0].pieces) == pieces
+    assert len(cpsolve.parse(text)[0].pieces) == pieces
 
 
 @pytest.mark.parametrize(
@@ -147,11 +150,11 @@ def test_wrong_or_ambiguous_blocks_are_refused_at_their_line(text, message):
 @pytest.mark.parametrize("title", ["", "Input\n", "My two hooks\n\n", "Hooks:\n", "```text\n"])
 def test_a_picture_keeps_its_letters_and_counts_rows_from_the_top(title):
     pieces = (frozenset({(2, 0), (2, 1)}), frozenset({(0, 0), (1, 0), (0, 1)}))
-    assert formats.parse(title + "zzK\nz.K\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
+    assert cpsolve.parse(title + "zzK\nz.K\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
 
 
 def test_a_top_row_of_several_pieces_is_not_a_title():
-    assert formats.parse("ABCD\nEEEE\n")[0].names == tuple("ABCDE")
+    assert cpsolve.parse("ABCD\nEEEE\n")[0].names == tuple("ABCDE")
 
 
 @pytest.mark.parametrize(
@@ -173,8 +176,8 @@ def test_a_doubtful_picture_is_refused_at_its_line(text, message):
 
 
 def test_a_picture_of_unlock_pieces_has_north_at_the_top():
-    (puzzle,) = formats.parse("2 1\n0 0\n0 1\n1 0\n")
-    assert formats.picture.write(puzzle) == "A.\nAB\n"
+    (puzzle,) = cpsolve.parse("2 1\n0 0\n0 1\n1 0\n")
+    assert picture.write([puzzle]) == "A.\nAB\n"
 
 
 def test_a_named_format_overrides_recognition():

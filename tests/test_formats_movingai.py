@@ -2,7 +2,8 @@
 
 import pytest
 
-from cpsolve import formats
+import cpsolve
+from cpsolve import reading
 from cpsolve.errors import InputError
 from cpsolve.puzzles import Agents
 
@@ -20,14 +21,14 @@ def load(tmp_path, monkeypatch):
         (tmp_path / map_path).parent.mkdir(exist_ok=True)
         (tmp_path / map_path).write_text(map_text)
         (tmp_path / "d/yard.scen").write_text(scenario)
-        return formats.load("d/yard.scen", **options)
+        return reading.load("d/yard.scen", **options)
 
     return load
 
 
 def test_a_scenario_finds_its_map_beside_it(load):
     document = load()
-    assert (document.format, document.puzzles) == ("mapf", [PUZZLE])
+    assert (document.format.name, document.puzzles) == ("mapf", [PUZZLE])
     assert [str(path) for path in document.files] == ["d/yard.scen", "d/yard.map"]
     assert (document.puzzles[0].names, document.puzzles[0].lines) == (("0", "1"), (2, 3))
 
@@ -68,10 +69,10 @@ def test_header_words_come_in_any_case_or_order(load, header):
 
 
 def test_one_text_may_hold_the_map_and_then_its_scenario():
-    assert formats.parse(MAP + SCENARIO) == [PUZZLE]
-    assert formats.parse(MAP.rstrip() + SCENARIO) == [PUZZLE]
+    assert cpsolve.parse(MAP + SCENARIO) == [PUZZLE]
+    assert cpsolve.parse(MAP.rstrip() + SCENARIO) == [PUZZLE]
     with pytest.raises(InputError, match="holds its own map"):
-        formats.parse(MAP + SCENARIO, map="other.map")
+        cpsolve.parse(MAP + SCENARIO, map="other.map")
 
 
 @pytest.mark.parametrize(

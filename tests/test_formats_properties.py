@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cpsolve import formats
+import cpsolve
 from cpsolve.errors import InputError
-from cpsolve.formats import halloween, movingai, picture, plans, unlock
-from cpsolve.puzzles import Agents, Blocks
+from cpsolve.formats import plans
+from cpsolve.puzzles import FORMATS, Agents, Blocks
+from cpsolve.puzzles.agents.formats import halloween, movingai
+from cpsolve.puzzles.blocks.formats import picture, unlock
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 numbers = st.integers(-(10**17), 10**17)
@@ -48,7 +50,7 @@ def in_the_corner(puzzle):
 
 
 def as_mapf(puzzle):
-    return movingai.write_map(puzzle) + movingai.write_scenario(puzzle, "a.map")
+    return movingai.write([puzzle])
 
 
 @st.composite
@@ -68,8 +70,8 @@ any_plan = st.lists(st.tuples(*[st.tuples(numbers, numbers)] * 2), min_size=1, m
 )
 TEXTS = {
     "halloween": cases.map(halloween.write),
-    "unlock": drawings().map(unlock.write),
-    "picture": drawings().map(picture.write),
+    "unlock": drawings().map(lambda puzzle: unlock.write([puzzle])),
+    "picture": drawings().map(lambda puzzle: picture.write([puzzle])),
     "mapf": mazes().map(as_mapf),
 }
 
@@ -77,26 +79,26 @@ TEXTS = {
 @seeded
 @given(cases)
 def test_halloween_round_trips(puzzles):
-    assert formats.parse(halloween.write(puzzles)) == puzzles
+    assert cpsolve.parse(halloween.write(puzzles)) == puzzles
 
 
 @seeded
 @given(mazes())
 def test_a_scenario_round_trips(puzzle):
-    assert formats.parse(as_mapf(puzzle)) == [replace(puzzle, names=())]
+    assert cpsolve.parse(as_mapf(puzzle)) == [replace(puzzle, names=())]
 
 
 @seeded
 @given(drawings(), numbers, numbers)
 def test_unlock_round_trips_anywhere_on_the_plane(drawing, dx, dy):
     puzzle = Blocks(moved(drawing, dx, dy))
-    assert formats.parse(unlock.write(puzzle)) == [puzzle]
+    assert cpsolve.parse(unlock.write([puzzle])) == [puzzle]
 
 
 @seeded
 @given(drawings())
 def test_a_picture_round_trips_but_for_its_margin(puzzle):
-    assert in_the_corner(*formats.parse(picture.write(puzzle))) == in_the_corner(puzzle)
+    assert in_the_corner(*cpsolve.parse(picture.write([puzzle]))) == in_the_corner(puzzle)
 
 
 @seeded
@@ -116,7 +118,7 @@ def test_no_change_of_margins_turns_a_maze_into_another(puzzle, indent, header, 
     if trailing is None and header:
         lines = [line.rstrip() for line in lines]
     try:
-        found = formats.parse("".join(line + " " * (trailing or 0) + "\n" for line in lines))
+        found = cpsolve.parse("".join(line + " " * (trailing or 0) + "\n" for line in lines))
     except InputError:
         assert not dots
     else:
@@ -129,7 +131,7 @@ def test_no_change_of_margins_turns_a_maze_into_another(puzzle, indent, header, 
 def test_mangled_text_gives_a_puzzle_or_names_a_line(format, data):
     text = data.draw(mangled(TEXTS[format]))
     try:
-        puzzles = formats.parse(text, format=data.draw(st.sampled_from([None, *formats.FORMATS])))
+        puzzles = cpsolve.parse(text, format=data.draw(st.sampled_from([None, *FORMATS])))
     except InputError as error:
         line = error.line
         assert 1 <= line <= len(text.splitlines()) + 1

@@ -8,9 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from cpsolve import formats
+import cpsolve
+from cpsolve import reading
 from cpsolve.errors import InputError
 from cpsolve.formats import limits
+from cpsolve.formats.text import read_lines
+from cpsolve.puzzles import FORMATS
 
 CLEAN = {
     "halloween": "5 3 1\n#####\n#a A#\n#####\n4 3 1\n####\n#Aa#\n####\n0 0 0\n",
@@ -47,13 +50,13 @@ HABITS = {
 @pytest.mark.parametrize("format", CLEAN)
 def test_an_ordinary_file_reads_like_a_clean_one(format, habit):
     saved = HABITS[habit](CLEAN[format])
-    assert formats.parse(saved) == formats.parse(saved, format=format)
-    assert formats.parse(saved) == formats.parse(CLEAN[format])
+    assert cpsolve.parse(saved) == cpsolve.parse(saved, format=format)
+    assert cpsolve.parse(saved) == cpsolve.parse(CLEAN[format])
 
 
 def test_a_title_does_not_shift_the_line_in_a_message():
     with pytest.raises(InputError, match=r"^<text>:5: piece 2 overlaps"):
-        formats.parse("Sample Input\r\n\r\n1 1\r\n0 0\r\n0 0\r\n")
+        cpsolve.parse("Sample Input\r\n\r\n1 1\r\n0 0\r\n0 0\r\n")
 
 
 @pytest.mark.parametrize(
@@ -68,31 +71,31 @@ def test_a_title_does_not_shift_the_line_in_a_message():
 )
 def test_what_is_not_text_is_refused(content, message):
     with pytest.raises(InputError, match=f"^<text>:{message}"):
-        formats.parse(content)
+        cpsolve.parse(content)
 
 
 @pytest.mark.parametrize(("name", "cause"), [(".", "is a folder"), ("gone", "cannot be read: No")])
 def test_what_is_not_a_file_is_refused(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
-        formats.read(tmp_path / name)
+        cpsolve.read(tmp_path / name)
 
 
 def test_a_dash_is_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(b"AB\n")))
-    document = formats.load("-")
-    assert (document.name, document.files, document.format) == ("<stdin>", (), "picture")
+    document = reading.load("-")
+    assert (document.name, document.files, document.format.name) == ("<stdin>", (), "picture")
 
 
 def test_an_endless_pipe_is_read_only_up_to_the_limit(monkeypatch):
     endless = SimpleNamespace(read=lambda size: b"1" * size)
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=endless))
     with pytest.raises(InputError, match="bytes in a puzzle file"):
-        formats.read("-")
+        cpsolve.read("-")
 
 
 def test_read_lines_decodes_any_table(tmp_path):
     (tmp_path / "table").write_text("a\tb\r\n\r\nc\r\n", encoding="utf-16")
-    assert formats.text.read_lines(tmp_path / "table") == ["a\tb", "", "c"]
+    assert read_lines(tmp_path / "table") == ["a\tb", "", "c"]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +120,7 @@ def test_read_lines_decodes_any_table(tmp_path):
 )
 def test_a_size_past_its_limit_is_refused_even_if_only_claimed(text, limit):
     with pytest.raises(InputError, match=re.escape(f"limit is {limit.most:,} {limit.unit}")):
-        formats.parse(text)
+        cpsolve.parse(text)
 
 
 def test_the_examples_in_the_manual_are_read_as_it_says():
@@ -125,6 +128,6 @@ def test_the_examples_in_the_manual_are_read_as_it_says():
     examples = re.findall(
         r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL
     )
-    assert [format for format, _ in examples] == list(formats.FORMATS)
+    assert {format for format, _ in examples} == FORMATS.keys()
     for format, text in examples:
-        assert formats.parse(text) == formats.parse(text, format=format)
+        assert cpsolve.parse(text) == cpsolve.parse(text, format=format)

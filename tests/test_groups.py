@@ -4,14 +4,14 @@ import pytest
 from drawn import agents, blocks, open_field, random_agents
 
 from cpsolve import Agents, solve
-from cpsolve.engine import groups
-from cpsolve.engine.groups import traffic
-from cpsolve.engine.groups.layout import Layout
-from cpsolve.engine.groups.repair import repair_conflict
 from cpsolve.engine.probe import distance_bound
-from cpsolve.engine.pruning.agents import AgentPruning
 from cpsolve.engine.sat import Sat
 from cpsolve.ledger import Ledger
+from cpsolve.puzzles.agents import AGENTS, groups
+from cpsolve.puzzles.agents.groups import traffic
+from cpsolve.puzzles.agents.groups.layout import Layout
+from cpsolve.puzzles.agents.groups.repair import repair_conflict
+from cpsolve.puzzles.agents.pruning import AgentPruning
 from cpsolve.settings import Settings
 
 
@@ -51,7 +51,7 @@ def test_a_large_puzzle_goes_to_groups_and_repeats():
     puzzle = open_field(24, 120)
     result = solve(puzzle)
     assert (result.backend, result.proof, result.solver_calls) == ("groups", "distance", 0)
-    assert result.answer == distance_bound(puzzle)
+    assert result.answer == distance_bound(AGENTS, puzzle)
     assert solve(puzzle).plan == result.plan
 
 
@@ -95,10 +95,10 @@ def test_conflicts_are_shared_cells_and_swaps_but_not_following():
 
 
 def test_a_repair_does_not_swap_with_a_fixed_agent(monkeypatch):
-    monkeypatch.setattr("cpsolve.engine.groups.repair.WIDTHS", [(2, 5, 2)])
+    monkeypatch.setattr("cpsolve.puzzles.agents.groups.repair.WIDTHS", [(2, 5, 2)])
     puzzle = agents("ab# .c#", "ba# c.#")
     a, b = [(0, 0), (1, 0), (1, 0), (1, 0)], [(1, 0), (0, 0), (0, 0), (0, 0)]
-    sat = Sat(Ledger(puzzle), Settings())
+    sat = Sat(Ledger(AGENTS, puzzle), Settings())
     state = placed(puzzle, [a, b, [(1, 1), (0, 1), (1, 1), (0, 1)]])
     assert not repair_conflict(state, sat, 0)
     assert sat.ledger.solver_calls == 1
@@ -107,7 +107,7 @@ def test_a_repair_does_not_swap_with_a_fixed_agent(monkeypatch):
 def test_a_repair_removes_a_conflict():
     puzzle = agents("ab ..", "ba ..")
     state = placed(puzzle, [[(0, 0), *[(1, 0)] * 3], [(1, 0), *[(0, 0)] * 3]])
-    assert repair_conflict(state, Sat(Ledger(puzzle), Settings()), 0)
+    assert repair_conflict(state, Sat(Ledger(AGENTS, puzzle), Settings()), 0)
     assert state.conflicted() == []
 
 

@@ -10,8 +10,9 @@ import threading
 import pytest
 from drawn import agents, open_field
 
-from cpsolve import formats, solve
+from cpsolve import solve
 from cpsolve.engine.catalog import source
+from cpsolve.puzzles.agents.formats import halloween
 
 SHUTTLE = agents("#.################.# .......abcCBA.......")
 EASY = "3 1 1\na.A\n"
@@ -98,7 +99,7 @@ def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path)
 
 def test_bfs_keeps_to_the_memory_limit(tmp_path):
     path = tmp_path / "crowd.in"
-    path.write_text(formats.halloween.write([open_field(30, 12)]))
+    path.write_text(halloween.write([open_field(30, 12)]))
     out, err = cpsolve("solve", path, "--backend", "bfs", "--memory-limit", "50M").communicate()
     assert out == "unknown\n"
     assert "memory limit" in err
@@ -108,7 +109,7 @@ def test_bfs_keeps_to_the_memory_limit(tmp_path):
 def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
     path = tmp_path / "two.in"
     hard = SHUTTLE if "--prune" in way else open_field(30, 12)
-    path.write_text(EASY + formats.halloween.write([hard]))
+    path.write_text(EASY + halloween.write([hard]))
     process = cpsolve(
         *("solve", path, "--quiet", "--render", tmp_path / "plan.html", *way),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
@@ -133,7 +134,7 @@ def test_a_closed_pipe_is_quiet():
     [
         ("--plan-out a.in < a.in", 2, "a.in: is also an input; name another file\n", EASY),
         ("--plan-out a.in >> a.in < b.in", 0, "", f"{EASY}2\n0:(0,0),\n1:(1,0),\n2:(2,0),\n"),
-        ("a.in >&-", 0, "", EASY),
+        ("a.in >&-", 2, "cpsolve: standard output is closed\n", EASY),
         pytest.param(
             *("a.in > /dev/full", 2, "cpsolve: No space left on device\n", EASY),
             marks=pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full"),

@@ -62,7 +62,7 @@ def test_frames_wrap_at_eighty_columns_and_none_is_lost():
 
 def test_a_crowd_is_listed_by_agent():
     lines = walkers(tuple(map(str, range(13))), ("." * 14,))
-    assert lines[12] == "agent 12, (12, 0) to (13, 0): right 1"
+    assert lines[12] == "agent 12, (12, 0) to (13, 0): right"
 
 
 def test_a_huge_map_gets_its_moves_but_no_frames():

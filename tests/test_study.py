@@ -94,7 +94,7 @@ def test_an_illegal_plan_is_never_shown():
 
 def test_a_model_that_contradicts_the_joint_search_gives_no_answer():
     edit("    return Encoding", "    model.add_bool_or([])\n    return Encoding")
-    done = run("solve --model mine.py")
+    done = run("solve --model mine.py --backend cp")
     assert (done.exit_code, done.stdout) == (1, "")
     assert "has no plan of 6 steps" in done.stderr
 

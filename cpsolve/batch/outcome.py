@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
 
+from cpsolve.checker import as_plan, false_claim
 from cpsolve.errors import IllegalPlanError
-from cpsolve.puzzles import Puzzle, check
+from cpsolve.puzzles import Puzzle, type_of
 
 
 class Verdict(StrEnum):
@@ -74,13 +75,10 @@ def read_answer(line: str, puzzle: Puzzle) -> Outcome | None:
 def with_plan(claim: Outcome, puzzle: Puzzle, plan: Any) -> Outcome:
     """The claim after its plan has been replayed. A legal plan alone is `feasible`."""
     try:
-        check(puzzle, plan)
+        fault = false_claim(type_of(puzzle), puzzle, as_plan(plan), claim.steps, claim.status)
     except IllegalPlanError as error:
-        return Outcome(status=Verdict.ILLEGAL, reason=f"illegal plan: {error}")
-    steps = len(plan) - 1
-    claimed = -1 if claim.status is Verdict.UNSOLVABLE else claim.steps
-    if claimed not in (None, steps):
-        reason = f"it answered {claimed}, but its plan has {steps} steps"
-        return Outcome(status=Verdict.ILLEGAL, reason=reason)
+        fault = f"illegal at {error}"
+    if fault:
+        return Outcome(status=Verdict.ILLEGAL, reason=fault)
     status = Verdict.OPTIMAL if claim.status is Verdict.OPTIMAL else Verdict.FEASIBLE
-    return replace(claim, status=status, steps=steps, replayed=True)
+    return replace(claim, status=status, steps=len(plan) - 1, replayed=True)

@@ -68,7 +68,7 @@ class Results:
 
     def _is_torn(self, line: bytes) -> bool:
         is_last = not line.endswith(b"\n") and not self._file.peek()
-        is_ours = bool(self.outcomes) or OPENING.startswith(line[: len(OPENING)])
+        is_ours = OPENING.startswith(line.removeprefix(codecs.BOM_UTF8)[: len(OPENING)])
         return is_last and is_ours and b"\r" not in line  # With CRs, it may be many records.
 
 

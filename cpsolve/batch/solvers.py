@@ -6,23 +6,22 @@ import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from cpsolve.batch.suite import MAP_NAME, Instance
+from cpsolve.batch.suite import STEM, Instance
 from cpsolve.engine import catalog
 from cpsolve.errors import InputError
-from cpsolve.formats import movingai
-from cpsolve.puzzles import Agents
+from cpsolve.puzzles import type_of
 from cpsolve.settings import Settings
 
 OUR_NAME = "cpsolve"
 PLAN_NAME = "plan.txt"
 MODEL_NAME = "model.py"
-AGENTS_ONLY = {"map", "scenario", "agents"}
+SCENARIO_ONLY = {"map", "scenario", "agents"}
 # Other braces belong to the command, as in awk '{print}' and ${HOME}.
 PLACEHOLDER = re.compile(r"(?<!\$)\{(input|map|scenario|agents|time_limit|memory_limit|plan)\}")
 
@@ -33,37 +32,37 @@ class Solver:
     settings: Settings
     fingerprint: str  # A digest of the code that runs, as far as it can be found.
     command: str | None = None  # A peer's; None for cpsolve itself.
-    model_source: bytes | None = None  # A user's model file, which travels as content.
 
     def to_json(self) -> dict[str, Any]:
         """The choices that this solver's results depend on."""
         if self.command is None:
-            return asdict(self.settings)
+            return vars(self.settings) | {"model": self.settings.model and str(self.settings.model)}
         time_limit, memory_limit = self.settings.time_limit, self.settings.memory_limit
         return {"command": self.command, "time_limit": time_limit, "memory_limit": memory_limit}
 
     def require_fit(self, instances: Iterable[Instance]) -> None:
         """Raise `InputError` now if the command asks for what an instance does not have."""
-        needed = AGENTS_ONLY.intersection(PLACEHOLDER.findall(self.command or ""))
+        needed = SCENARIO_ONLY.intersection(PLACEHOLDER.findall(self.command or ""))
         for instance in instances:
-            if needed and not isinstance(instance.puzzle, Agents):
-                cause = f"blocks have no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
+            if needed and not type_of(instance.puzzle).companions:
+                cause = f"has no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
                 raise InputError(instance.name, None, cause)
 
     def prepare(self, instance: Instance, scratch: Path) -> str | list[str]:
         """Write the files that the solver needs into `scratch`, and return its command."""
         if self.command is None:
-            return self._our_command(scratch)
+            return self._our_command(instance, scratch)
         values = _write_for_peer(instance, scratch) | {
             "time_limit": f"{self.settings.time_limit:.10g}",
             "memory_limit": self.settings.memory_limit >> 20,
         }
         return PLACEHOLDER.sub(lambda match: shlex.quote(str(values[match[1]])), self.command)
 
-    def _our_command(self, scratch: Path) -> list[str]:
+    def _our_command(self, instance: Instance, scratch: Path) -> list[str]:
         options = self.to_json() | {"memory_limit": f"{self.settings.memory_limit / 2**20:f}M"}
-        if self.model_source is not None:
-            (scratch / MODEL_NAME).write_bytes(self.model_source)
+        options["format"] = instance.format
+        if file := self.settings.model_file:
+            (scratch / MODEL_NAME).write_bytes(file.text.encode())
             options["model"] = str(scratch / MODEL_NAME)
         flags = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
         # -P: a file of the user's in the current folder must not stand in for one of our modules.
@@ -71,14 +70,13 @@ class Solver:
 
 
 def our_solver(settings: Settings) -> Solver:
-    own_file = settings.model if settings.model and settings.model.endswith(".py") else None
+    file = settings.model_file
     # The built-in models count too, since in a clone people edit them in place.
-    code = "".join(map(catalog.source, [own_file] if own_file else catalog.NAMES)).encode()
+    code = (file.text if file else "".join(map(catalog.source, catalog.NAMES))).encode()
     return Solver(
         name=OUR_NAME,
         settings=settings,
         fingerprint=sha256(version("cpsolve").encode() + code).hexdigest(),
-        model_source=code if own_file else None,
     )
 
 
@@ -98,11 +96,15 @@ def peer_solver(name: str, command: str, settings: Settings) -> Solver:
 
 def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     """The names are our own, so that nothing from a suite ever reaches the shell."""
-    source, map_file, scenario = (scratch / n for n in ("instance.in", MAP_NAME, "instance.scen"))
+    puzzle, source = instance.puzzle, scratch / f"{STEM}.in"
     source.write_bytes(instance.text)
-    values: dict[str, object] = {"input": source, "plan": scratch / PLAN_NAME}
-    if isinstance(puzzle := instance.puzzle, Agents):
-        map_file.write_text(movingai.write_map(puzzle))
-        scenario.write_text(movingai.write_scenario(puzzle, MAP_NAME))
-        values |= {"map": map_file, "scenario": scenario, "agents": len(puzzle.starts)}
-    return values
+    companions = type_of(puzzle).companions
+    for suffix, text in companions(puzzle, STEM).items() if companions else ():
+        source.with_suffix(suffix).write_text(text)
+    return {
+        "input": source,
+        "plan": scratch / PLAN_NAME,
+        "map": source.with_suffix(".map"),
+        "scenario": source.with_suffix(".scen"),
+        "agents": len(puzzle.names),
+    }

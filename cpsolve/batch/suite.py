@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from cpsolve import formats
 from cpsolve.errors import InputError
-from cpsolve.formats import halloween, movingai
-from cpsolve.formats.text import count, quote, read_lines
-from cpsolve.puzzles import Agents, Puzzle
+from cpsolve.formats.text import quote, read_lines
+from cpsolve.puzzle_type import Format
+from cpsolve.puzzles import Puzzle
+from cpsolve.reading import Document, load
+from cpsolve.words import count
 
-MAP_NAME = "instance.map"
+STEM = "instance"
 COLUMNS = ("map", "scenario", "agents", "optimum")
 NO_VALUE = ("", "-", "?", "na", "n/a", "nan", "none", "null", "unknown")
 
@@ -27,42 +29,40 @@ class Instance:
     text: bytes  # An input file that holds this case alone.
     optimum: int | None  # The known answer; -1 if it is known to be unsolvable.
     files: tuple[Path, ...]
+    format: str | None = None  # That of `text`, where it has to be named.
 
 
-def read_suite(path: Path) -> list[Instance]:
+def read_suite(path: Path, format: Format[Any] | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
     if path.is_dir():
         files = [file for file in sorted(path.rglob("[!.]*.[iI][nN]")) if not file.is_dir()]
         if not files:
             raise InputError(str(path), None, "holds no NAME.in files; name a table instead")
-        return [case for file in files for case in _cases(file, str(file.relative_to(path)))]
+        return [
+            case for file in files for case in _cases(file, str(file.relative_to(path)), format)
+        ]
     if path.suffix.lower() == ".in":
-        return list(_cases(path, path.name))
+        return list(_cases(path, path.name, format))
     instances = [_row_instance(path, line, row) for line, row in _rows(path)]
     if not instances:
         raise InputError(str(path), None, "has no rows below its header")
     return instances
 
 
-def _cases(file: Path, name: str) -> Iterator[Instance]:
-    document = formats.load(file)
+def _cases(file: Path, name: str, format: Format[Any] | None) -> Iterator[Instance]:
+    document = load(file, format=format)
     cases = len(document.puzzles)
     answers = file.with_suffix(".out")
     optima = _answers(answers, cases) if answers.exists() else [None] * cases
     for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
-        if isinstance(puzzle, Agents) and document.format == "mapf":
-            text = _map_and_scenario(puzzle)
-        elif isinstance(puzzle, Agents) and cases > 1:
-            text = halloween.write([puzzle]).encode()
-        else:
-            text = file.read_bytes()
         yield Instance(
             name=f"{name}#{case}" if cases > 1 else name,
             origin={"file": name, "case": case},
             puzzle=puzzle,
-            text=text,
+            text=_alone(document, puzzle),
             optimum=optimum,
             files=(*document.files, answers),
+            format=format.name if format and not format.opening else None,
         )
 
 
@@ -123,16 +123,15 @@ def _row_instance(path: Path, line: int, row: dict[str, str]) -> Instance:
         raise InputError(str(path), line, "the number of agents is missing")
     map_file, scenario = (_file(row, column, path, line) for column in ("map", "scenario"))
     try:
-        document = formats.load(scenario, format="mapf", agents=agents, map=map_file)
+        document = load(scenario, agents=agents, map=map_file)
     except InputError as error:
         raise InputError(str(path), line, str(error)) from None
     (puzzle,) = document.puzzles
-    assert isinstance(puzzle, Agents)
     return Instance(
         name=f"{row['scenario']}:{agents}",
         origin={"map": row["map"], "scenario": row["scenario"], "agents": agents},
         puzzle=puzzle,
-        text=_map_and_scenario(puzzle),
+        text=_alone(document, puzzle),
         optimum=_number(row["optimum"], "optimum", -1, path, line),
         files=(path, *document.files),
     )
@@ -156,5 +155,11 @@ def _number(cell: str, what: str, least: int, path: Path, line: int) -> int | No
     return int(match[1])
 
 
-def _map_and_scenario(puzzle: Agents) -> bytes:
-    return (movingai.write_map(puzzle) + movingai.write_scenario(puzzle, MAP_NAME)).encode()
+def _alone(document: Document, puzzle: Puzzle) -> bytes:
+    """An input that holds this case alone, and needs no other file."""
+    format = document.format
+    if companions := (format.plain or format).companions:
+        return "".join(companions(puzzle, STEM).values()).encode()
+    if len(document.puzzles) > 1 and format.write:
+        return format.write([puzzle]).encode()
+    return document.files[0].read_bytes()

@@ -1,6 +1,5 @@
 """Judges the outcomes of a benchmark against each other, and lays them out as a table."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
@@ -8,6 +7,7 @@ from cpsolve.batch.outcome import Outcome, Verdict
 from cpsolve.batch.solvers import OUR_NAME
 from cpsolve.batch.suite import Instance
 from cpsolve.output import printable
+from cpsolve.result import Bounds, bounds
 
 Row = tuple[Instance, dict[str, Outcome]]
 """An instance, and its outcome by the name of the solver."""
@@ -16,23 +16,21 @@ Row = tuple[Instance, dict[str, Outcome]]
 def faults(row: Row) -> dict[str, str]:
     """What is wrong with each solver that something is wrong with."""
     instance, outcomes = row
-    found = {}
+    found, known = {}, instance.optimum
     for name, outcome in outcomes.items():
         crashed = outcome.status is Verdict.ERROR and name == OUR_NAME
         if crashed or outcome.status is Verdict.ILLEGAL:
             found[name] = str(outcome.reason)
-        elif instance.optimum is not None:
-            known = math.inf if instance.optimum == -1 else instance.optimum
-            if not _least(outcome) <= known <= _most(outcome):
-                found[name] = f"says {_claim(outcome)}, but the known answer is {instance.optimum}"
+        elif known is not None and bounds(outcome).contradicts(Bounds.exactly(known)):
+            found[name] = f"says {_claim(outcome)}, but the known answer is {known}"
     unblamed = [(name, outcome) for name, outcome in outcomes.items() if name not in found]
     for (name, outcome), (other_name, other) in permutations(unblamed, 2):
         # A plan that passed the checker is a fact; only a claim can be wrong.
-        too_short = _most(outcome) < _least(other) and not outcome.replayed
-        if too_short or _least(outcome) > _most(other):
+        ours, theirs = bounds(outcome), bounds(other)
+        if ours.least > theirs.most or (ours.contradicts(theirs) and not outcome.replayed):
             found[name] = f"says {_claim(outcome)}, but {other_name} says {_claim(other)}"
     for name, outcome in unblamed:
-        if _least(outcome) > _most(outcome):
+        if bounds(outcome).least > bounds(outcome).most:
             found[name] = f"says {_claim(outcome)}, which cannot both hold"
     return found
 
@@ -66,15 +64,6 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
                 label = "ERROR" if outcome.status is Verdict.ERROR else "WRONG"
                 cause = wrong.get(name, outcome.reason)
                 yield printable(f"{label} {instance.name}: {name}: {cause}")
-
-
-def _least(outcome: Outcome) -> float:
-    """The fewest steps that the outcome allows. An unsolvable puzzle takes infinitely many."""
-    return math.inf if outcome.status is Verdict.UNSOLVABLE else outcome.lower_bound or 0
-
-
-def _most(outcome: Outcome) -> float:
-    return math.inf if outcome.steps is None else outcome.steps
 
 
 def _claim(outcome: Outcome) -> str:

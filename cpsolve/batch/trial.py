@@ -34,6 +34,7 @@ class Trial:
         """Equal keys mean the same work. The known optimum is left out: it changes no run."""
         instance, solver = self.instance, self.solver
         work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
+        work += [instance.format] if instance.format else []
         return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
 
 

@@ -5,12 +5,13 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any, NoReturn
 
 import click
 
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.errors import CpsolveError, IllegalPlanError, InputError
+from cpsolve.errors import CpsolveError, IllegalPlanError, InputError, LimitError
 
 COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
 
@@ -30,6 +31,9 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except LimitError as error:
+            note(str(error))
+            ctx.exit(Exit.LIMIT)
         except CpsolveError as error:
             illegal = isinstance(error, IllegalPlanError)
             note(f"the solver gave an illegal plan: {error}" if illegal else str(error))
@@ -52,6 +56,7 @@ def run() -> NoReturn:
     gc.set_threshold(100_000)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _prepare_streams()
     code: int = Exit.ANSWERED
     try:
         cli(prog_name="cpsolve")
@@ -61,6 +66,18 @@ def run() -> NoReturn:
         note(f"{error.filename or 'cpsolve'}: {error.strerror or error}")
         code = Exit.BAD_INPUT
     _leave(code)
+
+
+def _prepare_streams() -> None:
+    if sys.stderr is None:  # Else the next file opened would take its place, for children too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.set_inheritable(2, True)
+        sys.stderr = open(2, "w", errors="backslashreplace")  # noqa: SIM115
+    if sys.stdout is None:
+        note("cpsolve: standard output is closed")
+        _leave(Exit.BAD_INPUT)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _leave(code: int) -> NoReturn:

@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
-from cpsolve.cli import options
+from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.errors import InputError
 from cpsolve.output import require_writable, write_whole
-from cpsolve.settings import Settings
 
 
 def _parse_peers(
@@ -40,6 +39,7 @@ def _parse_peers(
     help="Also time this shell command. May be repeated.",
 )
 @click.option("--plot", type=options.PATH, help="Draw instances against time: .png, .svg or .pdf.")
+@reading.input_format
 @options.backend
 @options.prune
 @options.model
@@ -52,6 +52,7 @@ def command(
     out: Path,
     peers: dict[str, str],
     plot: Path | None,
+    input_format: str | None,
     jobs: int,
     scheduler: str | None,
     **choices: Any,
@@ -72,8 +73,8 @@ def command(
     from cpsolve.batch.suite import read_suite
     from cpsolve.batch.summary import faults, proof_times, summary
 
-    settings = Settings(**choices)
-    instances = read_suite(suite)
+    settings = reading.chosen_settings(**choices)
+    instances = read_suite(suite, reading.Reader(input_format).format(settings.limits))
     solvers = [our_solver(settings), *(peer_solver(*peer, settings) for peer in peers.items())]
     for solver in solvers:
         solver.require_fit(instances)

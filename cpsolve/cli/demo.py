@@ -4,41 +4,19 @@ import click
 
 from cpsolve import DisagreementError, parse, solve
 from cpsolve.cli.report import summary
-
-EXAMPLES = {
-    "Agents: a and b must pass each other in a corridor with one pocket.": """\
-7 4 2
-#######
-#aB Ab#
-## ####
-#######
-0 0 0
-""",
-    "Blocks: slide the pieces until no two bounding boxes share a cell.": """\
-AAAAA
-ABB.A
-AB.CC
-A...C
-AAA.C
-""",
-    "Blocks: some puzzles have no plan, and that needs a proof too.": """\
-AAAA.
-AB.AC
-AAAAC
-""",
-}
+from cpsolve.puzzles import TYPES
 
 
 @click.command("demo")
 def command() -> None:
     """Solve and show built-in examples, with CP-SAT and with BFS."""
-    from cpsolve.render import text
+    from cpsolve.render.text import show
 
-    for title, example in EXAMPLES.items():
-        (puzzle,) = parse(example)
+    for title, format, text in (example for kind in TYPES for example in kind.examples):
+        (puzzle,) = parse(text, format=format)
         click.secho(title, bold=True)
         cp, bfs = solve(puzzle, backend="cp"), solve(puzzle, backend="bfs")
-        click.echo("\n".join(text.show(puzzle, cp.plan)) if cp.plan else f"\n{example}")
+        click.echo("\n".join(show(puzzle, cp.plan)) if cp.plan else f"\n{text}")
         click.echo(f"cp:  {summary(cp)}\nbfs: {summary(bfs)}\n")
         if cp.answer != bfs.answer:
             raise DisagreementError("cp and bfs disagree")

@@ -5,23 +5,23 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from cpsolve import formats
-from cpsolve.cli import gen, options
+from cpsolve.cli import gen, options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.difftest.inputs import Input, require_folder
+from cpsolve.engine import catalog
+from cpsolve.limits import Limits
 from cpsolve.output import printable
-
-if TYPE_CHECKING:
-    from cpsolve.difftest.inputs import Input
+from cpsolve.reading import Document
+from cpsolve.settings import TIME_LIMIT
 
 CASES = 200
 
 
 @click.command("diff")
-@click.argument("targets", metavar="unlock|halloween|mapf|FILE...", nargs=-1, required=True)
+@click.argument("targets", metavar=f"[{'|'.join(gen.KINDS)}|FILE...]", nargs=-1)
 @click.option("--cases", type=click.IntRange(min=1), metavar="N", help=f"[default: {CASES}]")
 @gen.recipe_options
 @click.option(
@@ -33,7 +33,8 @@ CASES = 200
 @click.option("--file-io", is_flag=True, help="The program reads unlock.in and writes unlock.out.")
 @click.option("--yes-no", is_flag=True, help="The program prints 1 or 0, as in USACO Bronze.")
 @options.model
-@options.input_format
+@reading.input_format
+@reading.puzzle_file
 @click.option(
     "--out",
     type=options.PATH,
@@ -65,6 +66,7 @@ def command(
     yes_no: bool,
     model: str | None,
     input_format: str | None,
+    puzzle_file: Path | None,
     out: Path,
     time_limit: float | None,
     memory_limit: int,
@@ -78,17 +80,16 @@ def command(
     """
     from cpsolve.difftest import campaign, report
     from cpsolve.difftest.examine import Trial, shrink
-    from cpsolve.difftest.inputs import require_folder
     from cpsolve.difftest.model_trial import ModelTrial
     from cpsolve.difftest.program_trial import ProgramTrial
-    from cpsolve.engine.catalog import source
 
     began = time.perf_counter()
+    limits = Limits(time_limit or TIME_LIMIT, memory_limit)
     trial: Trial
     if program is None:
         _refuse({"--file-io": file_io, "--yes-no": yes_no}, "needs --program")
-        text = source(model) if scheduler and model and model.endswith(".py") else None
-        trial = ModelTrial(model=model, source=text, memory_limit=memory_limit)
+        chosen = catalog.choose(model, limits) if model else None
+        trial = ModelTrial(model=chosen, memory_limit=memory_limit)
     else:
         _refuse({"--model": model}, "cannot be tested together with --program")
         _refuse({"--program": not program.strip()}, "needs a command")
@@ -99,31 +100,29 @@ def command(
     require_folder(out)
 
     inputs: Iterable[Input | campaign.Order]
-    if targets[0] in gen.KINDS:
-        _refuse(
-            {f"`{targets[-1]}`": targets[1:], "--format": input_format},
-            f"cannot go with {targets[0]}",
-        )
+    kind = targets[0] if targets and targets[0] in gen.KINDS else None
+    if kind or not targets:
+        others = {f"`{targets[-1]}`": targets[1:], "--puzzle": puzzle_file} if kind else {}
+        _refuse({**others, "--format": input_format}, f"cannot go with {kind or 'generated cases'}")
+        if not (format := reading.Reader(kind, puzzle_file).format(limits)):
+            raise click.UsageError(f"give one of {', '.join(gen.KINDS)}, --puzzle or files")
         wild = not program if wild is None else wild
-        recipe = gen.make_recipe(targets[0], size, pieces, min_steps, map_file, wild)
+        recipe = gen.make_recipe(format, size, pieces, min_steps, map_file, wild)
         seed, cases = gen.chosen_seed(seed), cases or CASES
-        inputs = campaign.orders(
-            replace(recipe, small=not program), seed, cases, several=bool(program)
-        )
+        inputs = campaign.orders(format, recipe, seed, cases, for_a_program=bool(program))
     else:
         given = {"--cases": cases, "--size": size, "--min-steps": min_steps, "--wild": wild}
         _refuse(
             given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
         )
-        documents = [
-            formats.load(t, format=input_format, agents=pieces, map=map_file) for t in targets
-        ]
+        reader = reading.Reader(input_format, puzzle_file, pieces, map_file)
+        documents = [reader.load(target, limits) for target in targets]
         inputs = [each for document in documents for each in _inputs(document, bool(program))]
         cases = sum(len(document.puzzles) for document in documents)
 
     summary = campaign.Summary()
     try:
-        with gen.giving_up(), progress_line(cases) as update:
+        with progress_line(cases) as update:
             campaign.run(
                 trial,
                 inputs,
@@ -156,10 +155,11 @@ def _refuse(given: dict[str, object], why: str) -> None:
             raise click.UsageError(f"{option} {why}")
 
 
-def _inputs(document: formats.Document, for_a_program: bool) -> list["Input"]:
+def _inputs(document: Document, for_a_program: bool) -> list[Input]:
     """A model takes a file case by case. A program takes it whole, in the contest's format."""
-    from cpsolve.difftest.inputs import Input
-
+    format = document.format
+    if for_a_program or not format.write:
+        format = format.plain or format
     if not for_a_program:
-        return [Input(document.format, (puzzle,)) for puzzle in document.puzzles]
-    return [Input(document.format.replace("picture", "unlock"), tuple(document.puzzles)).reread()]
+        return [Input(format, (puzzle,)) for puzzle in document.puzzles]
+    return [Input(format, tuple(document.puzzles)).reread()]

@@ -5,21 +5,23 @@ from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle, formats
-from cpsolve.cli import options
+from cpsolve import InputError, Puzzle
+from cpsolve.cli import options, reading
 from cpsolve.cli.report import summary
 from cpsolve.cli.terminal import Exit
-from cpsolve.ledger import Attempt, Bound, Ledger, Verdict
+from cpsolve.engine.probe import probe
+from cpsolve.ledger import Attempt, Verdict
 from cpsolve.output import printable, require_writable, write_whole
+from cpsolve.pruning import Bound
+from cpsolve.puzzles import type_of
 from cpsolve.settings import Settings
-from cpsolve.solving import run
+from cpsolve.solving import solve_with
+from cpsolve.words import count
 
 
 @click.command("explain")
 @click.argument("file", type=options.PATH, default="-")
-@options.input_format
-@options.agents
-@options.map_file
+@reading.input_options
 @click.option("--case", type=click.IntRange(min=1), metavar="N", help="Only this case, from 1.")
 @click.option("--backend", type=click.Choice(["cp", "groups"]), help="As for `solve`.")
 @options.prune
@@ -35,34 +37,31 @@ from cpsolve.solving import run
 @click.option("--export", type=options.PATH, help="Write that horizon's model as a .pbtxt file.")
 def command(
     file: Path,
-    input_format: str | None,
-    agents: int | None,
-    map_file: Path | None,
     case: int | None,
     horizon: int | None,
     export: Path | None,
     **choices: Any,
 ) -> None:
     """Show the search: each bound, and each model given to CP-SAT."""
-    settings = Settings(**choices)
-    document = formats.load(file, format=input_format, agents=agents, map=map_file)
-    options.require_fitting_backend(settings.backend, document)
+    reader = reading.Reader.take(choices)
+    settings = reading.chosen_settings(**choices)
+    document, inputs = reader.load_for(file, settings)
     cases = [(n, puzzle) for n, puzzle in enumerate(document.puzzles, 1) if case in (None, n)]
     if not cases:
-        raise InputError(document.name, None, f"has only {len(document.puzzles)} case(s)")
+        raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
     if export:
         if horizon is None:
             raise click.UsageError("--export needs --horizon")
         if len(cases) > 1:
             raise InputError(document.name, None, "has several cases; export one with --case N")
-        require_writable(export, [*document.files, Path(settings.model or "")])
+        require_writable(export, inputs)
 
     decided = []
     for number, puzzle in cases:
         click.secho(f"case {number}", bold=True)
         if horizon is None:
-            result = run(Ledger(puzzle, on_entry=_print), settings)
-            click.echo(printable(f"  {summary(result)}"))
+            result = solve_with(puzzle, settings, on_entry=_print)
+            click.echo(printable(f"  {summary(result, reader.has_users_model(settings))}"))
             decided.append(result.answer is not None)
         else:
             decided.append(_one_horizon(puzzle, horizon, settings, export))
@@ -70,26 +69,15 @@ def command(
 
 
 def _one_horizon(puzzle: Puzzle, horizon: int, settings: Settings, export: Path | None) -> bool:
-    from cpsolve.engine.probe import probe
-
-    texts: list[str] = []
-    attempt = probe(
-        puzzle,
-        horizon,
-        prune=1 if settings.prune is None else settings.prune,
-        model=settings.model,
-        time_limit=settings.time_limit,
-        memory_limit=settings.memory_limit,
-        on_model=(lambda model: texts.append(str(model.proto))) if export else None,
-    )
+    attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, bool(export))
     if attempt.variables or attempt.verdict is not Verdict.UNKNOWN:
         _print(attempt)
     else:
         click.echo(f"  horizon {horizon}: unknown within the time and memory limits")
     if export:
-        if texts:
-            write_whole(export, texts[0])
-        click.echo(printable(f"  wrote {export}" if texts else f"  {export} was not written"))
+        if text:
+            write_whole(export, text)
+        click.echo(printable(f"  wrote {export}" if text else f"  {export} was not written"))
     return attempt.verdict is not Verdict.UNKNOWN
 
 
@@ -98,12 +86,13 @@ def _print(entry: Bound | Attempt) -> None:
         click.echo(printable(f"  lower bound {entry.steps} ({entry.proof}): {entry.source}"))
         return
     rules = sorted(entry.constraints.items(), key=lambda rule: -rule[1])
+    pruned = f"    candidates   {entry.unpruned:,} before pruning, {entry.candidates:,} after"
     lines = [
         f"  horizon {entry.horizon} ({entry.scope}): {entry.verdict}",
-        f"    candidates   {entry.unpruned:,} before pruning, {entry.candidates:,} after",
+        *([pruned] if entry.unpruned else []),
         f"    variables    {entry.variables:,}",
         f"    constraints  {sum(entry.constraints.values()):,}",
-        *(f"    {count:>12,} {rule}" for rule, count in rules),
+        *(f"    {added:>12,} {rule}" for rule, added in rules),
         f"    search       {entry.conflicts:,} conflicts, {entry.solve_seconds:.3f} s"
         f" (and {entry.build_seconds:.3f} s to build)",
     ]

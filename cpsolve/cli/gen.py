@@ -1,26 +1,26 @@
 """`cpsolve gen`, and the options with which `diff` too describes its cases."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from random import Random, SystemRandom
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from cpsolve import InputError, formats
-from cpsolve.cli import options
+from cpsolve import InputError
+from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.difftest.inputs import Input, make_folder, require_folder, taken
+from cpsolve.difftest.reference import truth
 from cpsolve.output import write_whole
-
-if TYPE_CHECKING:
-    from cpsolve.difftest.recipe import Recipe
+from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.puzzles import FORMATS
+from cpsolve.settings import Settings
+from cpsolve.words import count as counted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-KINDS = ("unlock", "halloween", "mapf")
-# The least size, then the greatest size and count that may be asked for.
-RANGES = {"unlock": (3, 100, 52), "halloween": (4, 200, 26), "mapf": (2, 2048, 20_000)}
+KINDS = [name for name, format in FORMATS.items() if format.generator]
 
 
 def recipe_options(function: F) -> F:
@@ -59,14 +59,17 @@ def recipe_options(function: F) -> F:
 
 
 @click.command("gen")
-@click.argument("kind", type=click.Choice(KINDS))
+@click.argument("kind", type=click.Choice(KINDS), required=False)
+@reading.puzzle_file
 @recipe_options
 @click.option("--wild", is_flag=True, help="Allow cases that break the contest's guarantees.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many cases.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write NAME.in and NAME.out here.")
 @options.time_limit
+@options.memory_limit
 def command(
-    kind: str,
+    kind: str | None,
+    puzzle_file: Path | None,
     seed: int | None,
     size: int | None,
     pieces: int | None,
@@ -76,52 +79,60 @@ def command(
     count: int,
     out: Path | None,
     time_limit: float,
+    memory_limit: int,
 ) -> None:
     """Print a random input that keeps the contest's guarantees.
 
-    The same seed gives the same bytes. --count takes the seeds S, S + 1 and so on. The time limit
-    is for finding the answers that --out writes.
+    The same seed gives the same bytes. --count takes the seeds S, S + 1 and so on. The limits are
+    for finding the answers that --out writes, and for the functions of a --puzzle file.
     """
-    from cpsolve.difftest.generate import generate
-    from cpsolve.difftest.guarantees import MOST_CASES
-    from cpsolve.difftest.inputs import Input
+    settings = Settings(time_limit=time_limit, memory_limit=memory_limit)
+    if bool(kind) == bool(puzzle_file):
+        raise click.UsageError(f"give one of {', '.join(KINDS)} or --puzzle FILE.py")
+    format = reading.Reader(kind, puzzle_file).format(settings.limits)
+    assert format
+    assert format.generator
+    recipe = make_recipe(format, size, pieces, min_steps, map_file, wild)
+    if out is None and count > format.most_cases:
+        raise click.UsageError(f"one {format.name} input cannot hold {count} cases; add --out DIR")
+    seed, generate = chosen_seed(seed), format.generator.generate
 
-    recipe = make_recipe(kind, size, pieces, min_steps, map_file, wild)
-    if out is None and count > (MOST_CASES if kind == "halloween" else 1):
-        raise click.UsageError(f"one {kind} input cannot hold {count} cases; add --out DIR")
-    seed = chosen_seed(seed)
+    def case(seed: int) -> Any:
+        return generate(recipe, Random(seed))
+
     seeds = range(seed, seed + count)
-    with giving_up():
-        if out is not None:
-            raise SystemExit(_write_pairs(recipe, seeds, out, time_limit))
-        puzzles = tuple(generate(recipe, Random(each)) for each in seeds)
-    click.echo(Input(kind, puzzles).text(), nl=False)
+    if out is not None:
+        raise SystemExit(_write_pairs(format, case, seeds, out, settings))
+    click.echo(Input(format, tuple(map(case, seeds))).text(), nl=False)
 
 
 def make_recipe(
-    kind: str,
+    format: Format[Any],
     size: int | None,
     count: int | None,
     min_steps: int,
     map_file: Path | None,
     wild: bool,
-) -> "Recipe":
-    from cpsolve.difftest import guarantees
-    from cpsolve.difftest.recipe import Recipe
-
-    least, greatest, most = RANGES[kind]
-    if size and not least <= size <= greatest:
-        raise click.UsageError(f"--size must be {least} to {greatest} for {kind}")
-    if count and count > most:
-        raise click.UsageError(f"{kind} takes at most {most} pieces or agents")
-    if map_file and (kind != "mapf" or size):
-        raise click.UsageError("--map is for mapf, and in place of --size")
-    if not wild and (promise := guarantees.forbids(kind, size, count)):
+) -> Recipe:
+    name, generator = format.name, format.generator
+    assert generator
+    if (size or count) and not generator.sizes:
+        raise click.UsageError(f"{name} chooses its own size and pieces")
+    if size and size not in (sizes := generator.sizes):
+        raise click.UsageError(f"--size must be {sizes[0]} to {sizes[-1]} for {name}")
+    if count and count > generator.most_pieces:
+        raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
+    rows = None
+    if map_file:
+        if size or not generator.read_map:
+            raise click.UsageError("--map is for mapf, and in place of --size")
+        rows = generator.read_map(map_file)
+    recipe = Recipe(size=size, count=count, wild=wild, min_steps=min_steps, rows=rows)
+    if not wild and format.contest and (promise := format.contest.forbids(recipe)):
         raise click.UsageError(
             f"the contest promises {promise}; add --wild to leave its guarantees"
         )
-    rows = formats.movingai.read_map(map_file) if map_file else None
-    return Recipe(format=kind, size=size, count=count, wild=wild, min_steps=min_steps, rows=rows)
+    return recipe
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -131,39 +142,26 @@ def chosen_seed(seed: int | None) -> int:
     return seed
 
 
-@contextmanager
-def giving_up() -> Iterator[None]:
-    """A search that finds no case of the kind asked for has reached a limit."""
-    from cpsolve.difftest.recipe import NotFoundError
-
-    try:
-        yield
-    except NotFoundError as error:
-        note(str(error))
-        raise SystemExit(Exit.LIMIT) from None
-
-
-def _write_pairs(recipe: "Recipe", seeds: range, folder: Path, time_limit: float) -> Exit:
-    from cpsolve.difftest.generate import generate
-    from cpsolve.difftest.inputs import Input, make_folder, require_folder, taken
-    from cpsolve.difftest.reference import truth
-
+def _write_pairs(
+    format: Format[Any], case: Callable[[int], Any], seeds: range, folder: Path, settings: Settings
+) -> Exit:
     require_folder(folder)
     for seed in seeds:
-        if path := taken(folder, f"{recipe.format}-{seed}"):
+        if path := taken(folder, f"{format.name}-{seed}"):
             raise InputError(str(path), None, "exists already; choose another --seed or --out")
     unanswered = []
     with progress_line(len(seeds)) as update:
         for done, seed in enumerate(seeds):
-            update(name := f"{recipe.format}-{seed}", done)
-            puzzle = generate(recipe, Random(seed))
-            answer = truth(puzzle, time_limit=time_limit).answer
+            update(name := f"{format.name}-{seed}", done)
+            puzzle = case(seed)
+            answer = truth(puzzle, settings).answer
             answers = None if answer is None else [answer]
-            unanswered += [name] * (answer is None)
+            if answer is None:
+                unanswered.append(name)
             make_folder(folder)
-            for file, text in Input(recipe.format, (puzzle,)).files(name, answers).items():
+            for file, text in Input(format, (puzzle,)).files(name, answers).items():
                 write_whole(folder / file, text)
     for name in unanswered:
         note(f"{folder / name}.in: a limit was reached before its answer, so it has no .out")
-    note(f"wrote {len(seeds)} case{'s' * (len(seeds) > 1)} in {folder}")
+    note(f"wrote {counted(len(seeds), 'case')} in {folder}")
     return Exit.LIMIT if unanswered else Exit.ANSWERED

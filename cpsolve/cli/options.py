@@ -7,8 +7,6 @@ from typing import Any
 
 import click
 
-from cpsolve import Agents, InputError
-from cpsolve.formats import FORMATS, Document
 from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -39,18 +37,6 @@ class Size(click.ParamType[int]):
         return size
 
 
-input_format = click.option(
-    "--format", "input_format", type=click.Choice(FORMATS), help="Skip recognising the format."
-)
-agents = click.option(
-    "--agents",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Take the first N agents of a scenario.  [default: all]",
-)
-map_file = click.option(
-    "--map", "map_file", type=PATH, help="A scenario's map.  [default: beside the scenario]"
-)
 backend = click.option(
     "--backend",
     type=click.Choice(BACKENDS),
@@ -80,16 +66,3 @@ jobs = click.option(
     "--jobs", type=click.IntRange(min=1), default=1, show_default=True, help="Processes to use."
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-
-
-def require_fitting_backend(backend: str | None, document: Document) -> None:
-    if backend == "groups" and not isinstance(document.puzzles[0], Agents):
-        raise InputError(document.name, None, "holds blocks, but --backend groups is for agents")
-
-
-def require_model(model: str | None) -> None:
-    """Report a model that does not exist, even to a backend that would never build it."""
-    if model not in (None, "boolean", "integer"):
-        from cpsolve.engine.catalog import source
-
-        source(model)

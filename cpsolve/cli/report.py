@@ -5,20 +5,24 @@ from contextlib import contextmanager
 
 from cpsolve import Progress, Result
 from cpsolve.cli.terminal import progress_line
+from cpsolve.words import count
 
 
-def summary(result: Result) -> str:
+def summary(result: Result, users_model: bool = False) -> str:
     """As in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; 3 CP-SAT calls; 0.02 s)"."""
     strength = "" if result.prune is None else f", K={result.prune}"
     facts = [
         f"proof: {result.proof}",
         f"backend: {result.backend}{strength}",
-        f"{result.solver_calls} CP-SAT call{'s' * (result.solver_calls != 1)}",
+        count(result.solver_calls, "CP-SAT call"),
         f"{result.seconds:.2f} s",
     ]
-    if result.backend == "both":
-        agreed = "CP and BFS agree"
-        facts.append(agreed if result.cross_checked else "not cross-checked: a limit was reached")
+    if result.cross_checked:
+        facts.append("cross-checked: CP and BFS agree")
+    elif result.backend == "both":
+        facts.append("not cross-checked: a limit was reached")
+    elif users_model and result.backend != "bfs":
+        facts.append("not cross-checked by BFS")
     reason = f": {result.reason}" if result.reason else ""
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
 

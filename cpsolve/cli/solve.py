@@ -6,18 +6,19 @@ from typing import Any
 
 import click
 
-from cpsolve import Agents, InputError, Puzzle, Result, formats, solve
-from cpsolve.cli import options
+from cpsolve import InputError, Puzzle, Result
+from cpsolve.cli import options, reading
 from cpsolve.cli.report import live_progress, summary
 from cpsolve.cli.terminal import Exit, note
+from cpsolve.formats.plans import write_visualizer
 from cpsolve.output import require_writable, write_whole
+from cpsolve.puzzles import type_of
+from cpsolve.solving import solve_with
 
 
 @click.command("solve")
 @click.argument("file", type=options.PATH, default="-")
-@options.input_format
-@options.agents
-@options.map_file
+@reading.input_options
 @options.backend
 @options.prune
 @options.model
@@ -31,16 +32,13 @@ from cpsolve.output import require_writable, write_whole
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
 def command(
     file: Path,
-    input_format: str | None,
-    agents: int | None,
-    map_file: Path | None,
     yes_no: bool,
     show: bool,
     as_json: bool,
     plan_out: Path | None,
     picture: Path | None,
     quiet: bool,
-    **settings: Any,
+    **choices: Any,
 ) -> None:
     """Find the fewest steps for each case in FILE, or on standard input.
 
@@ -49,13 +47,12 @@ def command(
     """
     if as_json and (yes_no or show):
         raise click.UsageError("--json goes with neither --yes-no nor --show")
-    document = formats.load(file, format=input_format, agents=agents, map=map_file)
-    options.require_fitting_backend(settings["backend"], document)
-    options.require_model(settings["model"])
-    inputs = [*document.files, Path(settings["model"] or "")]
+    reader = reading.Reader.take(choices)
+    settings = reading.chosen_settings(**choices)
+    document, inputs = reader.load_for(file, settings)
     if plan_out:
-        if not isinstance(document.puzzles[0], Agents):
-            raise InputError(document.name, None, "--plan-out is for agents; for blocks use --json")
+        if not type_of(document.puzzles[0]).companions:
+            raise InputError(document.name, None, "--plan-out is for agents; use --json")
         require_writable(plan_out, inputs)
     if picture:
         from cpsolve import render
@@ -70,15 +67,16 @@ def command(
     exit_code = Exit.ANSWERED
     for number, puzzle in enumerate(document.puzzles, 1):
         with live_progress(f"case {number}") as on_progress:
-            result = solve(puzzle, **settings, on_progress=on_progress)
+            result = solve_with(puzzle, settings, on_progress)
         answer = _answer(result, yes_no)
         if as_json:
             click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
         else:
             click.echo("unknown" if answer is None else answer)
         unchecked = result.backend == "both" and not result.cross_checked
-        if answer is None or unchecked or not (quiet or as_json):
-            note(f"case {number}: {summary(result)}")
+        proviso = result.plan and result.reason
+        if answer is None or unchecked or proviso or not (quiet or as_json):
+            note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
         if answer is None:
             exit_code = Exit.LIMIT
         if show and result.plan:
@@ -107,6 +105,6 @@ def _answer(result: Result, yes_no: bool) -> int | None:
 def _write_plans(path: Path, results: list[Result]) -> None:
     plans = [result.plan for result in results if result.plan]
     if len(plans) == len(results):
-        write_whole(path, "".join(map(formats.plans.write_visualizer, plans)))
+        write_whole(path, "".join(map(write_visualizer, plans)))
     else:
         note(f"{path}: not written, because a case has no plan")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 
 import click
@@ -20,8 +20,9 @@ class Exit(IntEnum):
 
 
 def note(message: str) -> None:
-    """Print one line on standard error."""
-    click.echo(printable(message), err=True)
+    """Print one line on standard error. If that fails, the answers still matter more."""
+    with suppress(OSError):
+        click.echo(printable(message), err=True)
 
 
 @contextmanager

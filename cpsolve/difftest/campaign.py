@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
+from typing import Any
 
 from cpsolve.batch.workers import run_all
 from cpsolve.difftest.examine import Examined, Trial, examine
-from cpsolve.difftest.generate import generate
 from cpsolve.difftest.inputs import Input
-from cpsolve.difftest.recipe import Recipe
-from cpsolve.difftest.reductions import at_origin
 from cpsolve.difftest.verdict import Kind
 from cpsolve.engine.probe import distance_bound
-from cpsolve.puzzles import Blocks
+from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.puzzles import type_of
 
 CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
 
@@ -24,22 +23,28 @@ CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
 class Order:
     """An input yet to be made. Each case has its own seed, so any worker makes the same."""
 
+    format: Format[Any]
     recipe: Recipe
     seed: int
     numbers: range
 
     def make(self) -> Input:
+        assert self.format.generator
         rngs = (Random(f"{self.seed}/{number}") for number in self.numbers)
-        puzzles = tuple(generate(self.recipe, rng, judged=True) for rng in rngs)
-        return Input(self.recipe.format, puzzles).reread()
+        puzzles = tuple(self.format.generator.generate(self.recipe, rng) for rng in rngs)
+        return Input(self.format, puzzles).reread()
 
 
-def orders(recipe: Recipe, seed: int, cases: int, *, several: bool) -> Iterator[Order]:
-    """With `several`, some inputs hold more than one case, to catch state that is left over."""
+def orders(
+    format: Format[Any], recipe: Recipe, seed: int, cases: int, *, for_a_program: bool
+) -> Iterator[Order]:
+    """Where a contest allows it, some of a program's inputs hold several cases, for stale state."""
+    recipe = replace(recipe, small=not for_a_program, judged=True)
+    most = format.most_cases if for_a_program and format.contest else 1
     rng, first = Random(seed), 0
     while first < cases:
-        count = rng.choice(CASES_IN_AN_INPUT) if several and recipe.format == "halloween" else 1
-        yield Order(recipe, seed, range(first, min(first + count, cases)))
+        count = min(most, rng.choice(CASES_IN_AN_INPUT))
+        yield Order(format, recipe, seed, range(first, min(first + count, cases)))
         first += count
 
 
@@ -77,9 +82,7 @@ class Summary:
             elif truth.answer is not None and bound is not None:
                 self.trivial += truth.answer <= bound
                 self.beyond_bound += truth.answer > bound
-            self._seen.add(
-                frozenset(at_origin(puzzle).pieces) if isinstance(puzzle, Blocks) else puzzle
-            )
+            self._seen.add(type_of(puzzle).normal_form(puzzle))
         self.repeats = self.cases - len(self._seen)
 
 
@@ -107,8 +110,5 @@ def run(
 
 
 def _work(trial: Trial, given: Input | Order) -> tuple[Examined, list[int | None]]:
-    if isinstance(given, Order):
-        examined = examine(trial, given.make(), turn=given.numbers.start)
-    else:
-        examined = examine(trial, given)
-    return examined, [distance_bound(puzzle) for puzzle in examined.input.puzzles]
+    examined = examine(trial, given.make() if isinstance(given, Order) else given)
+    return examined, [distance_bound(type_of(each), each) for each in examined.input.puzzles]

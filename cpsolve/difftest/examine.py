@@ -7,10 +7,9 @@ from itertools import islice
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.program_trial import ProgramTrial
-from cpsolve.difftest.reductions import smaller
 from cpsolve.difftest.reference import Truth
 from cpsolve.difftest.verdict import Kind, Verdict
-from cpsolve.errors import InputError
+from cpsolve.errors import InputError, LimitError
 
 SECONDS_TO_SHRINK = 60
 
@@ -29,19 +28,20 @@ class Examined:
 
     @property
     def breaks_guarantees(self) -> bool:
-        if self.input.format == "halloween" and -1 in self.answers:
-            return True
-        return self.input.format != "mapf" and not self.input.fits_the_contest()
+        if not (contest := self.input.format.contest):
+            return False
+        return (
+            bool(contest.surely_solvable and -1 in self.answers)
+            or not self.input.fits_the_contest()
+        )
 
 
-def examine(
-    trial: Trial, given: Input, turn: int | None = None, *, only_solvable: bool = False
-) -> Examined:
+def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Examined:
     truths = tuple(map(trial.truth, given.puzzles))
     undecided = Examined(given, truths, Verdict(Kind.UNDECIDED, "the reference reached a limit"))
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
-    return replace(undecided, verdict=trial.judge(given, undecided.answers, turn))
+    return replace(undecided, verdict=trial.judge(given, undecided.answers))
 
 
 def shrink(trial: Trial, failure: Examined) -> Examined:
@@ -60,26 +60,26 @@ def shrink(trial: Trial, failure: Examined) -> Examined:
 
 def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
     strict = isinstance(trial, ProgramTrial) and failure.input.fits_the_contest()
-    tried: set[Input] = set()
+    tried = {failure.input.puzzles}
 
     def fails(candidate: Input) -> Examined | None:
-        if candidate in tried:
+        if candidate.puzzles in tried:
             return None
-        tried.add(candidate)
+        tried.add(candidate.puzzles)
         try:
             candidate = candidate.reread()
-        except (ValueError, InputError):
+            if strict and not candidate.fits_the_contest():
+                return None
+            # Solvable stays solvable: a contest may guarantee it, and there is a plan to show.
+            examined = examine(trial, candidate, only_solvable=-1 not in failure.answers)
+        except (ValueError, InputError, LimitError):  # No longer a case that can be judged.
             return None
-        if strict and not candidate.fits_the_contest():
-            return None
-        # Solvable stays solvable: Halloween guarantees it, and there is a right plan to show.
-        examined = examine(trial, candidate, only_solvable=-1 not in failure.answers)
         return examined if examined.verdict.kind is failure.verdict.kind else None
 
     # After a success go on from the same place, since the reductions before it just failed.
     place, improved = 0, False
     while True:
-        for candidate in islice(smaller(failure.input), place, None):
+        for candidate in islice(failure.input.smaller(), place, None):
             if time.monotonic() > deadline:
                 return failure
             if found := fails(candidate):

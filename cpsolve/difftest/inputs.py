@@ -1,48 +1,62 @@
 """An input as a program reads it, and the files that it is saved as."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from cpsolve.difftest.guarantees import MOST_CASES, breaches
 from cpsolve.errors import InputError
-from cpsolve.formats import halloween, movingai, parse, picture, unlock
-from cpsolve.puzzles import Agents, Blocks, Puzzle
+from cpsolve.puzzle_type import Format
+from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.reading import reread
 
 
 @dataclass(frozen=True)
 class Input:
-    format: str
-    puzzles: tuple[Puzzle, ...]  # Only the halloween format holds more than one.
+    format: Format[Any]
+    puzzles: tuple[Puzzle, ...]
 
     def text(self) -> str:
         """Raises `ValueError` if the format cannot express the cases."""
-        first = self.puzzles[0]
-        if isinstance(first, Blocks):
-            return picture.write(first) if self.format == "picture" else unlock.write(first)
-        if self.format == "mapf":
-            return movingai.write_map(first) + movingai.write_scenario(first, "above.map")
-        return halloween.write([puzzle for puzzle in self.puzzles if isinstance(puzzle, Agents)])
+        assert self.format.write
+        return self.format.write(self.puzzles)
 
     def reread(self) -> "Input":
         """The input as it reads back from its text, so with the names that the text gives."""
-        return Input(self.format, tuple(parse(self.text(), format=self.format)))
+        return Input(self.format, tuple(reread(self.text(), self.format)))
+
+    def options(self) -> list[str]:
+        """The options that a command needs in order to read the text."""
+        if file := type_of(self.puzzles[0]).file:
+            return ["--puzzle", file.name]
+        return [] if self.format.opening else ["--format", self.format.name]
 
     def fits_the_contest(self) -> bool:
         """Whether it keeps the guarantees, leaving aside whether it is solvable."""
-        contest = self.format in ("unlock", "halloween") and len(self.puzzles) <= MOST_CASES
-        return contest and not any(any(breaches(puzzle)) for puzzle in self.puzzles)
+        contest = self.format.contest
+        if not contest or len(self.puzzles) > self.format.most_cases:
+            return False
+        return not any(any(contest.breaches(puzzle)) for puzzle in self.puzzles)
+
+    def smaller(self) -> Iterator["Input"]:
+        """Strictly smaller inputs, the boldest first. They may break guarantees."""
+        format, cases = self.format, self.puzzles
+        if len(cases) > 1:
+            yield from (Input(format, (case,)) for case in cases)
+            yield from (Input(format, cases[:i] + cases[i + 1 :]) for i in range(len(cases)))
+        for index, case in enumerate(cases):
+            for other in format.smaller(case) if format.smaller else ():
+                yield Input(format, (*cases[:index], other, *cases[index + 1 :]))
 
     def files(self, name: str, answers: Sequence[int] | None) -> dict[str, str]:
         """The text of NAME.in, NAME.out and, as other solvers want them, a scenario and its map."""
-        files = {f"{name}.in": self.text()}
+        texts = {".in": self.text()}
         if answers is not None:
-            files[f"{name}.out"] = "".join(f"{answer}\n" for answer in answers)
-        if self.format == "mapf" and isinstance(puzzle := self.puzzles[0], Agents):
-            files[f"{name}.map"] = movingai.write_map(puzzle)
-            files[f"{name}.scen"] = movingai.write_scenario(puzzle, f"{name}.map")
-        return files
+            texts[".out"] = "".join(f"{answer}\n" for answer in answers)
+        if self.format.companions:
+            texts |= self.format.companions(self.puzzles[0], name)
+        return {name + suffix: text for suffix, text in texts.items()}
 
 
 def taken(folder: Path, name: str) -> Path | None:

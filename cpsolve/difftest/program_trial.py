@@ -46,7 +46,7 @@ class ProgramTrial:
         switches = ["--file-io"] * self.file_io + ["--yes-no"] * self.yes_no
         return ["--program", self.command, *switches]
 
-    def judge(self, given: Input, answers: Sequence[int], turn: int | None) -> Verdict:
+    def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
         finished, output = self._run(given)
         errors = finished.stderr[-2000:].decode(errors="replace").strip()
         if finished.ending is Ending.EXITED and finished.exit_code:
@@ -56,7 +56,7 @@ class ProgramTrial:
         if fault := self._fault(finished):
             return Verdict(*fault, got, errors)
         if output is None:
-            return Verdict(Kind.WRONG_ANSWER, f"it wrote no {given.format}.out", got, errors)
+            return Verdict(Kind.WRONG_ANSWER, f"it wrote no {given.format.name}.out", got, errors)
         expected = list(map(str, self.expected(answers)))
         if words == expected:
             return Verdict(Kind.AGREED)
@@ -83,7 +83,9 @@ class ProgramTrial:
             finished = limits(self.command, stdin=text)
             return finished, finished.stdout
         with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
-            source, target = (Path(folder, given.format + suffix) for suffix in (".in", ".out"))
+            source, target = (
+                Path(folder, given.format.name + suffix) for suffix in (".in", ".out")
+            )
             source.write_bytes(text)
             command = _with_full_paths(self.command, keep=(source.name, target.name))
             finished = limits(command, cwd=Path(folder), watch=[target])

@@ -1,11 +1,11 @@
 """Saves a failure, and puts a run into words or JSON."""
 
+import itertools
 import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.output import write_whole
 from cpsolve.render.text import show
 from cpsolve.result import JSON_VERSION
+from cpsolve.words import count
 
 SPREAD_COLUMNS = 12
 LONGEST_SHOWN = 60  # Lines of one input or plan; the rest is in the saved file.
@@ -34,7 +35,7 @@ def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
     expected = failure.answers
     if isinstance(trial, ProgramTrial):
         expected = trial.expected(expected)
-    names = (f"{failure.input.format}-{number}" for number in count(1))
+    names = (f"{failure.input.format.name}-{number}" for number in itertools.count(1))
     # Running the command that reproduces a failure should not pile up copies of it.
     for name in names:
         files = {folder / file: text for file, text in failure.input.files(name, expected).items()}
@@ -46,7 +47,7 @@ def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
                 write_whole(path, text)
             break
     path = folder / f"{name}.in"
-    options = trial.options()
+    options = failure.input.options() + trial.options()
     if trial.time_limit != type(trial).time_limit:
         options += ["--time-limit", f"{trial.time_limit:g}"]
     if trial.memory_limit != type(trial).memory_limit:
@@ -61,7 +62,7 @@ def _holds(path: Path, text: str) -> bool:
 
 def counts(summary: Summary) -> str:
     return (
-        f"{summary.cases} case{'s' * (summary.cases != 1)}: {summary.agreed} agreed, "
+        f"{count(summary.cases, 'case')}: {summary.agreed} agreed, "
         f"{summary.undecided} undecided, {summary.failed} failed"
     )
 

@@ -1,1 +1,1 @@
-"""Pruning, the horizon search, groups, and the one place that calls CP-SAT."""
+"""The horizon search, and the one place that calls CP-SAT. It names no puzzle."""

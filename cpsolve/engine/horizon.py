@@ -2,14 +2,21 @@
 
 import math
 
-from cpsolve.engine.pruning import Pruning, pruning_for
 from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
-from cpsolve.errors import DisagreementError
-from cpsolve.ledger import Attempt, Bound, Ledger, Verdict
+from cpsolve.errors import DisagreementError, LimitError
+from cpsolve.ledger import Ledger, Verdict
+from cpsolve.pruning import Bound, Pruning
 from cpsolve.result import Proof
+from cpsolve.settings import Settings
 
-SECOND_PROOF_EFFORT = 3.0
-SECOND_PROOF_CONSTRAINTS = 25_000
+
+def solve_whole(ledger: Ledger, settings: Settings) -> None:
+    """The `cp` backend. Like any, it closes the ledger or raises `NoPlanError` or `LimitError`."""
+    sat = Sat(ledger, settings)
+    search(ledger, ledger.kind.pruning(ledger.puzzle, settings.memory_limit), sat)
+    if not ledger.closed:
+        steps = ledger.bound.steps
+        raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 
 
 def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf) -> None:
@@ -18,39 +25,14 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
     strength = 1 if fixed is None else fixed
     while True:
         strengthen(ledger, pruning, strength)
-        rung = pruning.next_rung() if fixed is None else None
-        if rung is None or rung[1] > effort:
+        rung = pruning.next_rung()
+        if rung is None or rung[1] > effort or (fixed is not None and rung[0] > fixed):
             _narrow(ledger, pruning, sat, effort)
             return
         strength, share = rung
         _narrow(ledger, pruning, sat, min(share, effort))
         if ledger.closed:
             return
-
-
-def prove_without_pairs(ledger: Ledger, sat: Sat) -> None:
-    """Where the pairs' bound was the answer, let CP-SAT refute one step fewer by itself.
-
-    It is told the horizon, so one small model often does what its strides could not afford.
-    """
-    if not (ledger.closed and ledger.strength == 2 and ledger.bound.proof is Proof.JOINT_SEARCH):
-        return
-    horizon, pruning = ledger.bound.steps - 1, pruning_for(ledger.puzzle, sat.settings.memory_limit)
-    pruning.strengthen(1)
-    if pruning.fits(horizon, SECOND_PROOF_CONSTRAINTS):
-        attempt = sat.attempt(
-            ledger.puzzle, pruning.candidates(horizon), "K=1", SECOND_PROOF_EFFORT
-        )
-        if attempt.plan:
-            ledger.offer(attempt.plan)
-        elif attempt.verdict is Verdict.INFEASIBLE:
-            ledger.bound = _refuted(attempt)
-            ledger.log(ledger.bound)
-
-
-def _refuted(attempt: Attempt) -> Bound:
-    source = f"horizon {attempt.horizon} is infeasible ({attempt.scope})"
-    return Bound(attempt.horizon + 1, Proof.CP_SAT, source)
 
 
 def strengthen(ledger: Ledger, pruning: Pruning, strength: int) -> None:
@@ -91,5 +73,6 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
                 f"the model has no plan of {horizon} steps, but the pruning's search found one"
             )
         else:
-            ledger.raise_bound(_refuted(attempt))
+            source = f"horizon {horizon} is infeasible ({scope})"
+            ledger.raise_bound(Bound(horizon + 1, Proof.CP_SAT, source))
             stride = 2 * stride + 1

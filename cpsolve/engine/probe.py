@@ -1,52 +1,53 @@
 """Questions about one horizon, apart from any search: for `diff` and `explain`."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from functools import partial
 
-from cpsolve.engine.pruning import pruning_for
+from cpsolve.engine.running import run_in_limits
 from cpsolve.engine.sat import Sat
-from cpsolve.ledger import Attempt, Ledger, NoPlanError, Verdict
-from cpsolve.limits import run_within
-from cpsolve.puzzles import Puzzle
-from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
-
-if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel
+from cpsolve.errors import LimitError
+from cpsolve.ledger import Attempt, Ledger, Verdict
+from cpsolve.pruning import Bound, NoPlanError
+from cpsolve.puzzle_type import P, PuzzleType
+from cpsolve.settings import MEMORY_LIMIT, Settings
 
 
 def probe(
-    puzzle: Puzzle,
-    horizon: int,
-    *,
-    prune: int,
-    model: str | None = None,
-    time_limit: float = TIME_LIMIT,
-    memory_limit: int = MEMORY_LIMIT,
-    on_model: "Callable[[CpModel], None] | None" = None,
-) -> Attempt:
-    """Ask CP-SAT about this horizon, even if the pruning already knows the answer."""
+    kind: PuzzleType[P], puzzle: P, horizon: int, settings: Settings, export: bool = False
+) -> tuple[Attempt, str | None]:
+    """Ask CP-SAT about this horizon, even if the pruning (K = 1 by default) knows the answer.
+
+    With `export` the model's text is returned too, if it was built within the limits.
+    """
     attempts = [Attempt(horizon=horizon, verdict=Verdict.UNKNOWN)]
 
-    def work() -> None:
-        sat = Sat(Ledger(puzzle), Settings(model=model, memory_limit=memory_limit))
-        sat.on_model = on_model
-        pruning = pruning_for(puzzle, memory_limit)
-        try:
-            pruning.strengthen(prune)
-        except NoPlanError:  # Go on with the strongest pruning that leaves something to build.
-            strength, pruning = pruning.strength - 1, pruning_for(puzzle, memory_limit)
+    def on_entry(entry: Bound | Attempt) -> None:
+        if isinstance(entry, Attempt):
+            attempts.append(entry)
+
+    ledger = Ledger(kind, puzzle, on_entry=on_entry)
+    with suppress(LimitError):
+        run_in_limits(partial(_attempt, horizon, export), ledger, settings)
+    return attempts[-1], ledger.exported
+
+
+def _attempt(horizon: int, export: bool, ledger: Ledger, settings: Settings) -> None:
+    sat = Sat(ledger, settings, export)
+    pruning = ledger.kind.pruning(ledger.puzzle, settings.memory_limit)
+    try:
+        pruning.strengthen(1 if settings.prune is None else settings.prune)
+    except NoPlanError:  # Go on with the strongest pruning that leaves something to build.
+        strength = pruning.strength - 1
+        pruning = ledger.kind.pruning(ledger.puzzle, settings.memory_limit)
+        with suppress(NoPlanError):
             pruning.strengthen(strength)
-        if horizon < sat.largest_model and pruning.fits(horizon, sat.largest_model):
-            scope = f"K={pruning.strength}"
-            attempts.append(sat.attempt(puzzle, pruning.candidates(horizon), scope))
-
-    run_within(work, time_limit, memory_limit)
-    return attempts[-1]
+    if horizon < sat.largest_model and pruning.fits(horizon, sat.largest_model):
+        sat.attempt(ledger.puzzle, pruning.candidates(horizon), f"K={pruning.strength}")
 
 
-def distance_bound(puzzle: Puzzle) -> int | None:
+def distance_bound(kind: PuzzleType[P], puzzle: P) -> int | None:
     """The bound at K = 1; None if that already shows there is no plan."""
-    pruning = pruning_for(puzzle, MEMORY_LIMIT)
+    pruning = kind.pruning(puzzle, MEMORY_LIMIT)
     try:
         pruning.strengthen(1)
     except NoPlanError:

@@ -2,20 +2,21 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from cpsolve.engine.catalog import ModelFile
+from cpsolve.checker import replay
+from cpsolve.engine.catalog import Model
 from cpsolve.errors import IllegalPlanError, InputError
+from cpsolve.grid import Plan
 from cpsolve.ledger import Attempt, Ledger, Verdict
-from cpsolve.limits import shielded
-from cpsolve.models import AgentCandidates, BlockCandidates
-from cpsolve.puzzles import Puzzle, check
+from cpsolve.limits import stoppable
+from cpsolve.pruning import Candidates
 from cpsolve.settings import Settings
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel, CpSolver
+    from ortools.sat.python.cp_model import CpSolver
 
 # Effort is counted, not timed. These rates make a unit of it about a second.
 EFFORT_PER_CONSTRAINT = 12e-6
@@ -27,52 +28,56 @@ BYTES_PER_CONSTRAINT = 2000
 class Sat:
     """Builds and solves models for one solve, and books each attempt in its ledger."""
 
-    def __init__(self, ledger: Ledger, settings: Settings) -> None:
-        self.ledger = ledger
-        self.settings = settings
+    def __init__(self, ledger: Ledger, settings: Settings, export: bool = False) -> None:
+        self.ledger, self.settings, self.export = ledger, settings, export
         self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
-        self.on_model: Callable[[CpModel], None] | None = None
-        if settings.model:
-            _ = self.file  # A fault in the user's file is reported even if no model gets built.
+        if settings.model_file:
+            _ = self.model  # A fault in the user's file is reported even if no model gets built.
 
     @cached_property
-    def file(self) -> ModelFile:
-        return ModelFile(self.settings.model, self.ledger.puzzle)
+    def model(self) -> Model:
+        return Model(self.settings.model, self.ledger.kind)
+
+    def confirmed(self, plan: Plan) -> Plan:
+        """A plan that no model found, once the user's model, if any, has found it too."""
+        if not (file := self.settings.model_file):
+            return plan
+        kind, puzzle = self.ledger.kind, self.ledger.puzzle
+        candidates = kind.pruning(puzzle, self.settings.memory_limit).along(plan)
+        if found := self.attempt(puzzle, candidates, "one plan's positions").plan:
+            return found
+        cause = f"forbids the legal plan that {self.ledger.backend} found; give --backend cp"
+        raise InputError(file.name, None, cause)
 
     def attempt(
-        self,
-        puzzle: Puzzle,
-        candidates: AgentCandidates | BlockCandidates,
-        scope: str,
-        effort: float = math.inf,
+        self, puzzle: object, candidates: Candidates, scope: str, effort: float = math.inf
     ) -> Attempt:
         """Solve one horizon with about this much effort at most. Any plan has been replayed."""
-        horizon = len(candidates) - 1
-        file = self.file
+        horizon, kind, model = candidates.horizon, self.ledger.kind, self.model
         self.ledger.report(f"building the model ({scope})", horizon)
         began = time.perf_counter()
-        encoding, constraints = file.build(puzzle, candidates)
+        encoding, constraints = model.build(puzzle, candidates.given)
         built = time.perf_counter()
-        if self.on_model:
-            self.on_model(encoding.model)
+        if self.export:
+            self.ledger.exported = str(encoding.model.proto)
 
         self.ledger.report(f"CP-SAT is searching ({scope})", horizon)
         self.ledger.solver_calls += 1
         building = len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT
         solver = _solver(max(effort - building, effort / 3))
-        with shielded(solver.stop_search):
+        with stoppable(solver.stop_search):
             status = solver.status_name(solver.solve(encoding.model))
         if status == "MODEL_INVALID":
             cause = f"CP-SAT rejects the model: {encoding.model.validate()}".splitlines()[0]
-            raise InputError(file.file, None, cause)
+            raise InputError(model.file.name, None, cause)
 
         verdict = Verdict("feasible" if status == "OPTIMAL" else status.lower())
         plan = None
         if verdict is Verdict.FEASIBLE:
-            with file.blamed():
-                states = encoding.decode(solver)
-                plan = tuple(tuple((int(x), int(y)) for x, y in state) for state in states)
-            check(puzzle, plan)
+            plan = model.decode(encoding, solver)
+            if not kind.may_idle:
+                plan = tuple(state for state, _ in groupby(plan))
+            replay(kind, puzzle, plan)
             if len(plan) > horizon + 1:
                 raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")
 
@@ -81,8 +86,8 @@ class Sat:
             verdict=verdict,
             plan=plan,
             scope=scope,
-            unpruned=puzzle.positions(horizon) * (horizon + 1),
-            candidates=_count(candidates),
+            unpruned=candidates.unpruned,
+            candidates=candidates.kept,
             variables=len(encoding.model.proto.variables),
             constraints=constraints,
             conflicts=solver.num_conflicts,
@@ -94,11 +99,6 @@ class Sat:
         vars(encoding.model).clear()
         self.ledger.log(attempt)
         return attempt
-
-
-def _count(candidates: AgentCandidates | BlockCandidates) -> int:
-    steps = (step.values() if isinstance(step, Mapping) else step for step in candidates)
-    return sum(len(positions) for step in steps for positions in step)
 
 
 def _solver(effort: float) -> "CpSolver":

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from cpsolve.formats import limits
-from cpsolve.formats.text import Source, count, quote, read_source
-from cpsolve.puzzles import Cell, Plan
+from cpsolve.formats.text import Source, quote, read_source
+from cpsolve.grid import Cell, Plan
 from cpsolve.result import JSON_VERSION
+from cpsolve.words import count
 
 _FIRST_LINE = re.compile(r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:|\w[\w-]*\s*=")
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")

@@ -1,6 +1,6 @@
 """Files as people save them: encodings, line ends, odd spaces, titles, separators.
 
-All that the formats tolerate in common is here, so each parser sees clean lines.
+What the formats tolerate in common is here, so each parser sees clean lines.
 """
 
 import codecs
@@ -18,6 +18,9 @@ from cpsolve.formats.limits import Limit
 
 Line = tuple[int, str]
 """A line's number, from 1, and its text."""
+
+NUMBERS = r"\(?[-+]?[0-9][-+0-9\s,;().]*$"
+"""A pattern for a first line that holds only numbers."""
 
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = {
@@ -50,6 +53,10 @@ class Source:
     lines: list[str] = field(default_factory=list)
     notes: dict[str, int] = field(default_factory=dict)  # Each cause, and its first line.
     first: int = 1  # Where the data begins, below any title.
+    warnings: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # Its own file, and any that it led to.
+    agents: int | None = None  # The options for a scenario.
+    map_file: Path | None = None
 
     def numbered(self) -> Iterator[Line]:
         return enumerate(islice(self.lines, self.first - 1, None), self.first)
@@ -58,11 +65,17 @@ class Source:
         """The lines that are not blank, without their indent and trailing spaces."""
         return ((line, text) for line, raw in self.numbered() if (text := raw.strip()))
 
+    def opens_with(self, pattern: str) -> bool:
+        return bool(re.match(pattern, next(self.filled())[1], re.IGNORECASE))
+
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause)
 
     def note(self, line: int, cause: str) -> None:
         self.notes.setdefault(cause, line)
+
+    def warn(self, line: int, cause: str) -> None:
+        self.warnings.append(str(self.error(line, cause)))
 
     def require_within(self, line: int | None, size: int, limit: Limit) -> None:
         if size > limit.most:
@@ -156,10 +169,6 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def read_lines(path: str | Path) -> list[str]:
     """The lines of a text file, whatever its encoding and line ends."""
     return read_source(path).lines
@@ -180,7 +189,9 @@ def read_source(path: str | Path, limit: Limit = limits.FILE_BYTES) -> Source:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(name, None, f"cannot be read: {cause}") from None
-    return to_source(content, name, limit)
+    source = to_source(content, name, limit)
+    source.files = [] if piped else [Path(path)]
+    return source
 
 
 def to_source(content: str | bytes, name: str, limit: Limit = limits.FILE_BYTES) -> Source:

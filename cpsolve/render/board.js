@@ -1,33 +1,27 @@
 // Draws one case on the canvas. Lengths are in cells, unless a comment says pixels.
 
-const MOVES = {
-  w: { word: "wait", dx: 0, dy: 0 },
-  r: { word: "right", dx: 1, dy: 0 },
-  l: { word: "left", dx: -1, dy: 0 },
-  d: { word: "down", dx: 0, dy: 1 },
-  u: { word: "up", dx: 0, dy: -1 },
-};
+const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const LARGEST_CELL = 96; // CSS pixels, as are the next two.
 const SMALLEST_LABELLED = 11;
-const SMALLEST_AGENT = 6;
+const SMALLEST_DISC = 6;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 const newPen = (width, height) => new OffscreenCanvas(width, height).getContext("2d");
 
 /** Add what drawing needs to a figure's data: its path, outline and bounding box. */
-function prepared(figure, fill) {
+function prepared(figure, fill, moves) {
   const [xs, ys] = figure.start.map((at) => new Int32Array(figure.moves.length + 1).fill(at));
-  [...figure.moves].forEach((move, t) => {
-    xs[t + 1] = xs[t] + MOVES[move].dx;
-    ys[t + 1] = ys[t] + MOVES[move].dy;
+  figure.moves.forEach((move, t) => {
+    xs[t + 1] = xs[t] + moves[move].by[0];
+    ys[t + 1] = ys[t] + moves[move].by[1];
   });
   const cells = new Set(figure.shape.map(String));
   const [body, outline] = [new Path2D(), new Path2D()];
   let [left, top, right, bottom] = [Infinity, Infinity, 0, 0];
   for (const [x, y] of figure.shape) {
     body.rect(x, y, 1, 1);
-    for (const { dx, dy } of Object.values(MOVES)) {
+    for (const [dx, dy] of SIDES) {
       if (cells.has(String([x + dx, y + dy]))) continue;
       outline.moveTo(x + (1 + dx - dy) / 2, y + (1 + dy - dx) / 2);
       outline.lineTo(x + (1 + dx + dy) / 2, y + (1 + dy + dx) / 2);
@@ -49,11 +43,11 @@ class Board {
     Object.assign(this, { canvas, scene, colours, zoom: 1, followed: null });
     this.pen = canvas.getContext("2d");
     const { fills } = colours;
-    this.figures = scene.figures.map((figure, i) => prepared(figure, fills[i % fills.length]));
-    this.hasAgents = scene.rows.length > 0;
-    this.margin = this.hasAgents ? 0 : 1;
+    const fill = (i) => fills[i % fills.length];
+    this.figures = scene.figures.map((figure, i) => prepared(figure, fill(i), scene.moves));
+    this.margin = scene.rows.length ? 0 : 1;
     this.centre = [scene.width / 2, scene.height / 2];
-    this.walls = this.hasAgents ? this.paintWalls() : null;
+    this.walls = scene.rows.length ? this.paintWalls() : null;
     this.look();
   }
 
@@ -79,13 +73,14 @@ class Board {
     this.ground = this.paintGround();
   }
 
-  /** The agent standing on, or bound for, the cell at this CSS pixel. */
-  agentAt(pixel, time) {
+  /** The disc standing on, or bound for, the cell at this CSS pixel. */
+  discAt(pixel, time) {
     const at = pixel.map((p, i) => (p * devicePixelRatio - this.origin[i]) / this.scale - 0.5);
-    const reach = Math.max(0.6, SMALLEST_AGENT / this.cell);
+    const reach = Math.max(0.6, SMALLEST_DISC / this.cell);
     const near = (cell) => Math.hypot(cell[0] - at[0], cell[1] - at[1]) < reach;
-    const agents = this.hasAgents ? this.figures : [];
-    return agents.find((a) => near(position(a, time))) ?? agents.find((a) => near(a.goal)) ?? null;
+    const discs = this.scene.discs ? this.figures : [];
+    const standing = discs.find((disc) => near(position(disc, time)));
+    return standing ?? discs.find(({ goal }) => goal && near(goal)) ?? null;
   }
 
   inCells(pen, paint) {
@@ -125,7 +120,7 @@ class Board {
     this.inCells(pen, () => {
       pen.fillStyle = colours.paper;
       pen.fillRect(-margin, -margin, right + margin, bottom + margin);
-      if (this.cell >= SMALLEST_AGENT) {
+      if (this.cell >= SMALLEST_DISC) {
         lines(Array(right).keys(), Array(bottom).keys(), 0.5 / this.scale);
         this.stroke(pen, colours.grid, 1 / this.scale);
       }
@@ -134,13 +129,18 @@ class Board {
       pen.imageSmoothingEnabled = this.scale < 1;
       if (this.walls) pen.drawImage(this.walls, 0, 0);
     });
-    if (this.hasAgents) this.figures.forEach((agent) => this.stamp(pen, agent, "goal", agent.goal));
+    for (const figure of this.figures) this.stampGoal(pen, figure);
     return pen.canvas.transferToImageBitmap();
   }
 
-  /** Copy a figure's tile to a cell. Copying is what keeps hundreds of labelled agents smooth. */
+  stampGoal(pen, figure) {
+    const { goal, shape } = figure;
+    if (goal) for (const [x, y] of shape) this.stamp(pen, figure, "goal", [x + goal[0], y + goal[1]]);
+  }
+
+  /** Copy a figure's tile to a cell. Copying is what keeps hundreds of labelled discs smooth. */
   stamp(pen, figure, kind, cell) {
-    const side = Math.ceil(Math.max(this.cell, SMALLEST_AGENT) * devicePixelRatio);
+    const side = Math.ceil(Math.max(this.cell, SMALLEST_DISC) * devicePixelRatio);
     const inset = (this.scale - side) / 2;
     const [x, y] = cell.map((at, i) => Math.round(this.origin[i] + at * this.scale + inset));
     if (x < -side || y < -side || x > this.pixels[0] || y > this.pixels[1]) return;
@@ -149,24 +149,24 @@ class Board {
     pen.drawImage(this.tiles.get(key), x, y);
   }
 
-  /** A disc for an agent, a dashed square for its goal, or just the label for a piece's cell. */
+  /** A disc, a dashed square for a goal, or just the label for a cell of a shape. */
   paintTile({ name, fill }, kind, side) {
     const pen = newPen(side, side);
     pen.scale(side, side);
-    if (kind !== "piece") {
-      if (kind === "agent") pen.arc(0.5, 0.5, 0.43, 0, 2 * Math.PI);
+    if (kind !== "label") {
+      if (kind === "disc") pen.arc(0.5, 0.5, 0.43, 0, 2 * Math.PI);
       else pen.rect(0.07, 0.07, 0.86, 0.86);
-      pen.fillStyle = kind === "agent" ? fill : `${fill}44`;
+      pen.fillStyle = kind === "disc" ? fill : `${fill}44`;
       pen.fill();
-      pen.strokeStyle = kind === "agent" ? this.colours.ink : `${this.colours.ink}88`;
+      pen.strokeStyle = kind === "disc" ? this.colours.ink : `${this.colours.ink}88`;
       pen.lineWidth = Math.max(0.035, 0.8 / side);
-      pen.setLineDash(kind === "agent" ? [] : [0.12, 0.095]);
+      pen.setLineDash(kind === "disc" ? [] : [0.12, 0.095]);
       pen.stroke();
     }
     if (this.cell >= SMALLEST_LABELLED) {
       pen.resetTransform();
       pen.font = `${kind === "goal" ? 400 : 700} ${side * 0.46}px system-ui, sans-serif`;
-      pen.fillStyle = `${this.colours.ink}${kind === "agent" ? "" : "aa"}`;
+      pen.fillStyle = `${this.colours.ink}${kind === "disc" ? "" : "aa"}`;
       pen.textAlign = "center";
       pen.fillText(name, side / 2, side * 0.66, side * 0.74);
     }
@@ -177,51 +177,53 @@ class Board {
     const { pen } = this;
     pen.clearRect(0, 0, ...this.pixels);
     pen.drawImage(this.ground, 0, 0);
-    if (this.hasAgents) this.drawAgents(time);
-    else this.drawPieces(time);
+    if (this.scene.discs) this.drawDiscs(time);
+    else this.drawShapes(time);
   }
 
-  drawAgents(time) {
+  drawDiscs(time) {
     const { pen, followed, figures } = this;
-    if (figures.length <= 8 && !followed) for (const agent of figures) this.drawWay(agent, time, 3);
-    for (const agent of figures) this.stamp(pen, agent, "agent", position(agent, time));
+    if (figures.length <= 8 && !followed) for (const disc of figures) this.drawWay(disc, time, 3);
+    for (const disc of figures) this.stamp(pen, disc, "disc", position(disc, time));
     if (!followed) return;
     this.inCells(pen, () => {
       pen.fillStyle = `${this.colours.paper}88`;
       pen.fillRect(0, 0, this.scene.width, this.scene.height);
     });
-    this.stamp(pen, followed, "goal", followed.goal);
+    this.stampGoal(pen, followed);
     this.drawWay(followed, time, Infinity);
-    this.stamp(pen, followed, "agent", position(followed, time));
+    this.stamp(pen, followed, "disc", position(followed, time));
   }
 
-  /** A line along an agent's next steps. The followed agent's is dark, and rings its goal. */
-  drawWay(agent, time, steps) {
+  /** A line along a disc's next steps. The followed one's is dark, and rings its end. */
+  drawWay(disc, time, steps) {
     const { pen } = this;
     this.inCells(pen, () => {
       pen.translate(0.5, 0.5);
       pen.lineCap = "round";
       pen.beginPath();
       const end = Math.min(time + steps, this.scene.steps);
-      pen.moveTo(...position(agent, time));
-      for (let t = Math.ceil(time); t < end; t++) pen.lineTo(agent.xs[t], agent.ys[t]);
-      pen.lineTo(...position(agent, end));
-      if (agent !== this.followed) return this.stroke(pen, `${agent.fill}99`, 0.14);
-      const radius = Math.max(0.62, SMALLEST_AGENT / this.cell);
-      pen.moveTo(agent.goal[0] + radius, agent.goal[1]);
-      pen.arc(...agent.goal, radius, 0, 2 * Math.PI);
+      pen.moveTo(...position(disc, time));
+      for (let t = Math.ceil(time); t < end; t++) pen.lineTo(disc.xs[t], disc.ys[t]);
+      pen.lineTo(...position(disc, end));
+      if (disc !== this.followed) return this.stroke(pen, `${disc.fill}99`, 0.14);
+      const radius = Math.max(0.62, SMALLEST_DISC / this.cell);
+      const last = position(disc, this.scene.steps);
+      pen.moveTo(last[0] + radius, last[1]);
+      pen.arc(...last, radius, 0, 2 * Math.PI);
       this.stroke(pen, this.colours.ink, Math.max(0.07, 2 / this.cell));
     });
   }
 
-  drawPieces(time) {
+  drawShapes(time) {
     const { pen, colours } = this;
     const each = (paint) => {
       for (const piece of this.figures) {
         this.inCells(pen, () => (pen.translate(...position(piece, time)), paint(piece)));
       }
     };
-    each(({ fill, box }) => {
+    const boxes = this.scene.boxes ? each : () => {};
+    boxes(({ fill, box }) => {
       pen.fillStyle = `${fill}30`;
       pen.fillRect(...box);
     });
@@ -231,7 +233,7 @@ class Board {
       Object.assign(pen, { strokeStyle: colours.ink, lineWidth: 0.06, lineCap: "round" });
       pen.stroke(outline);
     });
-    each(({ box: [x, y, width, height] }) => {
+    boxes(({ box: [x, y, width, height] }) => {
       pen.beginPath();
       pen.rect(x + 0.1, y + 0.1, width - 0.2, height - 0.2); // Inset, so touching boxes stay two.
       this.stroke(pen, colours.ink, 0.03, [0.14, 0.11]);
@@ -239,7 +241,7 @@ class Board {
     if (this.cell < SMALLEST_LABELLED) return;
     for (const piece of this.figures) {
       const [dx, dy] = position(piece, time);
-      for (const [x, y] of piece.shape) this.stamp(pen, piece, "piece", [x + dx, y + dy]);
+      for (const [x, y] of piece.shape) this.stamp(pen, piece, "label", [x + dx, y + dy]);
     }
   }
 }

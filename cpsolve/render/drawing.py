@@ -7,11 +7,11 @@ from typing import Literal
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from cpsolve.puzzles import DIRECTIONS
-from cpsolve.render.scene import Figure, Scene
+from cpsolve.grid import DIRECTIONS
 from cpsolve.render.style import FILLS, GRID, INK, PAPER, WALL
+from cpsolve.scene import Figure, Scene
 
-LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_AGENT = 36, 11, 6  # In pixels.
+LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
 FINE = 4  # Pillow draws jagged curves, so tiles are drawn this much larger and then reduced.
 
@@ -35,10 +35,10 @@ class Board:
 
     def __init__(self, scene: Scene, picture: Image.Image, origin: tuple[int, int]) -> None:
         self.scene, self.origin, self.cell = scene, origin, cell_size(scene)
-        self.side = max(SMALLEST_AGENT, int(self.cell))
+        self.side = max(SMALLEST_DISC, int(self.cell))
         self.fills = [fill for fill, _ in zip(cycle(FILLS), scene.figures, strict=False)]
         self.tiles = [
-            self._tile(figure.name, fill, "agent" if scene.rows else "piece")
+            self._tile(figure.name, fill, "disc" if scene.discs else "label")
             for figure, fill in zip(scene.figures, self.fills, strict=True)
         ]
         self.ground = picture.copy()
@@ -48,7 +48,7 @@ class Board:
         """The picture at a step, or on the way from one to the next."""
         picture = self.ground.copy()
         shifts = [_shift(figure, time) for figure in self.scene.figures]
-        if self.scene.rows:
+        if self.scene.discs:
             for tile, shift in zip(self.tiles, shifts, strict=True):
                 self._stamp(picture, tile, *shift)
             return picture
@@ -61,6 +61,8 @@ class Board:
                     self._stamp(picture, self.tiles[index], x + dx, y + dy)
         for piece, shift in zip(self.scene.figures, shifts, strict=True):
             self._outline(pen, piece, *shift)
+            if self.scene.boxes:
+                self._dash_box(pen, piece, *shift)
         return picture
 
     def _pixel(self, x: float, y: float) -> tuple[int, int]:
@@ -75,7 +77,7 @@ class Board:
 
     def _draw_ground(self) -> None:
         scene, pen = self.scene, ImageDraw.Draw(self.ground)
-        if self.cell >= SMALLEST_AGENT:
+        if self.cell >= SMALLEST_DISC:
             for x in range(scene.width + 1):
                 pen.line(self._box(x, 0, 0, scene.height), GRID)
             for y in range(scene.height + 1):
@@ -90,35 +92,36 @@ class Board:
             walls = walls.resize(board_size(scene), Image.Resampling.BOX)
             self.ground.paste(WALL, self.origin, walls)
         for figure, fill in zip(scene.figures, self.fills, strict=True):
-            if figure.goal:
-                self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *figure.goal)
+            for cell in figure.goal_cells():
+                self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *cell)
 
-    def _tile(self, name: str, fill: str, kind: Literal["agent", "goal", "piece"]) -> Image.Image:
-        """A disc for an agent, a pale square for its goal, or just the label for a piece's cell."""
+    def _tile(self, name: str, fill: str, kind: Literal["disc", "goal", "label"]) -> Image.Image:
+        """A disc, a pale square for a goal, or just the label for a cell of a shape."""
         side = self.side * FINE
         tile = Image.new("RGBA", (side, side))
         pen = ImageDraw.Draw(tile)
         box = (side * 0.06, side * 0.06, side * 0.94, side * 0.94)
-        ink = INK if kind == "agent" else f"{INK}b0"
-        if kind == "agent":
+        ink = INK if kind == "disc" else f"{INK}b0"
+        if kind == "disc":
             pen.ellipse(box, fill, ink, width=max(3, side // 24))
         elif kind == "goal":
             pen.rectangle(box, f"{fill}60", f"{INK}60", width=max(3, side // 30))
         if self.cell >= SMALLEST_LABELLED:
             size = side * 0.55 * min(1, 1.35 * side / max(1, font(side).getlength(name)))
-            bold = side // 60 if kind == "agent" else 0
+            bold = side // 60 if kind == "disc" else 0
             centre = (side / 2, side / 2)
             pen.text(centre, name, ink, font(max(4, int(size))), "mm", stroke_width=bold)
         return tile.reduce(FINE)
 
     def _outline(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
-        """A solid line round the piece, and a dashed one round its bounding box."""
         for x, y in piece.shape:
             for nx, ny in DIRECTIONS:
                 if (x + nx, y + ny) not in piece.shape:
                     edge = self._box(x + dx + (nx > 0), y + dy + (ny > 0), abs(ny), abs(nx))
                     thick = self.cell >= SMALLEST_LABELLED
                     pen.rectangle((*edge[:2], edge[2] + thick, edge[3] + thick), INK)
+
+    def _dash_box(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
         xs, ys = zip(*piece.shape, strict=True)
         # Inset, so that boxes which only touch are seen to be apart.
         left, top = self._pixel(min(xs) + dx + 0.14, min(ys) + dy + 0.14)

@@ -9,9 +9,10 @@ from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 from cpsolve.output import printable
 from cpsolve.puzzles import Puzzle
 from cpsolve.render.drawing import Board, board_size, font, palette
-from cpsolve.render.scene import Scene, lay_out
+from cpsolve.render.layout import lay_out
 from cpsolve.render.style import INK, PAPER, WALL, verdict
 from cpsolve.result import Result
+from cpsolve.scene import Scene
 
 Frame = tuple[Image.Image, int]
 """A picture, and the milliseconds that it stays."""

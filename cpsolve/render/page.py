@@ -8,10 +8,11 @@ from string import Template
 from typing import Any
 
 from cpsolve.output import printable
-from cpsolve.puzzles import Puzzle
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render import style
-from cpsolve.render.scene import lay_out
+from cpsolve.render.layout import in_words, lay_out
 from cpsolve.result import Result
+from cpsolve.scene import WAIT
 
 
 def page(cases: Sequence[tuple[Puzzle, Result]], title: str) -> bytes:
@@ -42,6 +43,8 @@ def _asset(name: str) -> str:
 def _case(puzzle: Puzzle, result: Result) -> dict[str, Any]:
     scene = lay_out(puzzle, result.plan)
     headline, detail = style.verdict(result)
+    moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])
+    numbers = {move: number for number, move in enumerate(moves)}
     return {
         "status": result.status.value,
         "headline": headline,
@@ -50,6 +53,12 @@ def _case(puzzle: Puzzle, result: Result) -> dict[str, Any]:
         "height": scene.height,
         "steps": scene.steps,
         "rows": scene.rows,
+        "piece": type_of(puzzle).piece,
+        "legend": scene.legend,
+        "discs": scene.discs,
+        "boxes": scene.boxes,
+        "origin": scene.origin,
+        "moves": [{"word": in_words(move), "by": move} for move in moves],
         "cutColumns": scene.cut_columns,
         "cutRows": scene.cut_rows,
         "figures": [
@@ -58,7 +67,7 @@ def _case(puzzle: Puzzle, result: Result) -> dict[str, Any]:
                 "shape": sorted(figure.shape),
                 "goal": figure.goal,
                 "start": figure.path[0],
-                "moves": "".join(move[0] for move in figure.moves()),
+                "moves": [numbers[move] for move in figure.moves()],
             }
             for figure in scene.figures
         ],

@@ -17,24 +17,23 @@ function openCase(index) {
   for (const id of ["back", "play", "forward", "slider", "speed"]) {
     element(id).disabled = !scene.steps;
   }
-  const cut = scene.cutColumns.length || scene.cutRows.length;
-  element("legend").textContent = scene.rows.length
-    ? "Discs are agents and squares their goals. Click one to follow it."
-    : `Dashed lines are bounding boxes.${cut ? " A striped band is a long empty stretch." : ""}`;
+  element("legend").textContent = scene.legend;
   board = new Board(canvas, scene, colours);
   jump(0);
 }
 
 function describe(step) {
-  const { followed, figures } = board;
+  const { followed, figures, scene } = board;
   if (followed) {
-    const here = position(followed, step).join(", ");
-    return `Agent ${followed.name} is on (${here}); its goal is (${followed.goal.join(", ")})`;
+    const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
+    const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
+    const goal = followed.goal ? `; its goal is ${cell(followed.goal)}` : "";
+    return `${who} is on ${cell(position(followed, step))}${goal}`;
   }
   if (!step) return "Start";
-  const moving = figures.filter((figure) => figure.moves[step - 1] !== "w");
-  if (moving.length > 6) return `${moving.length} of ${figures.length} agents move`;
-  const words = moving.map(({ name, moves }) => `${name} ${MOVES[moves[step - 1]].word}`);
+  const moving = figures.filter((figure) => figure.moves[step - 1]); // Move 0 is to wait.
+  if (moving.length > 6) return `${moving.length} of ${figures.length} ${scene.piece}s move`;
+  const words = moving.map(({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`);
   return words.join(", ") || "All wait";
 }
 
@@ -135,8 +134,8 @@ canvas.onpointerdown = (down) => {
   canvas.onlostpointercapture = () => (canvas.onpointermove = null);
   canvas.onpointerup = (up) => {
     if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;
-    const agent = board.agentAt([up.offsetX, up.offsetY], time);
-    board.followed = agent === board.followed ? null : agent;
+    const disc = board.discAt([up.offsetX, up.offsetY], time);
+    board.followed = disc === board.followed ? null : disc;
     refresh();
   };
 };

@@ -2,6 +2,7 @@
 
 from cpsolve.output import printable
 from cpsolve.result import Proof, Result, Status
+from cpsolve.words import count
 
 # Light enough for a dark label. Colour only repeats what labels and outlines already say.
 FILLS = ("#ffb347", "#6cc0f5", "#62d2a2", "#f59bc4", "#f2e05c", "#b7a2f7", "#ff8a73", "#b5d96a")
@@ -15,13 +16,9 @@ _METHODS = {
 }
 
 
-def counted(count: int | None, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def verdict(result: Result) -> tuple[str, str]:
     """A headline, and a line on what was proved and by which method."""
-    steps, method = counted(result.steps, "step"), _METHODS[result.proof]
+    steps, method = count(result.steps, "step"), _METHODS[result.proof]
     bound = f"Lower bound {result.lower_bound}, proved by {method}."
     headline, proof = {
         Status.OPTIMAL: (f"Optimal: {steps}", f"No plan is shorter: proved by {method}."),
@@ -29,4 +26,7 @@ def verdict(result: Result) -> tuple[str, str]:
         Status.UNSOLVABLE: ("Unsolvable", f"No plan exists: proved by {method}."),
         Status.UNKNOWN: ("Unknown: no plan found", bound),
     }[result.status]
-    return headline, f"{proof} Reason: {printable(result.reason)}" if result.reason else proof
+    if not result.reason:
+        return headline, proof
+    lead = "That holds" if result.status is Status.OPTIMAL else "Reason:"
+    return headline, f"{proof} {lead} {printable(result.reason)}"

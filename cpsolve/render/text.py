@@ -1,23 +1,26 @@
 """A plan as lines for a terminal: its moves in words, then its frames side by side."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from unicodedata import east_asian_width
 
-from cpsolve.puzzles import Plan, Puzzle
-from cpsolve.render.scene import Figure, Scene, lay_out
+from cpsolve.grid import Plan
+from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.render.layout import in_words, lay_out
+from cpsolve.scene import WAIT, Figure, Scene
 
 LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
-CROWD = 12  # With more agents, nobody follows a plan frame by frame.
+CROWD = 12  # With more that move at once, nobody follows a plan frame by frame.
 GUTTER = "   "
 
 
 def show(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
     """The lines that `solve --show` prints for a legal plan."""
     scene = lay_out(puzzle, plan)
-    if scene.rows and len(scene.figures) > CROWD:
-        yield from map(_route, scene.figures)
+    steps = zip(*map(Figure.moves, scene.figures), strict=True)
+    if len(scene.figures) > CROWD and any(len(moves) - moves.count(WAIT) > 2 for moves in steps):
+        yield from (f"{type_of(puzzle).piece} {_route(each, scene)}" for each in scene.figures)
         yield from _frames(scene, sorted({0, scene.steps}))
     else:
         yield from _steps(scene)
@@ -29,36 +32,45 @@ def _steps(scene: Scene) -> Iterator[str]:
         yield "solved at the start"
     names = [figure.name for figure in scene.figures]
     for step, moves in enumerate(zip(*map(Figure.moves, scene.figures), strict=True), 1):
-        words = [f"{n} {move}" for n, move in zip(names, moves, strict=True) if move != "wait"]
+        words = [f"{n} {in_words(by)}" for n, by in zip(names, moves, strict=True) if by != WAIT]
         yield f"step {step}: {', '.join(words) or 'all wait'}"
 
 
-def _route(agent: Figure) -> str:
-    runs = [(move, len(list(run))) for move, run in groupby(agent.moves())]
-    if runs and runs[-1][0] == "wait":
+def _route(figure: Figure, scene: Scene) -> str:
+    runs = [(move, len(list(run))) for move, run in groupby(figure.moves())]
+    if runs and runs[-1][0] == WAIT:
         runs.pop()
-    words = ", ".join(f"{move} {count}" for move, count in runs) or "stays"
-    return f"agent {agent.name}, {agent.path[0]} to {agent.goal}: {words}"
+    words = [
+        f"wait {steps}" if (dx, dy) == WAIT else in_words((dx * steps, dy * steps))
+        for (dx, dy), steps in runs
+    ]
+    left, top = scene.origin
+    first, last = ((x + left, y + top) for x, y in (figure.path[0], figure.path[-1]))
+    return f"{figure.name}, {first} to {last}: {', '.join(words) or 'stays'}"
 
 
 def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
     names = [figure.name for figure in scene.figures]
     labels = names if all(map(_fits_a_cell, names)) else [str(i + 1) for i in range(len(names))]
     lettered = all(len(label) == 1 and "a" <= label <= "z" for label in labels)
-    goals = [label.upper() if lettered else f"{label}*" for label in labels] if scene.rows else []
-    size = 1 + max(map(len, labels + goals))
+    marks = {
+        figure: label.upper() if lettered else f"{label}*"
+        for figure, label in zip(scene.figures, labels, strict=True)
+        if figure.goal
+    }
+    size = 1 + max(map(len, [*labels, *marks.values()]))
     yield ""
     if scene.width * size > WIDEST or scene.height > TALLEST:
         yield f"{scene.width} x {scene.height} cells are too many to draw here; use --render"
         return
     if labels != names:
         yield ", ".join(f"{label} is {name}" for label, name in zip(labels, names, strict=True))
-    if goals:
-        yield f"{goals[0]} marks the goal of {labels[0]}"
+    for figure, mark in islice(marks.items(), 1):
+        yield f"{mark} marks the goal of {labels[scene.figures.index(figure)]}"
     if scene.cut_columns or scene.cut_rows:
         yield "~ stands for a long empty stretch"
 
-    ground = _ground(scene, goals, size)
+    ground = _ground(scene, marks, size)
     width = max(scene.width * size, len(f"step {scene.steps}"), len("start"))
     abreast = max(1, (LINE + len(GUTTER)) // (width + len(GUTTER)))
     for first in range(0, len(steps), abreast):
@@ -73,7 +85,7 @@ def _fits_a_cell(name: str) -> bool:
     return len(name) <= 4 and name.isalnum() and not {*map(east_asian_width, name)} & {"W", "F"}
 
 
-def _ground(scene: Scene, goals: list[str], size: int) -> list[list[str]]:
+def _ground(scene: Scene, marks: dict[Figure, str], size: int) -> list[list[str]]:
     """All that never moves, as `size` characters a cell."""
 
     def cell(x: int, y: int) -> str:
@@ -82,9 +94,9 @@ def _ground(scene: Scene, goals: list[str], size: int) -> list[list[str]]:
         return ("~" if x in scene.cut_columns or y in scene.cut_rows else ".").ljust(size)
 
     ground = [[cell(x, y) for x in range(scene.width)] for y in range(scene.height)]
-    for figure, mark in zip(scene.figures, goals, strict=False):
-        if figure.goal:
-            ground[figure.goal[1]][figure.goal[0]] = mark.ljust(size)
+    for figure, mark in marks.items():
+        for x, y in figure.goal_cells():
+            ground[y][x] = mark.ljust(size)
     return ground
 
 

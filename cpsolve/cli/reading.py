@@ -1,0 +1,89 @@
+"""The options that say how to read an input, and what the commands make of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from cpsolve.cli import options
+from cpsolve.cli.terminal import note
+from cpsolve.engine import catalog
+from cpsolve.errors import InputError
+from cpsolve.limits import Limits
+from cpsolve.puzzle_type import Format
+from cpsolve.puzzles import FORMATS, own
+from cpsolve.python_file import PythonFile
+from cpsolve.reading import Document, load
+from cpsolve.settings import Settings
+from cpsolve.solving import require_backend
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+input_format = click.option(
+    "--format",
+    "input_format",
+    type=click.Choice(list(FORMATS)),
+    help="Skip recognising the format.",
+)
+puzzle_file = click.option(
+    "--puzzle", "puzzle_file", type=options.PATH, metavar="FILE.py", help="A puzzle of your own."
+)
+_agents = click.option(
+    "--agents",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Take the first N agents of a scenario.  [default: all]",
+)
+_map_file = click.option(
+    "--map", "map_file", type=options.PATH, help="A scenario's map.  [default: beside the scenario]"
+)
+
+
+def input_options(function: F) -> F:
+    return input_format(puzzle_file(_agents(_map_file(function))))
+
+
+@dataclass(frozen=True)
+class Reader:
+    input_format: str | None = None
+    puzzle_file: Path | None = None
+    agents: int | None = None
+    map_file: Path | None = None
+
+    @classmethod
+    def take(cls, given: dict[str, Any]) -> "Reader":
+        """Remove the values of `input_options` from a command's arguments."""
+        return cls(**{field.name: given.pop(field.name) for field in fields(cls)})
+
+    def has_users_model(self, settings: Settings) -> bool:
+        return bool(self.puzzle_file or settings.model_file)
+
+    def format(self, limits: Limits) -> Format[Any] | None:
+        if not self.puzzle_file:
+            return FORMATS[self.input_format] if self.input_format else None
+        if self.input_format:
+            raise click.UsageError("--puzzle reads its own format, so leave out --format")
+        return own.load(PythonFile.read(self.puzzle_file, limits)).formats[0]
+
+    def load(self, file: Path | str, limits: Limits) -> Document:
+        document = load(file, format=self.format(limits), agents=self.agents, map=self.map_file)
+        for warning in document.warnings:
+            note(warning)
+        return document
+
+    def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
+        """The document, if the backend can solve it, and the files that no output may replace."""
+        document = self.load(file, settings.limits)
+        try:
+            require_backend(document.puzzles[0], settings.backend)
+        except ValueError as error:
+            raise InputError(document.name, None, str(error)) from None
+        code = [Path(str(each)) for each in (settings.model_file, self.puzzle_file) if each]
+        return document, [*document.files, *code]
+
+
+def chosen_settings(model: str | None, **choices: Any) -> Settings:
+    limits = Limits(choices["time_limit"], choices["memory_limit"])
+    return Settings(model=catalog.choose(model, limits) if model else None, **choices)

@@ -1,0 +1,46 @@
+"""Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
+
+from cpsolve.ledger import Ledger
+from cpsolve.pruning import Pruning
+from cpsolve.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.agents import checker, reference, scene
+from cpsolve.puzzles.agents.formats import FORMATS
+from cpsolve.puzzles.agents.puzzle import Agents as Agents
+from cpsolve.settings import Settings
+
+
+# These two import NumPy, which BFS and `gen` start faster without.
+def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
+    from cpsolve.puzzles.agents.pruning import AgentPruning
+
+    return AgentPruning(puzzle, memory_limit)
+
+
+def _backend(ledger: Ledger, settings: Settings) -> None:
+    from cpsolve.puzzles.agents.backends import run
+
+    run(ledger, settings)
+
+
+AGENTS = PuzzleType(
+    name="agents",
+    piece="agent",
+    data=Agents,
+    formats=FORMATS,
+    start=checker.start,
+    step_faults=checker.step_faults,
+    goal_faults=checker.goal_faults,
+    may_idle=True,
+    reference=reference.search,
+    why_unsolvable=Agents.why_unsolvable,
+    scene=scene.lay_out,
+    pruning=_pruning,
+    backends={None: _backend, "groups": _backend},
+    examples=(
+        Example(
+            "Agents: a and b must pass each other in a corridor with one pocket.",
+            "halloween",
+            "7 4 2\n#######\n#aB Ab#\n## ####\n#######\n0 0 0\n",
+        ),
+    ),
+)

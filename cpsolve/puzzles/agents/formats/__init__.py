@@ -1,0 +1,48 @@
+"""The formats of agents, one module each. docs/formats.md describes them."""
+
+from functools import partial
+
+from cpsolve.formats import limits
+from cpsolve.formats.text import NUMBERS
+from cpsolve.puzzle_type import Contest, Format, Generator
+from cpsolve.puzzles.agents import guarantees
+from cpsolve.puzzles.agents.formats import halloween, movingai
+from cpsolve.puzzles.agents.generate import generate
+from cpsolve.puzzles.agents.shrink import smaller
+
+HALLOWEEN = Format(
+    name="halloween",
+    parse=halloween.parse,
+    write=halloween.write,
+    opening=NUMBERS,
+    recognise=halloween.recognise,
+    most_cases=guarantees.MOST_CASES,
+    generator=Generator(
+        generate=partial(generate, contest=True), sizes=range(4, 201), most_pieces=26
+    ),
+    contest=Contest(
+        breaches=guarantees.breaches,
+        forbids=guarantees.forbids,
+        surely_solvable=guarantees.has_room_to_pass,
+    ),
+    smaller=partial(smaller, border=1),
+)
+
+MAPF = Format(
+    name="mapf",
+    parse=movingai.parse,
+    write=movingai.write,
+    opening=movingai.FIRST_LINE,
+    recognise=movingai.recognise,
+    options=("agents", "map"),
+    companions=movingai.files,
+    generator=Generator(
+        generate=partial(generate, contest=False),
+        sizes=range(2, 2049),
+        most_pieces=limits.AGENTS.most,
+        read_map=movingai.read_map,
+    ),
+    smaller=smaller,
+)
+
+FORMATS = (HALLOWEEN, MAPF)

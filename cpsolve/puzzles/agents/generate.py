@@ -1,0 +1,99 @@
+"""Cases of agents that are worth testing: for the contest, or as a scenario."""
+
+from functools import partial
+from itertools import combinations
+from random import Random
+
+from bfs_reference import Outcome
+from cpsolve.generating import (
+    MOST_SEARCHED,
+    MOST_STATES,
+    QUICK_STATES,
+    climb,
+    draw_until_interesting,
+    measured,
+)
+from cpsolve.grid import distances, neighbours, rectangle
+from cpsolve.puzzle_type import Recipe
+from cpsolve.puzzles.agents import draws, guarantees
+from cpsolve.puzzles.agents.puzzle import Agents, floor_of, rows_of
+from cpsolve.puzzles.agents.reference import search
+
+
+def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
+    draw = partial(draws.ghosts if contest else draws.scenario, recipe, rng)
+
+    def propose(best: Agents | None) -> Agents | None:
+        # Long answers come from a map's layout, which small changes seldom improve.
+        afresh = rng.random() < 0.9
+        return draw() if best is None or afresh else _changed(recipe, rng, best, contest)
+
+    if recipe.min_steps:
+        return climb(recipe.min_steps, propose, _measure)
+    return draw_until_interesting(recipe, rng, draw, _glance, partial(_interest, recipe, contest))
+
+
+def _glance(puzzle: Agents, states: int) -> Outcome | None:
+    return search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
+
+
+def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -> float | None:
+    """Most draws are trivial, and most crowds are unsolvable."""
+    if outcome.status == "unsolvable":
+        return 0.06 if recipe.wild else None
+    if outcome.status == "unknown":
+        # A Moving AI scenario promises nothing, so one of a size that was asked for needs no proof.
+        asked_for = not contest and (recipe.size or recipe.count or recipe.rows)
+        return 1 if recipe.wild or asked_for or guarantees.has_room_to_pass(puzzle) else None
+    if outcome.lower_bound > _longest_walk(puzzle):
+        return 1
+    if len(puzzle.names) > 3:
+        return 0.3  # A crowd may rotate without losing a step.
+    if recipe.small:
+        return 0.04
+    return 0.1 if outcome.lower_bound else 0.3
+
+
+def _longest_walk(puzzle: Agents) -> int:
+    """The distance bound. The pruning's own would import NumPy."""
+    floor = set(floor_of(puzzle))
+    trips = zip(puzzle.starts, puzzle.goals, strict=True)
+    return max(distances(start, floor).get(goal, 0) for start, goal in trips)
+
+
+def _measure(puzzle: Agents, to_beat: int) -> tuple[int, int]:
+    count, cells = len(puzzle.names), len(floor_of(puzzle))
+    if count > MOST_SEARCHED:  # Like a benchmark's scenario, it is taken on trust.
+        return _longest_walk(puzzle), count * cells // 10
+    pairs = [search(puzzle.subset(pair), MOST_STATES) for pair in combinations(range(count), 2)]
+    states = sum(pair.states for pair in pairs)
+    if any(pair.status == "unsolvable" for pair in pairs):
+        return -1, states
+    # The joint search is dear, and a pair's answer is a lower bound.
+    if pairs and cells**count > 2 * QUICK_STATES and guarantees.has_room_to_pass(puzzle):
+        return max(pair.lower_bound for pair in pairs), states
+    steps, more = measured(search, puzzle)
+    return steps, states + more
+
+
+def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agents | None:
+    """The case with one small random change, or None if that spoiled it."""
+    floor, starts, goals = floor_of(puzzle), list(puzzle.starts), list(puzzle.goals)
+    change = rng.choice(("move", "trade", "toggle") if recipe.rows is None else ("move", "trade"))
+    cells = rng.choice((starts, goals))
+    a, b = rng.randrange(len(cells)), rng.randrange(len(cells))
+    if change == "move":
+        cells[a] = rng.choice(rng.choice((floor, neighbours(rng.choice(starts + goals)))))
+    elif change == "trade":
+        cells[a], cells[b] = cells[b], cells[a]
+    else:
+        margin = int(contest)
+        floor = list(set(floor) ^ {rng.choice(rectangle(puzzle.width, puzzle.height, margin))})
+    try:
+        changed = puzzle.redrawn(rows_of(floor, puzzle.width, puzzle.height), starts, goals)
+    except ValueError:
+        return None
+    if not contest:
+        return changed
+    spoiled = set(starts) & set(goals) or (not recipe.wild and any(guarantees.breaches(changed)))
+    return None if spoiled else changed

@@ -1,0 +1,46 @@
+"""The numbering that paths and prices use.
+
+A *spot* is a cell as one number, line by line with a wall between lines, so that a move is an
+addition. A *key* is (step * 5 + way) * spots + spot: way 0 is standing on the spot at that step,
+and ways 1 to 4 are arriving on it from each neighbour.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from cpsolve.grid import Cell
+from cpsolve.puzzles.agents.graph import Ints
+from cpsolve.puzzles.agents.pruning import AgentPruning
+
+
+class Layout:
+    def __init__(self, pruning: AgentPruning) -> None:
+        self.pruning = pruning
+        puzzle, graph = pruning.puzzle, pruning.graph
+        # Lines run the short way, so that a range of spots can hug a path more closely.
+        short, long = sorted((puzzle.width, puzzle.height))
+        self.stride = short + 1
+        self.spots = self.stride * long
+        across, down = (1, self.stride) if puzzle.width == short else (self.stride, 1)
+        self.floor: Ints = graph.xs * across + graph.ys * down
+        """The spot of each of the graph's cells."""
+        self._numbers = np.zeros(self.spots, int)
+        self._numbers[self.floor] = np.arange(graph.size)
+        self.starts: list[int] = self.floor[pruning.starts].tolist()
+        self.goals: list[int] = self.floor[pruning.goals].tolist()
+        self.sides = (-self.stride, -1, 1, self.stride)
+        """Way k arrives on a spot from spot + sides[k - 1]."""
+
+    def cells(self, spots: Ints) -> list[Cell]:
+        return self.pruning.graph.cells(self._numbers[spots])
+
+    def spots_of(self, cells: Iterable[Cell]) -> Ints:
+        return self.floor[self.pruning.graph.numbers(cells)]
+
+    def keys(self, steps: Ints, origins: Ints, targets: Ints) -> Ints:
+        """The keys of moving from origins to targets; of standing there, where they are equal."""
+        change = origins - targets
+        ways = np.where(change == 0, 0, 1 + np.searchsorted(self.sides, change))
+        keys: Ints = (steps * 5 + ways) * self.spots + targets
+        return keys

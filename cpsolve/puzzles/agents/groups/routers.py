@@ -1,0 +1,171 @@
+"""Finds one agent's cheapest path, where the price of a key rises with its use and its past.
+
+The price is users * (1 + past) + GRUDGE * past, where `past` counts the conflicts there so far.
+A router's `care` says how many times the agent has been rerouted, and so how widely to look.
+"""
+
+from heapq import heappop, heappush
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from cpsolve.limits import checkpoint
+from cpsolve.puzzles.agents.graph import Ints
+from cpsolve.puzzles.agents.groups.layout import Layout
+
+GRUDGE = 0.2
+
+
+class SweepRouter:
+    """Prices every spot at every step at once: exact, and quick on maps of modest size."""
+
+    # Small prices that choose among paths with equally few conflicts.
+    NOISE = 0.01  # Spreads the agents out.
+    NARROW = 0.05  # For standing in a door or a corridor, on maps where those are the exception.
+    ONCOMING = 0.03  # For going against another's move within 8 steps of it, so that lanes form.
+    ECHO = 0.05  # For being where a conflict was, within 3 steps of it.
+    MOVE = 0.01  # Keeps paths straight; not in a crowd, where agents at rest would form walls.
+    CROWD = 0.05  # Agents for each cell.
+    DETOUR = 32  # The steps out of its way that an agent considers at first.
+
+    def __init__(self, layout: Layout, horizon: int, random: np.random.Generator) -> None:
+        self.layout, self.horizon = layout, horizon
+        graph = layout.pruning.graph
+        narrow = (graph.neighbours >= 0).sum(axis=1) <= 3
+        noise = random.random((horizon + 1, graph.size), np.float32)
+        base = np.full((horizon + 1, 5, layout.spots), np.inf, np.float32)
+        base[:, 0, layout.floor] = self.NOISE * noise + self.NARROW * narrow * (narrow.mean() < 0.2)
+        base[:, 1:] = self.MOVE * (len(layout.starts) < self.CROWD * graph.size)
+        self._base, self._prices = base.ravel(), base.flatten()
+        self._users = np.zeros(base.size, np.int16)
+        self._past = np.zeros(base.size, np.int32)
+        self._scratch = np.empty((horizon + 1) * (layout.spots + 2 * layout.stride), np.float32)
+
+    def use(self, stands: Ints, ways_back: Ints, change: int) -> None:
+        self._users[stands] += change
+        self._users[ways_back] += change
+        self._reprice(stands)
+        self._smear(ways_back, 8, self.ONCOMING * change)
+
+    def remember(self, keys: Ints) -> None:
+        self._past[keys] += 1
+        self._smear(keys, 3, self.ECHO)
+
+    def _smear(self, keys: Ints, steps: int, price: float) -> None:
+        near = (keys[:, None] + 5 * self.layout.spots * np.arange(-steps, steps + 1)).ravel()
+        near = near[(near >= 0) & (near < len(self._base))]
+        self._base[near] += price
+        self._prices[near] += price
+        self._reprice(keys)
+
+    def _reprice(self, keys: Ints) -> None:
+        past = self._past[keys]
+        self._prices[keys] = self._base[keys] + self._users[keys] * (1 + past) + GRUDGE * past
+
+    def route(self, agent: int, care: int) -> list[int]:
+        layout, pruning, stride = self.layout, self.layout.pruning, self.layout.stride
+        longest = min(self.horizon, pruning.walks[agent] + self.DETOUR * (1 + care) ** 2)
+        within = layout.floor[pruning.from_start[agent] + pruning.to_goal[agent] <= longest]
+        first, spots = int(within.min()), int(np.ptp(within)) + 1
+
+        # totals[t, stride + spot - first] is the price of the cheapest way to be there.
+        totals = self._scratch[: (self.horizon + 1) * (spots + 2 * stride)].reshape(
+            self.horizon + 1, -1
+        )
+        totals[0] = totals[:, :stride] = totals[:, -stride:] = np.inf
+        inner = totals[:, stride:-stride]
+        inner[0, layout.starts[agent] - first] = 0
+        # The four neighbours of every spot are one 2 x 2 view of the step before.
+        strides = (totals.strides[0], 4 * (stride + 1), 4 * (stride - 1), 4)
+        arounds = as_strided(totals, (self.horizon, 2, 2, spots), strides)
+        prices = self._prices.reshape(-1, 5, layout.spots)[1:, :, first : first + spots]
+        arrivals = prices[:, 1:].reshape(arounds.shape)
+        four, two = np.empty((2, 2, spots), np.float32), np.empty((2, spots), np.float32)
+        (upper, lower), (left, right), add, least = four, two, np.add, np.minimum
+        steps = zip(arounds, arrivals, inner[:-1], prices[:, 0], inner[1:], strict=True)
+        for around, arriving, waiting, standing, total in steps:
+            add(around, arriving, out=four)
+            least(upper, lower, out=two)
+            least(left, right, out=total)
+            least(total, waiting, out=total)
+            add(total, standing, out=total)
+
+        total_at, price_at = totals.ravel().data, self._prices.data
+        path = [layout.goals[agent]]
+        for step in range(self.horizon, 0, -1):
+            here = (step - 1) * (spots + 2 * stride) + stride + path[-1] - first
+            key = step * 5 * layout.spots + path[-1]
+            best, back = total_at[here], 0
+            for side in layout.sides:
+                key += layout.spots
+                if (cost := total_at[here + side] + price_at[key]) < best:
+                    best, back = cost, side
+            path.append(path[-1] + back)
+        return path[::-1]
+
+
+class SeekRouter:
+    """A greedy A* that looks only where it goes, for maps too large to sweep."""
+
+    CONFLICT = 12  # In steps: the detour that avoiding a first conflict is worth.
+    GREED = 1.5
+    BEAM = 12  # The spots tried at each step, at first.
+
+    def __init__(self, layout: Layout, horizon: int, random: np.random.Generator) -> None:
+        self.layout, self.horizon, self.random = layout, horizon, random
+        self._users: dict[int, int] = {}
+        self._past: dict[int, int] = {}
+        self._to_goal = np.full(layout.spots + layout.stride, horizon + 1, np.int32)
+
+    def use(self, stands: Ints, ways_back: Ints, change: int) -> None:
+        for key in stands.tolist() + ways_back.tolist():
+            if users := self._users.pop(key, 0) + change:
+                self._users[key] = users
+
+    def remember(self, keys: Ints) -> None:
+        for key in keys.tolist():
+            self._past[key] = self._past.get(key, 0) + 1
+
+    def _price(self, key: int) -> float:
+        past = self._past.get(key, 0)
+        return self.CONFLICT * (self._users.get(key, 0) * (1 + past) + GRUDGE * past)
+
+    def route(self, agent: int, care: int) -> list[int]:
+        layout, horizon, spots, price = self.layout, self.horizon, self.layout.spots, self._price
+        self._to_goal[layout.floor] = layout.pruning.to_goal[agent]
+        to_goal, goal = self._to_goal.data, layout.goals[agent]
+        staying = [0.0] * (horizon + 1)  # The price of staying on the goal after each step.
+        for step in range(horizon, 0, -1):
+            staying[step - 1] = staying[step] + price(step * 5 * spots + goal)
+        # There is no hurry before the last passer-by has left the goal.
+        clear = min(horizon, sum(cost >= self.CONFLICT for cost in staying) + 1)
+        ways = [(0, 0), *((-side, way * spots) for way, side in enumerate(layout.sides, 1))]
+        luck = self.random.random(997).tolist()
+
+        room = [self.BEAM * (1 + care)] * (horizon + 1)
+        came_from: dict[tuple[int, int], int] = {}
+        queue = [(0.0, 0.0, 0, layout.starts[agent], 0, False)]
+        while True:
+            checkpoint()
+            _, cost, step, spot, previous, final = heappop(queue)
+            if final:
+                break
+            if (step, spot) in came_from or not room[step]:
+                continue
+            room[step] -= 1
+            came_from[step, spot] = previous
+            if spot == goal:
+                heappush(queue, (cost + staying[step], cost, step, spot, 0, True))
+            step += 1
+            for move, way in ways:
+                near = spot + move
+                if to_goal[near] <= horizon - step and (step, near) not in came_from:
+                    key = step * 5 * spots + near
+                    total = cost + 1 + price(key) + (way and price(key + way))
+                    rank = total + self.GREED * max(to_goal[near], clear - step)
+                    rank += 0.1 * (to_goal[near] + luck[key % 997])
+                    heappush(queue, (rank, total, step, near, spot, False))
+        path = [goal] * (horizon + 1 - step)
+        for earlier in range(step, 0, -1):
+            path.append(came_from[earlier, path[-1]])
+        return path[::-1]

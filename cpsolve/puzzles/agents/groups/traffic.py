@@ -1,0 +1,119 @@
+"""Every agent's path for one horizon, and the negotiation that removes their conflicts.
+
+An agent in conflict is rerouted along its cheapest path. Each conflict makes its place dearer for
+good, so agents that have a choice learn to leave it to those that have none.
+"""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+
+import numpy as np
+
+from cpsolve.grid import Cell, Plan
+from cpsolve.limits import checkpoint
+from cpsolve.puzzles.agents.graph import Bools, Ints
+from cpsolve.puzzles.agents.groups.layout import Layout
+from cpsolve.puzzles.agents.groups.routers import SeekRouter, SweepRouter
+
+BYTES_PER_SWEPT_SPOT = 80
+MOST_SWEPT_SPOTS = 4_000_000  # Spots times steps: about 25 ms for each path.
+
+
+class Traffic:
+    def __init__(self, layout: Layout, horizon: int, memory_limit: int) -> None:
+        self.layout = layout
+        self.most_swept = min(MOST_SWEPT_SPOTS, memory_limit // 3 // BYTES_PER_SWEPT_SPOT)
+        self.random = np.random.default_rng(0)
+        agents = len(layout.starts)
+        self.paths: Ints = -1 - np.arange(agents, dtype=np.int32)[:, None]
+        """`paths[agent, t]` is a spot. An agent not yet placed has a negative one to itself."""
+        self.blame = np.zeros(agents, int)
+        """How often each agent has been rerouted."""
+        self.retarget(horizon)
+
+    @property
+    def horizon(self) -> int:
+        return int(self.paths.shape[1]) - 1
+
+    def retarget(self, horizon: int) -> None:
+        """Keep the paths that fit the new horizon, reroute the others, and forget the past."""
+        goals = self.paths[:, -1]
+        self.paths = self.paths[:, np.minimum(np.arange(horizon + 1), self.horizon)].copy()
+        sweep = self.layout.spots * (horizon + 1) <= self.most_swept
+        self.router = (SweepRouter if sweep else SeekRouter)(self.layout, horizon, self.random)
+        late = self.paths[:, -1] != goals
+        for agent in np.flatnonzero(goals >= 0).tolist():
+            self._book(agent, 1)
+        for agent in np.flatnonzero(late).tolist():
+            self.replace(agent)
+
+    def stretched(self, horizon: int) -> "Traffic":
+        """A copy, with another horizon."""
+        other = copy(self)
+        other.retarget(horizon)
+        return other
+
+    def place(self, agents: Iterable[int]) -> None:
+        for agent in agents:
+            if self.paths[agent, 0] < 0:
+                self.paths[agent] = self.router.route(agent, 0)
+                self._book(agent, 1)
+
+    def replace(self, agent: int, part: Sequence[Cell] | None = None, first: int = 0) -> None:
+        """Reroute an agent, or overwrite a part of its path."""
+        self._book(agent, -1)
+        if part is None:
+            self.paths[agent] = self.router.route(agent, int(self.blame[agent]))
+        else:
+            self.paths[agent, first : first + len(part)] = self.layout.spots_of(part)
+        self._book(agent, 1)
+
+    def conflicted(self) -> list[int]:
+        """The agents that share a cell or swap with another."""
+        paths = self.paths.astype(np.int64)
+        # Two agents that use one edge in one step either swap or share a cell.
+        low, high = np.minimum(paths[:, :-1], paths[:, 1:]), np.maximum(paths[:, :-1], paths[:, 1:])
+        edges = 3 * low + np.minimum(high - low, 2)
+        agents: list[int] = np.flatnonzero(_repeated(paths) | _repeated(edges)).tolist()
+        return agents
+
+    def conflicts(self, agent: int) -> tuple[Ints, Ints]:
+        """The steps at which an agent shares a cell, and those in which it swaps."""
+        paths, own = self.paths, self.paths[agent]
+        shares = np.count_nonzero(paths == own, axis=0) > 1
+        swaps = ((paths[:, :-1] == own[1:]) & (paths[:, 1:] == own[:-1])).any(axis=0)
+        return np.flatnonzero(shares), np.flatnonzero(swaps & (own[1:] != own[:-1])) + 1
+
+    def negotiate(self, agents: Sequence[int]) -> None:
+        """One round: reroute each of these agents that is still in conflict at its turn."""
+        for agent in self.random.permutation(agents).tolist():
+            shares, swaps = self.conflicts(agent)
+            if len(shares) or len(swaps):
+                path, keys = self.paths[agent], self.layout.keys
+                self.router.remember(keys(shares, path[shares], path[shares]))
+                self.router.remember(keys(swaps, path[swaps - 1], path[swaps]))
+                self.router.remember(keys(swaps, path[swaps], path[swaps - 1]))
+                self.blame[agent] += 1
+                self.replace(agent)
+
+    def plan(self) -> Plan:
+        return tuple(tuple(self.layout.cells(state)) for state in self.paths.T)
+
+    def _book(self, agent: int, change: int) -> None:
+        """A path takes up its cells, and the way back along each of its moves."""
+        checkpoint()
+        path = self.paths[agent]
+        moves = np.flatnonzero(path[1:] != path[:-1]) + 1
+        stands = self.layout.keys(np.arange(len(path)), path, path)
+        self.router.use(stands, self.layout.keys(moves, path[moves], path[moves - 1]), change)
+
+
+def _repeated(table: Ints) -> Bools:
+    """For each row, whether it has the same value as another row in some column."""
+    rows = len(table)
+    ordered = np.sort(table.T * rows + np.arange(rows), axis=1)
+    values = ordered // rows
+    equal = values[:, 1:] == values[:, :-1]
+    found = np.zeros(rows, bool)
+    found[ordered[:, 1:][equal] % rows] = found[ordered[:, :-1][equal] % rows] = True
+    return found

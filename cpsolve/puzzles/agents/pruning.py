@@ -1,0 +1,187 @@
+"""Bounds and candidates for agents."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations, islice, pairwise, product, takewhile
+from math import comb, perm
+
+import numpy as np
+
+from cpsolve.grid import Plan
+from cpsolve.limits import checkpoint
+from cpsolve.models import AgentCandidates
+from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
+from cpsolve.puzzles.agents.graph import Distances, Graph, Ints
+from cpsolve.puzzles.agents.joint import Group, Space
+from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.result import Proof
+from cpsolve.words import listed
+
+BYTES_PER_STATE = 40  # Two searches' tables and layers, and room left for the model.
+EFFORT_PER_GROUP = 0.005
+EFFORT_PER_STATE = 0.3e-6  # For three agents. It doubles with each further one.
+MOST_GROUPS = 2000
+WIDTH_WHEN_EXACT = 4
+CONSTRAINTS_PER_CANDIDATE = 4
+
+
+class AgentPruning:
+    def __init__(self, puzzle: Agents, memory_limit: int) -> None:
+        self.puzzle = puzzle
+        self.agents = range(len(puzzle.starts))
+        self.graph = Graph.of(puzzle)
+        self.starts = self.graph.numbers(puzzle.starts)
+        self.goals = self.graph.numbers(puzzle.goals)
+        self.from_start = Distances(self.graph, self.starts, memory_limit // 16)
+        self.to_goal = Distances(self.graph, self.goals, memory_limit // 4)
+        self.state_budget = memory_limit // BYTES_PER_STATE
+        self.strength = 0
+        self.exact = False
+        self.bound = NO_BOUND
+        self.walks: list[int] = []
+        """From strength 1: each agent's distance to its goal."""
+        self._groups: dict[tuple[int, ...], Group] = {}
+        self._latest: tuple[int, list[Ints]] | None = None
+
+    def strengthen(self, strength: int) -> None:
+        if strength and not self.strength:
+            self.strength = 1
+            self._search_agents()
+        strength = min(strength, len(self.agents))
+        while strength > 1 and self.graph.size**strength > self.state_budget:
+            strength -= 1
+        if strength > self.strength:
+            self.strength = strength
+            self._search_groups(Space(self.graph, strength))
+        self.exact = self.strength == len(self.agents)
+        self._latest = None
+
+    def next_rung(self) -> tuple[int, float] | None:
+        agents, cells = len(self.agents), self.graph.size
+        efforts = {}
+        for k in range(self.strength + 1, min(agents, self.state_budget.bit_length()) + 1):
+            if comb(agents, k) <= min(MOST_GROUPS, self.state_budget // cells**k):
+                each = EFFORT_PER_GROUP + perm(cells, k) * EFFORT_PER_STATE * 2.0 ** (k - 3)
+                efforts[k] = comb(agents, k) * each
+        if not efforts:
+            return None
+        # After pairs, go straight to the whole puzzle where that is hardly dearer.
+        k = min(efforts)
+        if k > 2 and agents in efforts and efforts[agents] < 2 * efforts[k] + 5:
+            k = agents
+        return k, max(efforts[k], 0.1 if k == 2 else 0.4)
+
+    def fits(self, horizon: int, most: float) -> bool:
+        if not self.strength:
+            return self.unpruned(horizon) * CONSTRAINTS_PER_CANDIDATE <= most
+        if self._groups:
+            return sum(map(len, self._visits(horizon))) * CONSTRAINTS_PER_CANDIDATE <= most
+        return len(self.fitting(self.agents, horizon, most)) == len(self.agents)
+
+    def fitting(self, agents: Sequence[int], horizon: int, most: float) -> Sequence[int]:
+        """As many of the first of these agents as fit in a model at K = 1."""
+        most /= CONSTRAINTS_PER_CANDIDATE
+        sizes = (int(self._windows(agent, horizon)[2].sum()) for agent in agents)
+        return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
+
+    def candidates(self, horizon: int) -> Candidates:
+        return counted(self.puzzle, self._cells(horizon))
+
+    def unpruned(self, horizon: int) -> int:
+        return self.puzzle.positions(horizon) * (horizon + 1)
+
+    def along(self, plan: Plan) -> Candidates:
+        return counted(self.puzzle, [[[cell] for cell in state] for state in plan])
+
+    def _cells(self, horizon: int) -> AgentCandidates:
+        if not self.strength:
+            everywhere = product(range(self.puzzle.width), range(self.puzzle.height))
+            floor = list(filter(self.puzzle.is_free, everywhere))
+            return [[floor] * len(self.agents)] * (horizon + 1)
+        columns = []
+        for visits, start in zip(self._visits(horizon), self.puzzle.starts, strict=True):
+            checkpoint()
+            cells = self.graph.cells(visits % self.graph.size)
+            cuts = np.searchsorted(visits, np.arange(horizon + 2) * self.graph.size).tolist()
+            # Where nothing is left the start stands in: extras are harmless.
+            columns.append([cells[first:last] or [start] for first, last in pairwise(cuts)])
+        return list(zip(*columns, strict=True))
+
+    def longest_first(self) -> list[int]:
+        return sorted(self.agents, key=lambda agent: -self.walks[agent])
+
+    def _visits(self, horizon: int) -> list[Ints]:
+        """Each agent's candidates, in order, as step * graph.size + cell."""
+        if not self._latest or self._latest[0] != horizon:
+            visits = []
+            for agent in self.agents:
+                cells, first, length = self._windows(agent, horizon)
+                steps = np.arange(length.sum()) + np.repeat(
+                    first + length - length.cumsum(), length
+                )
+                visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
+            # At an exact bound there is nothing to refute, and some of the plans will do.
+            width = WIDTH_WHEN_EXACT if self.exact and horizon == self.bound.steps else None
+            for members, group in self._groups.items():
+                for agent, allowed in zip(members, group.visits(horizon, width), strict=True):
+                    visits[agent] = visits[agent][allowed[visits[agent]]]
+            self._latest = horizon, visits
+        return self._latest[1]
+
+    def _windows(self, agent: int, horizon: int) -> tuple[Ints, Ints, Ints]:
+        """The cells that an agent has time for, the first step on each, and for how many steps."""
+        checkpoint()
+        first = self.from_start[agent].astype(np.int64)
+        length = horizon + 1 - first - self.to_goal[agent]
+        cells = np.flatnonzero((length > 0) & (first < self.graph.far))
+        return cells, first[cells], length[cells]
+
+    def _search_agents(self) -> None:
+        # On a huge map each search takes a while, and the first one finds most cut-off goals.
+        outside = self.to_goal[0] == self.graph.far
+        for agent in np.flatnonzero(outside[self.starts] != outside[self.goals]).tolist():
+            raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
+        for agent in self.agents:
+            self.walks.append(walk := int(self.to_goal[agent][self.starts[agent]]))
+            if walk == self.graph.far:
+                raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
+            if walk > self.bound.steps:
+                source = f"agent {self.puzzle.names[agent]} alone on the map"
+                self.bound = Bound(walk, Proof.DISTANCE, source)
+
+    def _search_groups(self, space: Space) -> None:
+        self._groups = {}
+        fitting = min(MOST_GROUPS, self.state_budget // space.size)
+        for members in islice(_earliest_first(self.longest_first(), self.strength), fitting):
+            self._groups[members] = self._group(members, space)
+            steps = self._groups[members].distance()
+            if steps is None:
+                raise NoPlanError(
+                    self.puzzle.why_unsolvable(self._culprits(members)), Proof.JOINT_SEARCH
+                )
+            if steps > self.bound.steps:
+                who = listed(self.puzzle.names[agent] for agent in members)
+                self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
+
+    def _group(self, members: Sequence[int], space: Space | None = None) -> Group:
+        space = space or Space(self.graph, len(members))
+        return Group(space, self.starts[list(members)], self.goals[list(members)])
+
+    def _culprits(self, members: tuple[int, ...]) -> tuple[int, ...]:
+        """Name no agent that the proof does not need."""
+        for agent in members:
+            others = tuple(member for member in members if member != agent)
+            if len(others) > 1 and self._group(others).distance() is None:
+                members = others
+        return members
+
+
+def counted(puzzle: Agents, cells: AgentCandidates) -> Candidates:
+    horizon, kept = len(cells) - 1, sum(len(each) for step in cells for each in step)
+    return Candidates(horizon, cells, kept, puzzle.positions(horizon) * len(cells))
+
+
+def _earliest_first(order: Sequence[int], size: int) -> Iterator[tuple[int, ...]]:
+    """Every group of this size, with all groups of the first few agents before any others."""
+    for last, agent in enumerate(order):
+        for others in combinations(order[:last], size - 1):
+            yield tuple(sorted((*others, agent)))

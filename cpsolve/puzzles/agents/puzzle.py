@@ -1,0 +1,101 @@
+"""Agents that walk from their starts to their goals, all at the same time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+from cpsolve.grid import DIRECTIONS, Cell, as_cells, as_names, as_strings, rectangle
+from cpsolve.words import listed
+
+
+@dataclass(frozen=True)
+class Agents:
+    """A map and its agents. x is the column and y the row, from the top left.
+
+    `rows` draws the map with `#` for a wall and `.` for floor; all outside it is wall.
+    `names` default to 0, 1, 2...; `lines` says where a file defined each agent, for messages.
+    """
+
+    rows: tuple[str, ...]
+    starts: tuple[Cell, ...]
+    goals: tuple[Cell, ...]
+    names: tuple[str, ...] = ()
+    lines: tuple[int, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        set_field = partial(object.__setattr__, self)
+        set_field("rows", as_strings(self.rows, "rows"))
+        set_field("starts", as_cells(self.starts, "starts"))
+        set_field("goals", as_cells(self.goals, "goals"))
+        set_field("names", as_names(self.names, range(len(self.starts))))
+        if not self.rows or any(len(row) != self.width or row.strip("#.") for row in self.rows):
+            raise ValueError("rows must be equally long and hold only '#' and '.'")
+        if not 0 < len(self.starts) == len(self.goals) == len(self.names):
+            raise ValueError("give one start, one goal and one name for each of 1 or more agents")
+        for cells in (self.starts, self.goals):
+            if len(set(cells)) < len(cells) or not all(map(self.is_free, cells)):
+                raise ValueError("starts must be distinct floor cells, and so must goals")
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    def is_free(self, cell: Cell) -> bool:
+        x, y = cell
+        return 0 <= y < self.height and 0 <= x < self.width and self.rows[y][x] == "."
+
+    def within_one_step(self, cell: Cell) -> tuple[Cell, ...]:
+        """The cell itself, then its free neighbours."""
+        if cell not in self._within_one_step:
+            around = ((cell[0] + dx, cell[1] + dy) for dx, dy in DIRECTIONS)
+            self._within_one_step[cell] = (cell, *filter(self.is_free, around))
+        return self._within_one_step[cell]
+
+    @cached_property
+    def _within_one_step(self) -> dict[Cell, tuple[Cell, ...]]:
+        return {}
+
+    def positions(self, horizon: int) -> int:
+        """How many candidates one step has without pruning."""
+        return len(self.starts) * sum(row.count(".") for row in self.rows)
+
+    def subset(self, agents: Sequence[int]) -> "Agents":
+        """The same map with only these agents."""
+        return replace(
+            self,
+            starts=tuple(self.starts[agent] for agent in agents),
+            goals=tuple(self.goals[agent] for agent in agents),
+            names=tuple(self.names[agent] for agent in agents),
+            lines=tuple(self.lines[agent] for agent in agents) if self.lines else (),
+        )
+
+    def redrawn(
+        self, rows: Sequence[str], starts: Sequence[Cell], goals: Sequence[Cell]
+    ) -> "Agents":
+        """Another map and other agents, with all else kept."""
+        return replace(
+            self, rows=tuple(rows), starts=tuple(starts), goals=tuple(goals), names=(), lines=()
+        )
+
+    def why_unsolvable(self, stuck: Sequence[int]) -> str:
+        """The reason, in words, when these agents alone have no plan."""
+        who = listed(
+            self.names[agent] + (f" (line {self.lines[agent]})" if self.lines else "")
+            for agent in stuck
+        )
+        if len(stuck) == 1:
+            return f"agent {who} cannot reach its goal"
+        return f"agents {who} cannot get past each other to their goals"
+
+
+def floor_of(puzzle: Agents) -> list[Cell]:
+    return list(filter(puzzle.is_free, rectangle(puzzle.width, puzzle.height)))
+
+
+def rows_of(floor: Iterable[Cell], width: int, height: int) -> tuple[str, ...]:
+    free = set(floor)
+    return tuple("".join("#."[(x, y) in free] for x in range(width)) for y in range(height))

@@ -1,0 +1,41 @@
+"""Rigid pieces that slide apart: USACO's "Unlocking Blocks"."""
+
+from collections.abc import Hashable
+
+from cpsolve.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.blocks import checker, reference, scene, shrink
+from cpsolve.puzzles.blocks.formats import FORMATS
+from cpsolve.puzzles.blocks.pruning import BlockPruning
+from cpsolve.puzzles.blocks.puzzle import Blocks as Blocks
+
+
+def _normal_form(puzzle: Blocks) -> Hashable:
+    return frozenset(shrink.at_origin(puzzle).pieces)
+
+
+BLOCKS = PuzzleType(
+    name="blocks",
+    piece="piece",
+    data=Blocks,
+    formats=FORMATS,
+    start=checker.start,
+    step_faults=checker.step_faults,
+    goal_faults=checker.goal_faults,
+    reference=reference.search,
+    why_unsolvable=Blocks.why_unsolvable,
+    scene=scene.lay_out,
+    pruning=BlockPruning,
+    normal_form=_normal_form,
+    examples=(
+        Example(
+            "Blocks: slide the pieces until no two bounding boxes share a cell.",
+            "picture",
+            "AAAAA\nABB.A\nAB.CC\nA...C\nAAA.C\n",
+        ),
+        Example(
+            "Blocks: some puzzles have no plan, and that needs a proof too.",
+            "picture",
+            "AAAA.\nAB.AC\nAAAAC\n",
+        ),
+    ),
+)

@@ -1,0 +1,26 @@
+"""What "Unlocking Blocks" promises about its inputs."""
+
+from collections.abc import Iterator
+
+from cpsolve.grid import is_connected
+from cpsolve.puzzle_type import Breach, Recipe
+from cpsolve.puzzles.blocks.puzzle import Blocks
+
+PIECES = 3
+SQUARE = 10
+
+
+def forbids(recipe: Recipe) -> str | None:
+    if (recipe.size or 0) > SQUARE or recipe.count not in (None, PIECES):
+        return f"{PIECES} pieces in a square of side {SQUARE}"
+    return None
+
+
+def breaches(puzzle: Blocks) -> Iterator[Breach]:
+    if len(puzzle.pieces) != PIECES:
+        yield 0, f"there must be {PIECES} pieces, not {len(puzzle.pieces)}"
+    for name, piece in zip(puzzle.names, puzzle.pieces, strict=True):
+        if not is_connected(piece):
+            yield 0, f"piece {name} is not connected"
+        if outside := [cell for cell in piece if not 0 <= min(cell) <= max(cell) < SQUARE]:
+            yield 0, f"piece {name} has the cell {min(outside)}, but coordinates must be 0 to 9"

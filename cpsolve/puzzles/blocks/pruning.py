@@ -1,0 +1,154 @@
+"""Bounds and candidates for blocks."""
+
+from collections import defaultdict
+from itertools import combinations
+from math import comb
+
+from cpsolve.grid import DIRECTIONS, Cell, Plan
+from cpsolve.models import BlockCandidates, Pair
+from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
+from cpsolve.puzzles.blocks.joint import Couple, Group, fewest_steps, spread
+from cpsolve.puzzles.blocks.puzzle import Blocks
+from cpsolve.result import Proof
+from cpsolve.words import listed
+
+BYTES_PER_OFFSET = 400  # A state holds one offset for each pair of its group.
+STATES_FOR_CANDIDATES = 20_000
+EFFORT_PER_GROUP = 0.1
+MOST_GROUPS = 2000
+
+Times = dict[Pair, dict[Cell, int]]  # The steps at which a pair may have an offset, as bits.
+
+
+class BlockPruning:
+    def __init__(self, puzzle: Blocks, memory_limit: int) -> None:
+        self.puzzle = puzzle
+        self.pieces = range(len(puzzle.pieces))
+        self.pairs: list[Pair] = list(combinations(self.pieces, 2))
+        self.offset_budget = memory_limit // BYTES_PER_OFFSET
+        self.strength = 0
+        self.exact = False
+        self.bound = NO_BOUND
+        self._couples: dict[Pair, Couple] = {}
+        self._groups: list[Group] = []
+        self._latest: tuple[int, Times] | None = None
+
+    def strengthen(self, strength: int) -> None:
+        # Small groups come first: only then is a larger group's search sure to end.
+        while self.strength < min(strength, len(self.pieces)):
+            if not self.next_rung() and self.strength:
+                break
+            self.strength += 1
+            self._latest = None
+            if self.strength <= 2:
+                self._search_pairs(shapes=self.strength == 2)
+            else:
+                self._search_groups(self.strength)
+
+    def next_rung(self) -> tuple[int, float] | None:
+        groups = comb(len(self.pieces), self.strength + 1)
+        if self.strength < 2 and groups:
+            return self.strength + 1, 0.05
+        return (
+            (self.strength + 1, 0.8 + groups * EFFORT_PER_GROUP)
+            if 0 < groups <= MOST_GROUPS
+            else None
+        )
+
+    def fits(self, horizon: int, most: float) -> bool:
+        # There is about one constraint for each candidate.
+        if not self.strength:
+            return self.unpruned(horizon) <= most
+        times = self._times(horizon).values()
+        return sum(steps.bit_count() for offsets in times for steps in offsets.values()) <= most
+
+    def candidates(self, horizon: int) -> Candidates:
+        return self._counted(self._offsets(horizon))
+
+    def unpruned(self, horizon: int) -> int:
+        return self.puzzle.positions(horizon) * (horizon + 1)
+
+    def along(self, plan: Plan) -> Candidates:
+        return self._counted(
+            [
+                {(a, b): {(at[b][0] - at[a][0], at[b][1] - at[a][1])} for a, b in self.pairs}
+                for at in plan
+            ]
+        )
+
+    def _counted(self, offsets: BlockCandidates) -> Candidates:
+        horizon = len(offsets) - 1
+        kept = sum(len(each) for step in offsets for each in step.values())
+        return Candidates(horizon, offsets, kept, self.unpruned(horizon))
+
+    def _offsets(self, horizon: int) -> BlockCandidates:
+        if not self.strength:
+
+            def onward(offset: Cell, t: int) -> list[Cell]:
+                return [(offset[0] + dx, offset[1] + dy) for dx, dy in DIRECTIONS if t < horizon]
+
+            return [dict.fromkeys(self.pairs, spread([(0, 0)], onward).keys())] * (horizon + 1)
+        # Where nothing is left the start stands in: extras are harmless.
+        return [
+            {
+                pair: {offset for offset, steps in offsets.items() if steps >> t & 1} or {(0, 0)}
+                for pair, offsets in self._times(horizon).items()
+            }
+            for t in range(horizon + 1)
+        ]
+
+    def _search_pairs(self, shapes: bool) -> None:
+        self._couples = {pair: Couple(self.puzzle, pair, shapes) for pair in self.pairs}
+        slides = []
+        for pair, couple in self._couples.items():
+            if (needed := couple.remaining((0, 0))) is None:
+                raise NoPlanError(self.puzzle.why_unsolvable(pair), Proof.JOINT_SEARCH)
+            slides.append(needed)
+        steps = fewest_steps(slides, len(self.pieces))
+        if not shapes:
+            self.bound = Bound(steps, Proof.DISTANCE, "the slides that part the boxes")
+        elif steps > self.bound.steps:
+            self.bound = Bound(steps, Proof.JOINT_SEARCH, "each pair searched round its shapes")
+        self.exact = len(self.pieces) <= 1 + shapes
+
+    def _search_groups(self, size: int) -> None:
+        self._groups = []
+        budget = self.offset_budget // comb(size, 2) // comb(len(self.pieces), size)
+        for members in combinations(self.pieces, size):
+            group = Group(members, self._couples)
+            group.search(budget)
+            if group.locked:
+                raise NoPlanError(self.puzzle.why_unsolvable(members), Proof.JOINT_SEARCH)
+            steps = group.closed[group.goals[0]] if group.goals else group.level
+            if steps > self.bound.steps:
+                who = listed(self.puzzle.names[piece] for piece in members)
+                self.bound = Bound(steps, Proof.JOINT_SEARCH, f"pieces {who} searched jointly")
+            if group.goals:
+                self._groups.append(group)
+        self.exact = size == len(self.pieces) and bool(self._groups)
+
+    def _times(self, horizon: int) -> Times:
+        if self._latest and self._latest[0] == horizon:
+            return self._latest[1]
+        times = {
+            pair: {offset: _span(*window) for offset, window in couple.windows(horizon).items()}
+            for pair, couple in self._couples.items()
+        }
+        for group in self._groups:
+            group.search(
+                max(group.states_to_goal * 2, STATES_FOR_CANDIDATES // len(self._groups)), horizon
+            )
+            # A search cut short may miss plans. That is safe only where it holds a whole one.
+            if group.level > horizon or (self.exact and horizon >= self.bound.steps):
+                allowed: Times = {pair: defaultdict(int) for pair in group.pairs}
+                for state, first, last in group.windows(horizon):
+                    for pair, offset in zip(group.pairs, state, strict=True):
+                        allowed[pair][offset] |= _span(first, last)
+                for pair, offsets in allowed.items():
+                    times[pair] = {o: steps & times[pair].get(o, 0) for o, steps in offsets.items()}
+        self._latest = horizon, times
+        return times
+
+
+def _span(first: int, last: int) -> int:
+    return (2 << last) - (1 << first)

@@ -1,0 +1,45 @@
+"""A puzzle that a user's Python file defines. docs/own-puzzle.md gives the contract."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+from cpsolve.puzzle_type import Format, Generator, PuzzleType
+from cpsolve.puzzles.own import puzzle as rules
+from cpsolve.puzzles.own.generate import generate
+from cpsolve.puzzles.own.puzzle import OwnPuzzle as OwnPuzzle
+from cpsolve.puzzles.own.scene import lay_out
+from cpsolve.puzzles.own.shrink import smaller
+from cpsolve.python_file import PythonFile
+
+
+@lru_cache(maxsize=16)
+def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
+    """None of the file's code runs yet."""
+    name = Path(file.name).stem
+    format = Format(
+        name=name,
+        parse=partial(rules.parse, file),
+        write=_write,
+        generator=Generator(generate=partial(generate, file)),
+        smaller=smaller,
+    )
+    return PuzzleType(
+        name=name,
+        piece="piece",
+        data=OwnPuzzle,
+        formats=(format,),
+        start=rules.start,
+        step_faults=rules.step_faults,
+        goal_faults=rules.goal_faults,
+        reference=rules.search,
+        why_unsolvable=rules.why_unsolvable,
+        scene=lay_out,
+        file=file,
+        for_model=rules.value,
+    )
+
+
+def _write(cases: Sequence[OwnPuzzle]) -> str:
+    (puzzle,) = cases
+    return puzzle.text

@@ -1,0 +1,13 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Iterable
+
+
+def count(number: int | None, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
