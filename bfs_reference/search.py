@@ -18,7 +18,7 @@ State = TypeVar("State", bound=Hashable)
 class Outcome(NamedTuple):
     status: Literal["optimal", "unsolvable", "unknown"]
     plan: Plan | None
-    lower_bound: int  # No plan is shorter.
+    lower_bound: int  # No plan is shorter or, where steps have prices, cheaper.
     stuck: Group  # When unsolvable: pieces or agents that have no plan even by themselves.
     states: int  # How many were found, in all the searches together.
 
@@ -100,6 +100,39 @@ class Search(Generic[State]):
             path.append(state)
             state = self.parent[state]
         return path[::-1]
+
+
+class CheapestFirst(Search[State]):
+    """Entering a state has a positive price, and `depth` is what the states of `layer` cost.
+
+    The price does not depend on where the step comes from, so the first way found is the cheapest.
+    """
+
+    def __init__(
+        self,
+        start: State,
+        successors: Callable[[State], Iterable[State]],
+        is_goal: Callable[[State], bool],
+        tally: Tally,
+        price: Callable[[State], int],
+    ) -> None:
+        super().__init__(start, successors, is_goal, tally)
+        self.price = price
+        self.dearer: dict[int, list[State]] = {}
+
+    def deepen(self) -> None:
+        """Go on to the states that are the next cheapest."""
+        for state in self.layer:
+            for successor in self.successors(state):
+                if successor not in self.parent:
+                    self.tally.count_state()
+                    self.parent[successor] = state
+                    self.dearer.setdefault(self.depth + self.price(successor), []).append(successor)
+        self.depth = min(self.dearer, default=self.depth)
+        self.tally.prove(self.depth)
+        layer = self.dearer.pop(self.depth, [])
+        self.goal = next(filter(self.is_goal, layer), None)
+        self.layer = layer if self.goal is None else []
 
 
 def solve(

@@ -5,6 +5,7 @@ so that a mistake there cannot excuse itself here.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -23,7 +24,8 @@ def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
         if len(now) != len(puzzle.names):
             raise IllegalPlanError(step, f"{len(now)} positions, not {len(puzzle.names)}")
         if step:
-            faults = kind.step_faults(puzzle, plan[step - 1], now)
+            last = kind.step_faults(puzzle, plan[step - 1], now)
+            faults: Iterable[str] = chain(last, kind.history_faults(puzzle, plan, step))
         else:
             faults = _start_faults(kind, puzzle, now)
         for cause in faults:

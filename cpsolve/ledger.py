@@ -12,6 +12,7 @@ from cpsolve.limits import checkpoint
 from cpsolve.pruning import NO_BOUND, Bound
 from cpsolve.puzzle_type import PuzzleType
 from cpsolve.result import Progress
+from cpsolve.variant import amount
 
 
 class Verdict(StrEnum):
@@ -58,9 +59,14 @@ class Ledger:
         return None if self.plan is None else len(self.plan) - 1
 
     @property
+    def cost(self) -> int | None:
+        """Of the best plan. Like the bound, it is in the objective's units."""
+        return None if self.plan is None else self.kind.cost(self.puzzle, self.plan)
+
+    @property
     def closed(self) -> bool:
         """Whether the best plan meets the bound."""
-        return self.steps is not None and self.steps <= self.bound.steps
+        return (cost := self.cost) is not None and cost <= self.bound.steps
 
     def raise_bound(self, bound: Bound) -> None:
         if bound.steps > self.bound.steps or not self.bound.steps:
@@ -73,8 +79,9 @@ class Ledger:
         kind, puzzle = self.kind, self.puzzle
         replay(kind, puzzle, plan)
         end = next(t for t, state in enumerate(plan) if not any(kind.goal_faults(puzzle, state)))
-        if self.steps is None or end < self.steps:
-            self.plan = plan[: end + 1]
+        plan, best = plan[: end + 1], self.cost
+        if best is None or kind.cost(puzzle, plan) < best:
+            self.plan = plan
             self.require_consistent()
 
     def use_strength(self, strength: int) -> None:
@@ -87,14 +94,18 @@ class Ledger:
     def report(self, activity: str, horizon: int | None = None) -> None:
         checkpoint()
         if self.on_progress:
-            low, best = self.bound.steps, self.steps
-            self.on_progress(
-                Progress(activity=activity, horizon=horizon, lower_bound=low, best_steps=best)
+            progress = Progress(
+                activity=activity,
+                horizon=horizon,
+                lower_bound=self.bound.steps,
+                best_steps=self.steps,
+                best_cost=self.cost,
             )
+            self.on_progress(progress)
 
     def require_consistent(self) -> None:
-        if not self.partial and self.steps is not None and self.steps < self.bound.steps:
+        if not self.partial and (cost := self.cost) is not None and cost < self.bound.steps:
+            least = amount(self.bound.steps, self.kind.objective(self.puzzle))
             raise DisagreementError(
-                f"{self.bound.proof} ruled out fewer than {self.bound.steps} steps,"
-                f" but a legal plan takes {self.steps}"
+                f"{self.bound.proof} ruled out less than {least}, but a legal plan takes {cost}"
             )

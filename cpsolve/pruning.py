@@ -14,7 +14,7 @@ from cpsolve.result import Proof
 
 @dataclass(frozen=True)
 class Bound:
-    """No plan is shorter than `steps`."""
+    """No plan costs less than `steps`. Under sum of costs, those of all the agents add up."""
 
     steps: int
     proof: Proof

@@ -12,6 +12,7 @@ from cpsolve.pruning import NoPruning, Pruning
 from cpsolve.python_file import PythonFile
 from cpsolve.scene import Scene
 from cpsolve.settings import Settings
+from cpsolve.variant import MAKESPAN, Objective, Variant
 
 if TYPE_CHECKING:
     from cpsolve.ledger import Ledger
@@ -41,6 +42,7 @@ class Recipe:
     rows: tuple[str, ...] | None = None  # The map, if it is given.
     small: bool = False  # Whether what varies stays small enough for a model with weak pruning.
     judged: bool = False  # Whether to prefer cases that BFS answers quickly.
+    variant: Variant = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +52,7 @@ class Generator(Generic[P]):
     sizes: range = range(0)
     most_pieces: int = 0
     read_map: Callable[[Any], tuple[str, ...]] | None = None  # For `--map`.
+    varies: bool = False  # Whether it heeds a recipe's variant.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +101,10 @@ def _itself(puzzle: Any) -> Any:
     return puzzle
 
 
+def _no_faults(puzzle: Any, plan: Plan, step: int) -> Iterable[str]:
+    return ()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PuzzleType(Generic[P]):
     """It travels to other processes, so its functions are no lambdas.
@@ -116,6 +123,13 @@ class PuzzleType(Generic[P]):
     goal_faults: Callable[[P, State], Iterable[str]]
     may_idle: bool = False
     """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
+    history_faults: Callable[[P, Plan, int], Iterable[str]] = _no_faults
+    """Like `step_faults` for this step of a plan, by the rules that look further back."""
+
+    rules: Mapping[str, str] = field(default_factory=dict)
+    """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
+    sum_of_costs: Callable[[P, Plan], int] | None = None
+    """Of a legal plan. Where this is given, `data` has the field `objective`."""
 
     reference: Callable[..., Outcome]
     """BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""
@@ -137,6 +151,22 @@ class PuzzleType(Generic[P]):
     for_model: Callable[[P], object] = _itself
     """What `build` gets as its puzzle."""
     examples: tuple[Example, ...] = ()
+
+    def objective(self, puzzle: Any) -> Objective:
+        return puzzle.objective if self.sum_of_costs else MAKESPAN
+
+    def rules_of(self, puzzle: P) -> tuple[str, ...]:
+        return tuple(rule for rule in self.rules if getattr(puzzle, rule))
+
+    def variant(self, puzzle: P) -> Variant:
+        objective, rules = self.objective(puzzle), dict.fromkeys(self.rules_of(puzzle), True)
+        return rules if objective == MAKESPAN else {"objective": objective, **rules}
+
+    def cost(self, puzzle: P, plan: Plan) -> int:
+        """What a legal plan costs, in the units of the puzzle's objective."""
+        if self.sum_of_costs and self.objective(puzzle) != MAKESPAN:
+            return self.sum_of_costs(puzzle, plan)
+        return len(plan) - 1
 
     @property
     def companions(self) -> Callable[[P, str], dict[str, str]] | None:

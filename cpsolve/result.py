@@ -6,7 +6,7 @@ from math import inf
 from typing import Any, NamedTuple, Protocol
 
 from cpsolve.grid import Plan
-from cpsolve.words import count
+from cpsolve.variant import MAKESPAN, Objective, amount
 
 JSON_VERSION = 1
 
@@ -31,7 +31,7 @@ class Proof(StrEnum):
 class Result:
     status: Status
     plan: Plan | None
-    lower_bound: int | None  # None when unsolvable.
+    lower_bound: int | None  # In the objective's units; None when unsolvable.
     backend: str
     proof: Proof
     solver_calls: int
@@ -39,15 +39,23 @@ class Result:
     prune: int | None = None  # The greatest strength K used; None for BFS.
     reason: str | None = None  # Why it is unsolvable, which limit was reached, or a proviso.
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
+    objective: Objective = MAKESPAN
+    rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
+    sum_of_costs: int | None = None  # The plan's, for a puzzle that has such a cost.
 
     @property
     def steps(self) -> int | None:
         return None if self.plan is None else len(self.plan) - 1
 
     @property
+    def cost(self) -> int | None:
+        """The plan's, in the objective's units."""
+        return self.steps if self.objective == MAKESPAN else self.sum_of_costs
+
+    @property
     def answer(self) -> int | None:
         """The proven answer as a judge wants it (-1 if unsolvable), or None after a limit."""
-        return {Status.OPTIMAL: self.steps, Status.UNSOLVABLE: -1}.get(self.status)
+        return {Status.OPTIMAL: self.cost, Status.UNSOLVABLE: -1}.get(self.status)
 
     @property
     def verdict(self) -> str:
@@ -57,8 +65,9 @@ class Result:
         if self.status is Status.UNKNOWN:
             return f"unknown, at least {self.lower_bound}"
         if self.status is Status.FEASIBLE:
-            return f"not proven shortest, between {self.lower_bound} and {self.steps}"
-        return f"optimal, {count(self.steps, 'step')}"
+            best = "shortest" if self.objective == MAKESPAN else "cheapest"
+            return f"not proven {best}, between {self.lower_bound} and {self.cost}"
+        return f"optimal, {amount(self.cost, self.objective)}"
 
     def to_json(self) -> dict[str, Any]:
         """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
@@ -66,6 +75,9 @@ class Result:
             "version": JSON_VERSION,
             "status": self.status.value,
             "steps": self.steps,
+            "sum_of_costs": self.sum_of_costs,
+            "objective": self.objective,
+            "rules": list(self.rules),
             "lower_bound": self.lower_bound,
             "backend": self.backend,
             "proof": self.proof.value,
@@ -86,6 +98,7 @@ class Progress:
     horizon: int | None
     lower_bound: int
     best_steps: int | None
+    best_cost: int | None = None  # Like the bound, it is in the objective's units.
 
 
 class Bounds(NamedTuple):
@@ -108,9 +121,9 @@ class _Claim(Protocol):
     @property
     def lower_bound(self) -> int | None: ...
     @property
-    def steps(self) -> int | None: ...
+    def cost(self) -> int | None: ...
 
 
 def bounds(claim: _Claim) -> Bounds:
     least = inf if claim.status == Status.UNSOLVABLE else claim.lower_bound or 0
-    return Bounds(least, inf if claim.steps is None else claim.steps)
+    return Bounds(least, inf if claim.cost is None else claim.cost)

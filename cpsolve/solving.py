@@ -15,9 +15,10 @@ from cpsolve.errors import DisagreementError, LimitError
 from cpsolve.ledger import Attempt, Ledger
 from cpsolve.limits import checkpoint
 from cpsolve.pruning import Bound, NoPlanError
-from cpsolve.puzzles import TYPES, Puzzle, type_of
+from cpsolve.puzzles import TYPES, Puzzle, type_of, varied
 from cpsolve.result import Progress, Proof, Result, Status, bounds
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
+from cpsolve.variant import Objective
 from cpsolve.words import listed
 
 BYTES_PER_BFS_STATE = 150
@@ -30,6 +31,9 @@ CROSS_CHECK_TIME_SHARE = 1 / 3
 def solve(
     puzzle: Puzzle,
     *,
+    objective: Objective | None = None,
+    no_following: bool | None = None,
+    leave_at_goal: bool | None = None,
     backend: str | None = None,
     prune: int | None = None,
     model: str | Path | None = None,
@@ -39,6 +43,7 @@ def solve(
 ) -> Result:
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
 
+    objective, no_following, leave_at_goal: in place of the fields of `Agents` with these names.
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, or the path of a .py file.
@@ -54,6 +59,9 @@ def solve(
         model=catalog.choose(os.fspath(model)) if model else None,
         time_limit=time_limit,
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
+    )
+    puzzle = varied(
+        puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
     )
     return solve_with(puzzle, settings, on_progress)
 
@@ -112,9 +120,10 @@ def _run(
         status, reason = Status.OPTIMAL, None
     else:
         status = Status.FEASIBLE if ledger.plan else Status.UNKNOWN
+    kind, puzzle, plan = ledger.kind, ledger.puzzle, ledger.plan
     return Result(
         status=status,
-        plan=ledger.plan,
+        plan=plan,
         lower_bound=None if no_plan else ledger.bound.steps,
         backend=ledger.backend,
         proof=no_plan or (Proof.BFS if ledger.backend == "bfs" else ledger.bound.proof),
@@ -122,6 +131,9 @@ def _run(
         seconds=time.perf_counter() - began,
         prune=ledger.strength,
         reason=reason,
+        objective=kind.objective(puzzle),
+        rules=kind.rules_of(puzzle),
+        sum_of_costs=kind.sum_of_costs(puzzle, plan) if plan and kind.sum_of_costs else None,
     )
 
 

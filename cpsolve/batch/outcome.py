@@ -36,6 +36,10 @@ class Outcome:
     reason: str | None = None
 
     @property
+    def cost(self) -> int | None:
+        return self.steps
+
+    @property
     def proven(self) -> bool:
         return self.status in (Verdict.OPTIMAL, Verdict.UNSOLVABLE)
 

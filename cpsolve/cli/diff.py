@@ -16,6 +16,7 @@ from cpsolve.limits import Limits
 from cpsolve.output import printable
 from cpsolve.reading import Document
 from cpsolve.settings import TIME_LIMIT
+from cpsolve.variant import Variant
 
 CASES = 200
 
@@ -35,6 +36,7 @@ CASES = 200
 @options.model
 @reading.input_format
 @reading.puzzle_file
+@reading.variant_options
 @click.option(
     "--out",
     type=options.PATH,
@@ -67,6 +69,7 @@ def command(
     model: str | None,
     input_format: str | None,
     puzzle_file: Path | None,
+    variant: Variant,
     out: Path,
     time_limit: float | None,
     memory_limit: int,
@@ -107,7 +110,7 @@ def command(
         if not (format := reading.Reader(kind, puzzle_file).format(limits)):
             raise click.UsageError(f"give one of {', '.join(gen.KINDS)}, --puzzle or files")
         wild = not program if wild is None else wild
-        recipe = gen.make_recipe(format, size, pieces, min_steps, map_file, wild)
+        recipe = gen.make_recipe(format, size, pieces, min_steps, map_file, wild, variant)
         seed, cases = gen.chosen_seed(seed), cases or CASES
         inputs = campaign.orders(format, recipe, seed, cases, for_a_program=bool(program))
     else:
@@ -115,7 +118,7 @@ def command(
         _refuse(
             given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
         )
-        reader = reading.Reader(input_format, puzzle_file, pieces, map_file)
+        reader = reading.Reader(input_format, puzzle_file, pieces, map_file, variant)
         documents = [reader.load(target, limits) for target in targets]
         inputs = [each for document in documents for each in _inputs(document, bool(program))]
         cases = sum(len(document.puzzles) for document in documents)

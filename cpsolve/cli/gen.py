@@ -16,6 +16,7 @@ from cpsolve.output import write_whole
 from cpsolve.puzzle_type import Format, Recipe
 from cpsolve.puzzles import FORMATS
 from cpsolve.settings import Settings
+from cpsolve.variant import Variant, flags
 from cpsolve.words import count as counted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -62,6 +63,7 @@ def recipe_options(function: F) -> F:
 @click.argument("kind", type=click.Choice(KINDS), required=False)
 @reading.puzzle_file
 @recipe_options
+@reading.variant_options
 @click.option("--wild", is_flag=True, help="Allow cases that break the contest's guarantees.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many cases.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write NAME.in and NAME.out here.")
@@ -75,6 +77,7 @@ def command(
     pieces: int | None,
     min_steps: int,
     map_file: Path | None,
+    variant: Variant,
     wild: bool,
     count: int,
     out: Path | None,
@@ -92,7 +95,7 @@ def command(
     format = reading.Reader(kind, puzzle_file).format(settings.limits)
     assert format
     assert format.generator
-    recipe = make_recipe(format, size, pieces, min_steps, map_file, wild)
+    recipe = make_recipe(format, size, pieces, min_steps, map_file, wild, variant)
     if out is None and count > format.most_cases:
         raise click.UsageError(f"one {format.name} input cannot hold {count} cases; add --out DIR")
     seed, generate = chosen_seed(seed), format.generator.generate
@@ -113,6 +116,7 @@ def make_recipe(
     min_steps: int,
     map_file: Path | None,
     wild: bool,
+    variant: Variant,
 ) -> Recipe:
     name, generator = format.name, format.generator
     assert generator
@@ -122,12 +126,16 @@ def make_recipe(
         raise click.UsageError(f"--size must be {sizes[0]} to {sizes[-1]} for {name}")
     if count and count > generator.most_pieces:
         raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
+    if variant and not generator.varies:
+        raise click.UsageError(f"{flags(variant)[0]} is not for {name}")
     rows = None
     if map_file:
         if size or not generator.read_map:
             raise click.UsageError("--map is for mapf, and in place of --size")
         rows = generator.read_map(map_file)
-    recipe = Recipe(size=size, count=count, wild=wild, min_steps=min_steps, rows=rows)
+    recipe = Recipe(
+        size=size, count=count, wild=wild, min_steps=min_steps, rows=rows, variant=variant
+    )
     if not wild and format.contest and (promise := format.contest.forbids(recipe)):
         raise click.UsageError(
             f"the contest promises {promise}; add --wild to leave its guarantees"

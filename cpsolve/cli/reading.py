@@ -1,9 +1,10 @@
 """The options that say how to read an input, and what the commands make of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
@@ -13,11 +14,12 @@ from cpsolve.engine import catalog
 from cpsolve.errors import InputError
 from cpsolve.limits import Limits
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import FORMATS, own
+from cpsolve.puzzles import FORMATS, RULES, own, varied
 from cpsolve.python_file import PythonFile
 from cpsolve.reading import Document, load
 from cpsolve.settings import Settings
 from cpsolve.solving import require_backend
+from cpsolve.variant import MAKESPAN, OBJECTIVES, Variant, flag
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,8 +43,31 @@ _map_file = click.option(
 )
 
 
+_objective = click.option(
+    "--objective",
+    type=click.Choice(OBJECTIVES),
+    default=MAKESPAN,
+    show_default=True,
+    help="Minimise the steps, or the sum of the steps at which the agents arrive for good.",
+)
+
+
+def variant_options(function: F) -> F:
+    """The objective and the rules, which the command gets as one argument, `variant`."""
+
+    @wraps(function)
+    def command(**given: Any) -> Any:
+        chosen = {key: given.pop(key) for key in ("objective", *RULES)}
+        variant = {key: value for key, value in chosen.items() if value not in (False, MAKESPAN)}
+        return function(variant=variant, **given)
+
+    for rule, help in reversed(RULES.items()):
+        click.option(flag(rule), is_flag=True, help=help)(command)
+    return cast(F, _objective(command))
+
+
 def input_options(function: F) -> F:
-    return input_format(puzzle_file(_agents(_map_file(function))))
+    return input_format(puzzle_file(_agents(_map_file(variant_options(function)))))
 
 
 @dataclass(frozen=True)
@@ -51,6 +76,7 @@ class Reader:
     puzzle_file: Path | None = None
     agents: int | None = None
     map_file: Path | None = None
+    variant: Variant = field(default_factory=dict)
 
     @classmethod
     def take(cls, given: dict[str, Any]) -> "Reader":
@@ -71,7 +97,11 @@ class Reader:
         document = load(file, format=self.format(limits), agents=self.agents, map=self.map_file)
         for warning in document.warnings:
             note(warning)
-        return document
+        try:
+            puzzles = [varied(puzzle, **self.variant) for puzzle in document.puzzles]
+        except ValueError as error:
+            raise InputError(document.name, None, str(error)) from None
+        return replace(document, puzzles=puzzles)
 
     def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
         """The document, if the backend can solve it, and the files that no output may replace."""

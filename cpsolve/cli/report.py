@@ -33,7 +33,7 @@ def live_progress(label: str) -> Iterator[Callable[[Progress], None]]:
 
         def on_progress(now: Progress) -> None:
             horizon = "" if now.horizon is None else f"horizon {now.horizon}, "
-            best = "" if now.best_steps is None else f", best {now.best_steps}"
+            best = "" if now.best_cost is None else f", best {now.best_cost}"
             update(f"{label}: {horizon}bound {now.lower_bound}{best}: {now.activity}", 0)
 
         yield on_progress

@@ -8,14 +8,20 @@ from typing import Any
 
 from cpsolve.errors import InputError
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.puzzles import Puzzle, type_of, varied
 from cpsolve.reading import reread
+from cpsolve.variant import Variant, flags
 
 
 @dataclass(frozen=True)
 class Input:
     format: Format[Any]
     puzzles: tuple[Puzzle, ...]
+
+    @property
+    def variant(self) -> Variant:
+        """No text says it, and it is the same for every case."""
+        return type_of(self.puzzles[0]).variant(self.puzzles[0])
 
     def text(self) -> str:
         """Raises `ValueError` if the format cannot express the cases."""
@@ -24,13 +30,15 @@ class Input:
 
     def reread(self) -> "Input":
         """The input as it reads back from its text, so with the names that the text gives."""
-        return Input(self.format, tuple(reread(self.text(), self.format)))
+        puzzles = reread(self.text(), self.format)
+        return Input(self.format, tuple(varied(puzzle, **self.variant) for puzzle in puzzles))
 
     def options(self) -> list[str]:
         """The options that a command needs in order to read the text."""
         if file := type_of(self.puzzles[0]).file:
             return ["--puzzle", file.name]
-        return [] if self.format.opening else ["--format", self.format.name]
+        named = [] if self.format.opening else ["--format", self.format.name]
+        return named + flags(self.variant)
 
     def fits_the_contest(self) -> bool:
         """Whether it keeps the guarantees, leaving aside whether it is solvable."""

@@ -31,6 +31,12 @@ AGENTS = PuzzleType(
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
     may_idle=True,
+    history_faults=checker.following_faults,
+    rules={
+        "no_following": "An agent may enter only a cell that was empty before the step.",
+        "leave_at_goal": "An agent is gone after it first stands on its goal.",
+    },
+    sum_of_costs=checker.sum_of_costs,
     reference=reference.search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,

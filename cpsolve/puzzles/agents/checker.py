@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cpsolve.grid import Cell, State
+from cpsolve.grid import Cell, Plan, State
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
@@ -13,7 +13,11 @@ def start(puzzle: Agents) -> State:
 def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[str]:
     standing: dict[Cell, str] = {}
     moving: dict[tuple[Cell, Cell], str] = {}
-    for name, old, new in zip(puzzle.names, before, now, strict=True):
+    for name, old, new, goal in zip(puzzle.names, before, now, puzzle.goals, strict=True):
+        if puzzle.leave_at_goal and old == goal:
+            if new != goal:
+                yield f"agent {name} has left at its goal {goal}, but comes back on {new}"
+            continue
         x, y = new
         if abs(x - old[0]) + abs(y - old[1]) > 1:
             yield f"agent {name} jumps from {old} to {new}"
@@ -28,7 +32,33 @@ def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[str]:
         standing[new] = moving[old, new] = name
 
 
+def following_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[str]:
+    """Whether an agent on its goal still filled that cell depends on the step before."""
+    if not puzzle.no_following:
+        return
+    before, now = plan[step - 1], plan[step]
+    filled = {
+        cell: puzzle.names[agent]
+        for agent, cell in enumerate(before)
+        if not (puzzle.leave_at_goal and step > 1 and plan[step - 2][agent] == puzzle.goals[agent])
+    }
+    for name, old, new in zip(puzzle.names, before, now, strict=True):
+        if new != old and new in filled:
+            yield f"agent {name} follows agent {filled[new]} into {new}"
+
+
 def goal_faults(puzzle: Agents, now: State) -> Iterator[str]:
     for name, cell, goal in zip(puzzle.names, now, puzzle.goals, strict=True):
         if cell != goal:
             yield f"agent {name} is on {cell} and its goal is {goal}"
+
+
+def sum_of_costs(puzzle: Agents, plan: Plan) -> int:
+    """An agent's cost is the step of its last arrival at its goal."""
+    total = 0
+    for agent, goal in enumerate(puzzle.goals):
+        cost = len(plan)
+        while cost and plan[cost - 1][agent] == goal:
+            cost -= 1
+        total += cost
+    return total

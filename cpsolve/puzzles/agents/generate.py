@@ -1,5 +1,6 @@
 """Cases of agents that are worth testing: for the contest, or as a scenario."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from random import Random
@@ -21,7 +22,9 @@ from cpsolve.puzzles.agents.reference import search
 
 
 def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
-    draw = partial(draws.ghosts if contest else draws.scenario, recipe, rng)
+    def draw() -> Agents | None:
+        puzzle = (draws.ghosts if contest else draws.scenario)(recipe, rng)
+        return puzzle and replace(puzzle, **recipe.variant)
 
     def propose(best: Agents | None) -> Agents | None:
         # Long answers come from a map's layout, which small changes seldom improve.

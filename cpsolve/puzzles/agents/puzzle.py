@@ -1,10 +1,11 @@
 """Agents that walk from their starts to their goals, all at the same time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 
 from cpsolve.grid import DIRECTIONS, Cell, as_cells, as_names, as_strings, rectangle
+from cpsolve.variant import MAKESPAN, OBJECTIVES, Objective
 from cpsolve.words import listed
 
 
@@ -14,6 +15,9 @@ class Agents:
 
     `rows` draws the map with `#` for a wall and `.` for floor; all outside it is wall.
     `names` default to 0, 1, 2...; `lines` says where a file defined each agent, for messages.
+
+    With `no_following` an agent may enter only a cell that was empty before the step. With
+    `leave_at_goal` it is gone after it first stands on its goal, where a plan goes on listing it.
     """
 
     rows: tuple[str, ...]
@@ -21,6 +25,10 @@ class Agents:
     goals: tuple[Cell, ...]
     names: tuple[str, ...] = ()
     lines: tuple[int, ...] = field(default=(), compare=False)
+    _: KW_ONLY
+    objective: Objective = MAKESPAN
+    no_following: bool = False
+    leave_at_goal: bool = False
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
@@ -28,6 +36,12 @@ class Agents:
         set_field("starts", as_cells(self.starts, "starts"))
         set_field("goals", as_cells(self.goals, "goals"))
         set_field("names", as_names(self.names, range(len(self.starts))))
+        if self.objective not in OBJECTIVES:
+            raise ValueError(f"objective must be {' or '.join(OBJECTIVES)}, not {self.objective!r}")
+        for rule in ("no_following", "leave_at_goal"):
+            if getattr(self, rule) not in (True, False):
+                raise ValueError(f"{rule} must be True or False, not {getattr(self, rule)!r}")
+            set_field(rule, bool(getattr(self, rule)))
         if not self.rows or any(len(row) != self.width or row.strip("#.") for row in self.rows):
             raise ValueError("rows must be equally long and hold only '#' and '.'")
         if not 0 < len(self.starts) == len(self.goals) == len(self.names):

@@ -18,7 +18,7 @@ HALLOWEEN = Format(
     recognise=halloween.recognise,
     most_cases=guarantees.MOST_CASES,
     generator=Generator(
-        generate=partial(generate, contest=True), sizes=range(4, 201), most_pieces=26
+        generate=partial(generate, contest=True), sizes=range(4, 201), most_pieces=26, varies=True
     ),
     contest=Contest(
         breaches=guarantees.breaches,
@@ -41,6 +41,7 @@ MAPF = Format(
         sizes=range(2, 2049),
         most_pieces=limits.AGENTS.most,
         read_map=movingai.read_map,
+        varies=True,
     ),
     smaller=smaller,
 )
