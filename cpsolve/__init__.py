@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # Not typing's, whose import takes a while. See `__getatt
 if TYPE_CHECKING:
     from cpsolve.errors import CpsolveError, DisagreementError, IllegalPlanError, InputError
     from cpsolve.grid import Cell, Plan
-    from cpsolve.puzzles import Agents, Blocks, Puzzle, check
+    from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush, check
     from cpsolve.reading import parse, read
     from cpsolve.result import Progress, Proof, Result, Status
     from cpsolve.solving import solve
@@ -37,6 +37,7 @@ __all__ = [
     "Proof",
     "Puzzle",
     "Result",
+    "Rush",
     "Status",
     "check",
     "parse",

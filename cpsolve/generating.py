@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from random import Random
+from typing import TypeVar
 
 from bfs_reference import Outcome
 from cpsolve.errors import LimitError
 from cpsolve.puzzle_type import P, Recipe
+
+T = TypeVar("T")
 
 QUICK_STATES = 10_000
 """A search of this size takes a fraction of a second, even for a student's program in Python."""
@@ -54,15 +57,15 @@ def draw_until_interesting(
 
 def climb(
     min_steps: int,
-    propose: Callable[[P | None], P | None],
-    measure: Callable[[P, int], tuple[int, int]],
-) -> P:
+    propose: Callable[[T | None], T | None],
+    measure: Callable[[T, int], tuple[int, int]],
+) -> T:
     """Hill-climb to a case that needs `min_steps`. `propose` is given the best case so far.
 
     `measure`, given the steps to beat, returns the steps that a case surely needs (-1 if it may
     be unsolvable) and the states that it searched.
     """
-    best: P | None = None
+    best: T | None = None
     best_steps = spent = 0
     while spent < CLIMB_BUDGET:
         puzzle = propose(best)

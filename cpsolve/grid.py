@@ -1,8 +1,12 @@
 """Cells, and groups of them. Those are lists and dicts, so that no seed depends on hash order."""
 
 import operator
-from collections.abc import Collection, Container, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from typing import Any, TypeVar
+
+from cpsolve.limits import checkpoint
+
+Node = TypeVar("Node")
 
 Cell = tuple[int, int]
 """A position or a displacement, as (x, y)."""
@@ -47,15 +51,24 @@ def rectangle(width: int, height: int, margin: int = 0) -> list[Cell]:
     return [(x, y) for y in range(margin, height - margin) for x in range(margin, width - margin)]
 
 
+def spread(
+    sources: Iterable[Node], onward: Callable[[Node, int], Iterable[Node]]
+) -> dict[Node, int]:
+    """Breadth-first distances. `onward(node, distance)` lists the nodes one step further."""
+    distance = dict.fromkeys(sources, 0)
+    queue = list(distance)
+    for node in queue:
+        checkpoint()
+        for near in onward(node, distance[node]):
+            if near not in distance:
+                distance[near] = distance[node] + 1
+                queue.append(near)
+    return distance
+
+
 def distances(start: Cell, cells: Container[Cell]) -> dict[Cell, int]:
     """The steps from `start` to each of the cells that it reaches, nearest first."""
-    steps, queue = {start: 0}, [start]
-    for cell in queue:
-        for onward in neighbours(cell):
-            if onward in cells and onward not in steps:
-                steps[onward] = steps[cell] + 1
-                queue.append(onward)
-    return steps
+    return spread([start], lambda cell, _: filter(cells.__contains__, neighbours(cell)))
 
 
 def components(cells: Iterable[Cell]) -> Iterator[list[Cell]]:

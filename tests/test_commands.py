@@ -150,8 +150,8 @@ def test_a_mistake_is_reported_before_anything_is_solved_or_written(line, messag
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_the_demo_solves_both_puzzles_on_both_backends():
+def test_the_demo_solves_every_puzzle_on_both_backends():
     done = run("demo")
     assert done.exit_code == 0
-    assert done.stdout.count("cp:  optimal") == done.stdout.count("bfs: optimal") == 2
+    assert done.stdout.count("cp:  optimal") == done.stdout.count("bfs: optimal") == 3
     assert done.stdout.count("unsolvable: pieces A and B are locked together") == 2

@@ -48,7 +48,7 @@ def student(kind, *mistake):
     return shlex.join([sys.executable, "-S", str(script), *mistake])
 
 
-@pytest.mark.parametrize("kind", ["unlock", "halloween", "mapf"])
+@pytest.mark.parametrize("kind", ["unlock", "halloween", "mapf", "rush"])
 def test_cp_agrees_with_bfs_on_cases_that_are_mostly_not_trivial(kind):
     summary = summary_of(kind, "--cases", 20, "--seed", 1)
     assert summary["agreed"] == sum(summary["answers"].values()) == 20

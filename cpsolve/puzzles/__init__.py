@@ -11,11 +11,13 @@ from cpsolve.puzzles.agents import AGENTS
 from cpsolve.puzzles.agents import Agents as Agents
 from cpsolve.puzzles.blocks import BLOCKS
 from cpsolve.puzzles.blocks import Blocks as Blocks
+from cpsolve.puzzles.rush import RUSH
+from cpsolve.puzzles.rush import Rush as Rush
 from cpsolve.variant import MAKESPAN, Objective, flags
 from cpsolve.words import listed
 
-TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, BLOCKS)
-Puzzle = Agents | Blocks | own.OwnPuzzle
+TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, BLOCKS, RUSH)
+Puzzle = Agents | Blocks | Rush | own.OwnPuzzle
 
 FORMATS = {format.name: format for kind in TYPES for format in kind.formats}
 """In the order in which they are asked to recognise a text."""

@@ -1,32 +1,15 @@
 """Searches over the relative positions of two or more pieces."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import combinations
-from typing import TypeVar
 
-from cpsolve.grid import DIRECTIONS, Cell
+from cpsolve.grid import DIRECTIONS, Cell, spread
 from cpsolve.limits import checkpoint
 from cpsolve.models import Pair
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
 State = tuple[Cell, ...]  # The offset of each pair in a group.
-Node = TypeVar("Node")
-
-
-def spread(
-    sources: Iterable[Node], onward: Callable[[Node, int], Iterable[Node]]
-) -> dict[Node, int]:
-    """Breadth-first distances. `onward(node, distance)` lists the nodes one step further."""
-    distance = dict.fromkeys(sources, 0)
-    queue = list(distance)
-    for node in queue:
-        checkpoint()
-        for near in onward(node, distance[node]):
-            if near not in distance:
-                distance[near] = distance[node] + 1
-                queue.append(near)
-    return distance
 
 
 class Couple:

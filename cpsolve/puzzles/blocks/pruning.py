@@ -4,10 +4,10 @@ from collections import defaultdict
 from itertools import combinations
 from math import comb
 
-from cpsolve.grid import DIRECTIONS, Cell, Plan
+from cpsolve.grid import DIRECTIONS, Cell, Plan, spread
 from cpsolve.models import BlockCandidates, Pair
 from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
-from cpsolve.puzzles.blocks.joint import Couple, Group, fewest_steps, spread
+from cpsolve.puzzles.blocks.joint import Couple, Group, fewest_steps
 from cpsolve.puzzles.blocks.puzzle import Blocks
 from cpsolve.result import Proof
 from cpsolve.words import listed

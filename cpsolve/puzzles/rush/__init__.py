@@ -1,0 +1,28 @@
+"""Rush Hour: cars slide along their lanes until car A can leave."""
+
+from cpsolve.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.rush import checker, reference, scene
+from cpsolve.puzzles.rush.formats import RUSH_FORMAT
+from cpsolve.puzzles.rush.pruning import RushPruning
+from cpsolve.puzzles.rush.puzzle import Rush as Rush
+
+RUSH = PuzzleType(
+    name="rush",
+    piece="car",
+    data=Rush,
+    formats=(RUSH_FORMAT,),
+    start=checker.start,
+    step_faults=checker.step_faults,
+    goal_faults=checker.goal_faults,
+    reference=reference.search,
+    why_unsolvable=Rush.why_unsolvable,
+    scene=scene.lay_out,
+    pruning=RushPruning,
+    examples=(
+        Example(
+            "Rush Hour: slide the cars along their lanes until A is at the right edge.",
+            "rush",
+            "..CCD\n..B.D\nAAB..\n.EE..\n....x\n",
+        ),
+    ),
+)

@@ -1,0 +1,91 @@
+"""Searches that tell whether a board can be solved at all, and do not look for short plans.
+
+A set of cells is an integer with a bit for each.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import pairwise
+
+from cpsolve.grid import Cell
+from cpsolve.puzzles.rush.puzzle import Rush
+
+Places = tuple[int, ...]  # Where in its lane each car of a group is.
+Group = list[int]  # Car A, then some others.
+
+
+class Space:
+    """The slides of a group of cars, with the other cars taken away."""
+
+    def __init__(self, puzzle: Rush, group: Sequence[int]) -> None:
+        cars = [puzzle.cars[car] for car in group]
+        self.walls = bits(puzzle, [*puzzle.walls])
+        self.covers = [
+            [bits(puzzle, lane[p : p + length]) for p in range(len(lane) - length + 1)]
+            for lane, _, length in cars
+        ]
+        self.start: Places = tuple(car.place for car in cars)
+        self.exit = len(self.covers[0]) - 1
+        self._ahead = [bits(puzzle, cars[0].lane[p:]) for p in range(self.exit + 1)]
+
+    def taken(self, state: Places) -> int:
+        return sum([covers[place] for covers, place in zip(self.covers, state, strict=True)])
+
+    def successors(self, state: Places) -> Iterator[Places]:
+        taken = self.taken(state) | self.walls
+        for car, (covers, place) in enumerate(zip(self.covers, state, strict=True)):
+            others = taken ^ covers[place]
+            for places in (range(place + 1, len(covers)), range(place - 1, -1, -1)):
+                for onward in places:
+                    if covers[onward] & others:
+                        break
+                    yield (*state[:car], onward, *state[car + 1 :])
+
+    def search(self) -> Generator[None, None, list[Places] | None]:
+        """Any plan, or None. It pauses at each new state, and tries A's clearest road first."""
+        parent: dict[Places, Places] = {self.start: self.start}
+        queue = [(0, 0, self.start)]
+        while queue:
+            _, depth, state = heappop(queue)
+            if state[0] == self.exit:
+                path = [state]
+                while path[-1] != self.start:
+                    path.append(parent[path[-1]])
+                return path[::-1]
+            for onward in self.successors(state):
+                if onward not in parent:
+                    yield
+                    parent[onward] = state
+                    in_the_way = (self.taken(onward) & self._ahead[onward[0]]).bit_count()
+                    heappush(queue, (in_the_way - onward[0], depth + 1, onward))
+        return None
+
+    def swept(self, path: list[Places]) -> int:
+        cells = 0
+        for before, after in pairwise(path):
+            for covers, old, new in zip(self.covers, before, after, strict=True):
+                for place in range(min(old, new), max(old, new) + 1):
+                    cells |= covers[place]
+        return cells
+
+
+def bits(puzzle: Rush, cells: Sequence[Cell]) -> int:
+    return sum(1 << y * len(puzzle.rows) + x for x, y in cells)
+
+
+def find_stuck(puzzle: Rush, group: Group, most: int) -> Generator[None, None, Group | None]:
+    """Add cars that stand in the way of the group's plan, until it has no plan.
+
+    None means that nothing more is in the way, or that it would take more than `most` cars.
+    """
+    covering = [bits(puzzle, car.cells) for car in puzzle.cars]
+    while len(group) <= most:
+        space = Space(puzzle, group)
+        if (path := (yield from space.search())) is None:
+            return group
+        swept = space.swept(path)
+        met = [car for car, cells in enumerate(covering) if cells & swept and car not in group]
+        if not met:
+            break
+        group = [*group, met[0]]
+    return None

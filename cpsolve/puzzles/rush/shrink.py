@@ -1,0 +1,24 @@
+"""Ways to make a board a little smaller, the boldest first."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+from cpsolve.grid import parts_of
+from cpsolve.puzzles.rush.puzzle import Rush, drawn
+
+
+def smaller(puzzle: Rush) -> Iterator[Rush]:
+    side, (first, *others) = len(puzzle.rows), (car.cells for car in puzzle.cars)
+    for kept in [[], *parts_of(len(others))] if others else []:
+        yield drawn(side, [first, *(others[car] for car in kept)], puzzle.walls)
+    for wall in sorted(puzzle.walls):
+        yield drawn(side, [first, *others], puzzle.walls - {wall})
+    for x, y in product(range(side), repeat=2):
+        with suppress(ValueError):
+            rows = puzzle.rows[:y] + puzzle.rows[y + 1 :]
+            yield Rush(tuple(row[:x] + row[x + 1 :] for row in rows))
+    cars = [first, *others]
+    for index, cells in enumerate(cars):
+        for shorter in (cells[1:], cells[:-1]) if len(cells) > 2 else ():
+            yield drawn(side, [*cars[:index], shorter, *cars[index + 1 :]], puzzle.walls)
