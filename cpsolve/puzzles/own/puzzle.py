@@ -6,12 +6,13 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from bfs_reference.search import Outcome, Tally, solve_whole
-from cpsolve.errors import InputError
+from cpsolve.errors import InputError, LimitError
 from cpsolve.formats.text import Source
 from cpsolve.grid import State, as_cells
 from cpsolve.isolation import isolated, must_isolate
 from cpsolve.puzzles.own.scene import Look, as_look
 from cpsolve.python_file import PythonFile
+from cpsolve.words import count
 
 R = TypeVar("R")
 
@@ -36,7 +37,12 @@ class OwnPuzzle:
 def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:
     """Call a function of ours that runs the file's code."""
     call = partial(function, *args, **keywords)
-    return isolated(call, file, file.limits) if file.limits and must_isolate(file) else call()
+    if not (file.limits and must_isolate(file)):
+        return call()
+    try:
+        return isolated(call, file, file.limits)
+    except LimitError as limit:
+        raise LimitError(f"{file.name}: {limit}") from None
 
 
 def ask(file: PythonFile, signature: str, convert: Callable[[Any], R], *args: object) -> R:
@@ -80,7 +86,7 @@ def value(puzzle: OwnPuzzle) -> object:
 def _as_state(cells: Any, pieces: int | None = None) -> State:
     state = as_cells(cells, "a state's cells")
     if not state or pieces not in (None, len(state)):
-        raise ValueError(f"a state must have {pieces or 'one or more'} cells, not {len(state)}")
+        raise ValueError(f"a state must have {count(pieces or 1, 'cell')}, not {len(state)}")
     return state
 
 

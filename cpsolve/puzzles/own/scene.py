@@ -29,7 +29,7 @@ def as_look(start: State, drawn: Any) -> Look:
         tuple(frozenset(as_cells(cells, "shapes")) for cells in shapes or [[(0, 0)]] * len(start)),
     )
     if not (len(start) == len(look.names) == len(look.goals) == len([*filter(None, look.shapes)])):
-        raise ValueError(f"draw must give a name, goal or shape for each of {len(start)} pieces")
+        raise ValueError("draw must give one name, goal or shape for each piece")
     return look
 
 
