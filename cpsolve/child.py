@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from io import FileIO, TextIOWrapper
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO, Any, Literal, NamedTuple
@@ -34,7 +35,7 @@ class Child:
         """It joins the process group, or else starts a session, out of reach of Ctrl-C."""
         self.inbox = inbox
         self.process = subprocess.Popen(
-            [sys.executable, "-u", "-c", START, *sys.path],
+            [sys.executable, "-c", START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=process_group,
@@ -66,6 +67,14 @@ class Child:
             self.inbox.put(Message(self, "died", None))
 
 
+class _Lossy(FileIO):
+    def write(self, data: Any) -> int:
+        """A `print` that cannot be written is no reason to lose an answer."""
+        with suppress(OSError):
+            super().write(data)
+        return len(data)
+
+
 def send(topic: Topic, content: object) -> None:
     """From within a child: put a message in its parent's inbox."""
     _parent.write(pickle.dumps((topic, content)))
@@ -79,6 +88,7 @@ def serve() -> None:
     # What the calls read is empty, and what they print goes to standard error.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    sys.stdout = TextIOWrapper(_Lossy(1, "w"), errors="backslashreplace", write_through=True)
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         while True:

@@ -111,6 +111,14 @@ def test_some_other_file_is_refused_and_left_as_it_was(out, content):
     assert out.read_bytes() == content
 
 
+@pytest.mark.parametrize("note", [b"my notes", b'{"mine": 1'])
+def test_a_last_line_of_someone_elses_is_kept(out, note):
+    content = b'{"version": 1, "key": "a", "status": "unknown"}\n' + note
+    out.write_bytes(content)
+    assert bench().stderr.startswith("out.jsonl:2: is not a result")
+    assert out.read_bytes() == content
+
+
 def test_two_runs_cannot_share_a_results_file(out):
     with open_results(out):
         assert "another bench is writing" in bench().stderr

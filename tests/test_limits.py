@@ -1,6 +1,8 @@
 """Limits and Ctrl-C end any phase cleanly. How promptly is for the benchmarks to show."""
 
 import json
+import math
+import os
 import shlex
 import signal
 import subprocess
@@ -10,8 +12,10 @@ import threading
 import pytest
 from drawn import agents, open_field
 
-from cpsolve import solve
+from cpsolve import DisagreementError, solve
 from cpsolve.engine.catalog import source
+from cpsolve.limits import Limits, checkpoint, run_within
+from cpsolve.output import write_whole
 from cpsolve.puzzles.agents.formats import halloween
 
 SHUTTLE = agents("#.################.# .......abcCBA.......")
@@ -134,6 +138,7 @@ def test_a_closed_pipe_is_quiet():
     [
         ("--plan-out a.in < a.in", 2, "a.in: is also an input; name another file\n", EASY),
         ("--plan-out a.in >> a.in < b.in", 0, "", f"{EASY}2\n0:(0,0),\n1:(1,0),\n2:(2,0),\n"),
+        ("a.in --no-such-option 2>&-", 2, "", EASY),
         ("a.in >&-", 2, "cpsolve: standard output is closed\n", EASY),
         pytest.param(
             *("a.in > /dev/full", 2, "cpsolve: No space left on device\n", EASY),
@@ -148,6 +153,44 @@ def test_redirections_lose_nothing(tmp_path, redirected, exit_code, message, kep
     done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (exit_code, message)
     assert (tmp_path / "a.in").read_text() == kept
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("redirected", ["2>&-", "2>/dev/full"])
+def test_answers_do_not_need_standard_error(tmp_path, redirected):
+    model = model_that(tmp_path, "    print('building')\n    model = CpModel()\n")
+    line = (
+        f"{shlex.join([sys.executable, '-m', 'cpsolve', 'solve', '--model', model])} {redirected}"
+    )
+    done = subprocess.run(line, shell=True, input=EASY * 2, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "2\n2\n")
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelled_out(tmp_path):
+    (tmp_path / "迷路.in").write_text(EASY)
+    process = cpsolve(
+        "check", "迷路.in", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert process.communicate() == ("\\u8ff7\\u8def.in: 1 case, format halloween\n", "")
+
+
+def test_a_replaced_file_keeps_its_mode(tmp_path):
+    (path := tmp_path / "plan.txt").touch()
+    path.chmod(0o640)
+    write_whole(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o640)
+
+
+def test_an_error_raised_as_a_limit_strikes_is_not_hidden():
+    def work():
+        try:
+            while True:
+                checkpoint()
+        finally:
+            raise DisagreementError("found late")
+
+    with pytest.raises(DisagreementError, match="found late"):
+        run_within(work, Limits(0.01, math.inf))
 
 
 def test_nothing_is_imported_before_the_command_can_catch_ctrl_c():
