@@ -1,7 +1,8 @@
 """What a model file is given, and what it gives back.
 
 A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must be
-feasible exactly when some plan takes at most `len(candidates) - 1` steps: the horizon.
+feasible exactly when some plan takes at most `len(candidates) - 1` steps: the horizon. For
+Rush Hour and for a user's own puzzle there are no candidates, and `build` gets the horizon itself.
 
 The candidates are the positions worth a variable. Pruning has removed some that no plan of that
 length can use; it promises nothing about the rest, except that no collection is empty.
