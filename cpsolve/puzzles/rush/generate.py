@@ -31,7 +31,7 @@ def generate(recipe: Recipe, rng: Random) -> Rush:
     def propose(best: _Arranged | None) -> _Arranged | None:
         afresh = rng.random() < 0.2
         puzzle = draw() if best is None or afresh else _changed(recipe, rng, best.puzzle)
-        return puzzle and _hardest_arrangement(puzzle)
+        return _hardest_arrangement(puzzle) if puzzle else None
 
     if recipe.min_steps:
         return climb(recipe.min_steps, propose, lambda each, _: (each.steps, each.states)).puzzle
