@@ -66,7 +66,7 @@ def test_a_title_does_not_shift_the_line_in_a_message():
         (b"\xef\xbb\xbf \r\n", "1: the file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", "3: this is a binary file"),
         (bytes(64), "1: this is a binary file"),
-        ("1 1\n0 0\n".encode("utf-16")[:-1], "2: the file is cut short"),
+        ("1 1\n0 0\n".encode("utf-16")[:-1], "1: the file is binary, or is utf-16 text cut short"),
     ],
 )
 def test_what_is_not_text_is_refused(content, message):
@@ -93,9 +93,13 @@ def test_an_endless_pipe_is_read_only_up_to_the_limit(monkeypatch):
         cpsolve.read("-")
 
 
-def test_read_lines_decodes_any_table(tmp_path):
-    (tmp_path / "table").write_text("a\tb\r\n\r\nc\r\n", encoding="utf-16")
-    assert read_lines(tmp_path / "table") == ["a\tb", "", "c"]
+@pytest.mark.parametrize("lines", [["A"], ["é"], ["Été\tà", "", "c"]])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_even_a_tiny_file_keeps_its_letters_in_any_encoding(tmp_path, encoding, lines):
+    (tmp_path / "table").write_bytes("\r\n".join(lines).encode(encoding))
+    assert read_lines(tmp_path / "table") == lines
 
 
 @pytest.mark.parametrize(

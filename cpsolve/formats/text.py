@@ -3,7 +3,7 @@
 What the formats tolerate in common is here, so each parser sees clean lines.
 """
 
-import codecs
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -22,14 +22,10 @@ Line = tuple[int, str]
 NUMBERS = r"\(?[-+]?[0-9][-+0-9\s,;().]*$"
 """A pattern for a first line that holds only numbers."""
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# A byte that is not UTF-8 arrives escaped. Western code pages number their letters as Unicode does.
+_ESCAPED = {chr(0xDC00 + byte): chr(byte) for byte in range(0x80, 0x100)}
 _LOOKALIKES = {
+    **_ESCAPED,
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
     **dict.fromkeys("\ufeff\u200b", ""),
     "\u2212": "-",
@@ -208,7 +204,8 @@ def to_source(content: str | bytes, name: str, limit: Limit = limits.FILE_BYTES)
             raise source.error(_line_of(text, control), "this is a binary file, not text")
     for odd, plain in _LOOKALIKES.items():
         if odd in text:
-            source.note(_line_of(text, odd), f"the character U+{ord(odd):04X} is not plain ASCII")
+            code = ord(_ESCAPED.get(odd, odd))
+            source.note(_line_of(text, odd), f"the character U+{code:04X} is not plain ASCII")
             text = text.replace(odd, plain)
     source.require_within(limits.LINES.most + 1, text.count("\n"), limits.LINES)
     source.lines = text.split("\n")
@@ -218,31 +215,13 @@ def to_source(content: str | bytes, name: str, limit: Limit = limits.FILE_BYTES)
 
 
 def _decode(source: Source, content: bytes) -> str:
-    encoding = _wide_encoding(content)
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding is None:
-            # An old Windows code page: they agree on the non-breaking space, and titles are unread.
-            return content.decode("latin-1")
-        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise source.error(line, f"the file is cut short, or is not {encoding} text") from None
-    if encoding:
+    encoding = json.detect_encoding(content)  # UTF-8, -16 or -32, with or without a mark.
+    if encoding != "utf-8":
         source.note(1, f"the file is {encoding}, not plain ASCII")
-    return text
-
-
-def _wide_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows by the zero in every other byte.
-    even, odd = content[0:8:2], content[1:8:2]
-    if odd and all(even) and not any(odd):
-        return "utf-16-le"
-    if odd and all(odd) and not any(even):
-        return "utf-16-be"
-    return None
+    try:
+        return content.decode(encoding, "surrogateescape")
+    except UnicodeDecodeError:
+        raise source.error(1, f"the file is binary, or is {encoding} text cut short") from None
 
 
 def _line_of(text: str, character: str) -> int:
