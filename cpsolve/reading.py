@@ -1,6 +1,5 @@
 """Recognises a file's format and hands it to that format's parser."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,8 +12,7 @@ from cpsolve.puzzle_type import Format
 from cpsolve.puzzles import FORMATS, Puzzle, own
 from cpsolve.python_file import PythonFile
 from cpsolve.settings import whole_number
-
-_OPENING = re.compile("|".join(filter(None, (each.opening for each in FORMATS.values()))), re.I)
+from cpsolve.words import listed
 
 
 @dataclass(frozen=True)
@@ -93,13 +91,14 @@ def _document(
         source.drop_footer()
         source.require_data()
     hints = [] if named else list(_formats_to_name(source))
-    if named is None or named.opening:
-        source.skip_title(_OPENING)
     try:
-        format = named or _recognise(source)
+        if named and named.opening:
+            source.skip_title(named.opening)
+        format = named or recognise(source)
         for option, value in (("agents", agents), ("map", map_file)):
             if value is not None and option not in format.options:
-                cause = f"--{option} is for Moving AI scenarios, but the format here is"
+                takers = (each.name for each in FORMATS.values() if option in each.options)
+                cause = f"--{option} is for {listed(takers)} files, but the format here is"
                 raise source.error(source.first, f"{cause} {format.name}")
         cases = format.parse(source)
     except InputError as error:
@@ -111,9 +110,15 @@ def _document(
     return Document(list(cases.values()), format, source.name, files, tuple(cases), notes, warnings)
 
 
-def _recognise(source: Source) -> Format[Any]:
+def recognise(source: Source) -> Format[Any]:
+    """Also moves past any title. Raises `InputError` if the text is in no format."""
     for format in FORMATS.values():
-        if format.recognise and format.recognise(source):
+        # What is a title to one format is data to another, so each looks at a copy.
+        view = replace(source, notes={})
+        if format.opening:
+            view.skip_title(format.opening)
+        if format.recognise and format.recognise(view):
+            source.start_at(view.first)
             return format
     line, text = next(source.filled())
     raise source.error(

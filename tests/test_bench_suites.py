@@ -70,6 +70,22 @@ def test_each_case_in_a_folder_is_an_instance_with_its_own_text_and_answer(tmp_p
     assert all(cpsolve.parse(instance.text) == [instance.puzzle] for instance in instances)
 
 
+def test_a_folder_with_no_in_files_gives_its_path_finding_instances(table):
+    folder = table.parent
+    (folder / "c.txt").write_text("1 3\n. . .\n1\n0 0 0 2\n")
+    (folder / "c.out").write_text("2\n")
+    (folder / "k.txt").write_text("map_file=t.map\nagents=1\n0,0,3,0\n9,9,9,9\n")
+    (folder / "notes.txt").write_text("Run these first.\n")
+    (folder / "plan.yaml").write_text("schedule:\n  agent0:\n  - {x: 0, y: 0, t: 0}\n")
+    instances = read_suite(folder)
+    read = [(instance.name, instance.optimum, len(instance.warnings)) for instance in instances]
+    assert read == [("c.txt", 2, 0), ("k.txt", None, 1), ("t.scen", None, 0)]
+    assert all(cpsolve.parse(instance.text) == [instance.puzzle] for instance in instances)
+    assert read_suite(folder / "c.txt") == instances[:1]
+    (folder / "t.in").write_text(MAP + SCENARIO)
+    assert [instance.name for instance in read_suite(folder)] == ["t.in"]
+
+
 def test_answers_must_be_as_many_as_cases(tmp_path):
     (tmp_path / "two.in").write_text(TWO_CASES)
     (tmp_path / "two.out").write_text("2\n")

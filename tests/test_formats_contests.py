@@ -153,17 +153,64 @@ def test_a_picture_keeps_its_letters_and_counts_rows_from_the_top(title):
     assert cpsolve.parse(title + "zzK\nz.K\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
 
 
-def test_a_top_row_of_several_pieces_is_not_a_title():
-    assert cpsolve.parse("ABCD\nEEEE\n")[0].names == tuple("ABCDE")
+def drawn(text, **options):
+    """The rows of the picture that was read."""
+    (puzzle,) = cpsolve.parse(text, **options)
+    letters = {
+        cell: name for name, own in zip(puzzle.names, puzzle.pieces, strict=True) for cell in own
+    }
+    width, height = (max(axis) + 1 for axis in zip(*letters, strict=True))
+    return " ".join("".join(letters.get((x, y), ".") for x in range(width)) for y in range(height))
+
+
+@pytest.mark.parametrize("title", ["", "Sample Input\n", "Input\n", "Level 3\n", "two hooks\n"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *["AB", "Aa", "xyz", "ABA AAA", "aba aaa", "ABCD EEEE", "dace bbbb", "RRGG BBBB"],
+        *["AACB BAAB CBAB", "OXO OOO", "SNEJ SSEE", "AAB.C AABBC", "ooooBo AAooBo oooooo"],
+        "..B.CC..B...AAB...DDD..E.....E.....E",
+    ],
+)
+def test_what_is_plainly_a_picture_is_recognised(title, rows):
+    assert drawn(title + rows.replace(" ", "\n")) == rows
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *["error", "OK", "foo", "KeyError", "main.py", "hello world"],
+        *["Box ABA AAA", "BOX ABA AAA", "map aba aaa", "ABA AAA End"],
+    ],
+)
+def test_a_row_that_could_be_a_word_is_read_only_when_the_format_is_named(rows):
+    text = rows.replace(" ", "\n")
+    assert "could be a word or a row; end a title with ':', or give --format pic" in refusal(text)
+    assert drawn(text, format="picture") == rows
+
+
+def test_naming_the_format_drops_no_line_that_could_be_a_row():
+    assert drawn("Input\nAAAAB\n", format="picture") == "Input AAAAB"
+    assert drawn("Input\nAAB\n", format="picture") == "AAB"
+    assert refusal("CDCDE G\nA.B...A\n", format="picture").startswith("in:1: ' ' is not")
+
+
+def test_a_picture_that_spells_a_word_is_written_so_that_it_is_recognised():
+    written = picture.write(cpsolve.parse("Box\nAAA\nEnd\n", format="picture"))
+    assert drawn(written) == "... Box AAA End"
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Hooks\nAABB.\n", "in:1: 'Hooks' could be a word or a row of pieces"),
+        ("Hooks\nAABB.\n", "in:1: 'Hooks' could be a word or a row"),
         ("garbage\n", "in:1: 'garbage' could be a word"),
         ("just some words\n", "in:1: 'just some words' does not begin a puzzle"),
         ("AAA BBB\nA.....B\n", "in:1: 'AAA BBB' does not begin a puzzle"),
+        ("CDCDE G\nA.B...A\nAAAAAAA\n", "in:1: 'CDCDE G' does not begin a puzzle"),
+        ("XOX O\nAAAAAAAA\n", "in:1: 'XOX O' does not begin a puzzle"),
+        ("You may copy this as long as you\nkeep the\nnotice.\n", "in:3: 'notice.' could be"),
+        ("def nothing():\n    pass\n", "in:2: 'pass' could be a word"),
         ("AAB\nA B\n", "in:2: ' ' is not a piece's letter"),
         ("AAB\nA.\n", "in:2: row has 2 characters but line 1 has 3"),
         ("AA\n BB\n", "in:2: row is not indented like line 1"),
@@ -184,9 +231,9 @@ def test_a_named_format_overrides_recognition():
     assert refusal(BLOCKS, format="halloween").startswith("in:2: the map ends after 0 rows")
     assert refusal(MAZE, format="unlock").startswith("in:2: expected a cell's")
     assert refusal(MAZE, format="mapf").startswith("in:1: expected `version 1`")
-    assert refusal(BLOCKS, format="picture").startswith("in:1: '2 1 1' does not begin")
+    assert refusal(BLOCKS, format="picture").startswith("in:1: '2' is not a piece's letter")
 
 
 @pytest.mark.parametrize(("option", "value"), [("agents", 1), ("map", "some.map")])
 def test_scenario_options_are_refused_for_other_formats(option, value):
-    assert refusal(MAZE, **{option: value}).startswith(f"in:1: --{option} is for Moving AI")
+    assert refusal(MAZE, **{option: value}).endswith("mapf files, but the format here is halloween")

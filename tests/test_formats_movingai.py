@@ -45,6 +45,8 @@ def test_only_the_rows_asked_for_are_judged(load):
         ("C:\\maps\\yard.map", "d/yard.map", {}),
         ("../maps/yard.map", "maps/yard.map", {}),
         ("back yard 2.map", "d/back yard 2.map", {}),
+        ("yard.map", "d/map/yard.map", {}),
+        ("yard.map", "maps/yard.map", {}),
         ("yard.map", "other.map", {"map": "other.map"}),
     ],
 )
@@ -68,6 +70,30 @@ def test_header_words_come_in_any_case_or_order(load, header):
     assert load(scenario, header + MAP.partition("map\n")[2]).puzzles == [PUZZLE]
 
 
+@pytest.mark.parametrize("size", ["0\t0", "4\t4", "3\t4"])
+def test_a_size_that_is_not_the_maps_gets_one_warning(load, size):
+    document = load(SCENARIO.replace("4\t3", size))
+    (warning,) = document.warnings
+    assert document.puzzles == [PUZZLE]
+    assert warning.startswith(f"d/yard.scen:2: the scenario is for a map {size[0]} wide")
+
+
+@pytest.mark.parametrize("name", ["yard.map", "back yard.map"])
+def test_the_length_column_may_be_missing_from_every_row(load, name):
+    scenario = SCENARIO.replace("\t2.41", "").replace("\t2\n0", "\t2 \n0").replace("\t2\n", "\n")
+    document = load(scenario.replace("yard.map", name), map_path=f"d/{name}")
+    assert (document.puzzles, document.warnings) == ([PUZZLE], ())
+
+
+def test_a_tenth_column_is_not_taken_for_a_wrong_size():
+    with pytest.raises(InputError, match="are the columns bucket, map"):
+        cpsolve.parse(MAP + "version 1\n0 yard.map 4 3 1 1 0 0 1 7\n")
+
+
+def test_a_robot_runners_station_is_floor(load):
+    assert load(map_text=MAP.replace("G", "E")).puzzles == [PUZZLE]
+
+
 def test_one_text_may_hold_the_map_and_then_its_scenario():
     assert cpsolve.parse(MAP + SCENARIO) == [PUZZLE]
     assert cpsolve.parse(MAP.rstrip() + SCENARIO) == [PUZZLE]
@@ -83,7 +109,7 @@ def test_one_text_may_hold_the_map_and_then_its_scenario():
         ("0\t0\t1\t2", "0\t0.5\t1\t2", "2: expected a map's size, a start and a goal"),
         ("yard.map", "gone.map", "2: the map 'gone.map' is not in d/; name it with --map"),
         ("yard.map\t4\t3\t1", "b.map\t4\t3\t1", "3: the map is 'b.map' here"),
-        ("4\t3\t1", "3\t4\t1", "3: the scenario is for a map 3 wide and 4 high"),
+        (SCENARIO, "version 1\n0 yard.map 3 0 0 1 1 0\n", "2: the scenario is for a map 3 wide"),
         ("1\t0\t3\t0", "0\t0\t3\t0", "3: agent 1 has the same start (0, 0) as agent 0 on line 2"),
         ("1\t0\t3\t0", "1\t0\t1\t2", "3: agent 1 has the same goal (1, 2) as agent 0 on line 2"),
         ("1\t0\t3\t0", "1\t0\t-1\t0", "3: agent 1's goal (-1, 0) is outside the map"),

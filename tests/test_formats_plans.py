@@ -13,6 +13,13 @@ PLAN = (((0, 0), (2, 1)), ((1, 0), (2, -1)))
 STEPS = "0:(0,0),(2,1),\n1:(1,0),(2,-1),\n"
 
 
+def schedule(**paths):
+    return "schedule:\n" + "".join(
+        f"  {name}:\n" + "".join(f"  - {{x: {x}, y: {y}, t: {t}}}\n" for x, y, t in path)
+        for name, path in paths.items()
+    )
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(text):
@@ -54,6 +61,43 @@ def test_other_solvers_steps_are_read(read, text):
     assert [claim.plan for claim in read(text)] == [PLAN]
 
 
+def test_paths_give_the_row_first_and_a_short_one_waits_at_its_end(read):
+    text = "Agent 0: (0,1)->(0,2)->(1,2)->\nAgent 1:(5, 4) -> (5, 3)\n"
+    plan = (((1, 0), (4, 5)), ((2, 0), (3, 5)), ((2, 1), (3, 5)))
+    assert read(text * 2) == [Claim(plan, None, None, 1), Claim(plan, None, None, 3)]
+
+
+def test_a_schedule_may_give_a_wait_by_its_ends(read):
+    text = "statistics:\n  cost: 3\n" + schedule(a=[(1, 2, 0), (1, 2, 2), (1, 3, 3)], b=[(5, 4, 0)])
+    assert read(text)[0].plan == (*[((1, 2), (5, 4))] * 3, ((1, 3), (5, 4)))
+
+
+def test_a_schedule_with_an_agent_left_out_claims_no_plan(read):
+    (claim,) = read(schedule(a=[(0, 0, 0)]) + "  b:\n    []\n")
+    assert (claim.plan, claim.status) == (None, "unknown")
+
+
+@pytest.mark.parametrize(
+    ("written", "names", "outcome"),
+    [
+        ("a b", "b a", [1, 0]),
+        ("agent0 agent1", "agent1 agent0", [1, 0]),
+        ("agent1 agent0", "0 1", [1, 0]),
+        ("b a", "a b c", [1, 0]),
+        ("agent0 agent1", "agent1 agent2", "the puzzle has no 'agent0'"),
+        ("p q", "a b", "the puzzle has no 'p'"),
+        ("a c", "a b c", "there is no path for 'b'"),
+    ],
+)
+def test_a_schedule_is_matched_to_the_agents_by_name(read, written, names, outcome):
+    (claim,) = read(schedule(**{name: [(x, 0, 0)] for x, name in enumerate(written.split())}))
+    if isinstance(outcome, str):
+        with pytest.raises(InputError, match=f"plan:1: {outcome}"):
+            claim.in_order(names.split())
+    else:
+        assert [x for x, _ in claim.in_order(names.split()).plan[0]] == outcome
+
+
 def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
     assert read(STEPS + "solved=0\nsolution=\n" + STEPS) == [
         Claim(PLAN, None, None, 1),
@@ -86,6 +130,15 @@ def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
         (STEPS[:-4], 2, "expected JSON, or a step"),
         (STEPS[:-8], 2, "step 1 has 1 position but step 0 has 2"),
         (STEPS.replace("1:", "2:"), 2, "expected step 1, found step 2"),
+        ("Agent 0: (0,0)->\nAgent 2: (1,1)->\n", 2, "expected agent 1, found agent 2"),
+        ("Agent 0: (0,0)->(1,\n", 1, "expected a path such as"),
+        ("Agent 0: (0,0)->\nAgent 1: \n", 2, "expected a path such as"),
+        (schedule(a=[(0, 0, 1)]), 3, "a state of 'a' has t: 1, but t: 0 was expected"),
+        (schedule(a=[(0, 0, 0), (1, 0, 2)]), 4, "a state of 'a' has t: 2, but t: 1"),
+        (schedule(a=[(0, 0, 0), (0, 0, 0)]), 4, "a state of 'a' has t: 0, but t: 1"),
+        (schedule(a=[(0, 0.5, 0)]), 3, "'y' must be a plain whole number"),
+        (schedule(a=[(0, 0, 0), (0, 0, 10**9)]), 4, "too large"),
+        (schedule(**{f"a{n}": [(0, 0, 0), (0, 0, 10**6)] for n in range(30)}), 4, "too large"),
         ("1:(0,0),\n", 1, "expected step 0, found step 1"),
     ],
     ids=lambda value: str(value)[:30],

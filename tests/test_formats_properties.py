@@ -73,6 +73,11 @@ TEXTS = {
     "unlock": drawings().map(lambda puzzle: unlock.write([puzzle])),
     "picture": drawings().map(lambda puzzle: picture.write([puzzle])),
     "mapf": mazes().map(as_mapf),
+    "course": st.just("2 3\n. . @\n@ . .\n2\n0 1 1 2\n0 0 1 1\n"),
+    "yaml": st.just(
+        "map:\n dimensions: [3, 1]\n obstacles:\n - [2, 0]\n"
+        "agents:\n- start: &a [0, 0]\n  goal: *a\n"
+    ),
 }
 
 
@@ -142,7 +147,10 @@ def test_mangled_text_gives_a_puzzle_or_names_a_line(format, data):
 @seeded
 @given(
     text=mangled(
-        any_plan.map(plans.write_visualizer) | any_plan.map(lambda p: json.dumps({"plan": p}))
+        any_plan.map(plans.write_visualizer)
+        | any_plan.map(lambda p: json.dumps({"plan": p}))
+        | st.just("Agent 0: (0,0)->(0,1)->\nAgent 1: (1,1)->\n")
+        | st.just("schedule:\n a:\n - {x: 0, y: 0, t: 0}\n - {x: 1, y: 0, t: 1}\n")
     )
 )
 def test_a_mangled_plan_gives_a_claim_or_names_a_line(tmp_path_factory, text):

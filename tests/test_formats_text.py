@@ -20,6 +20,9 @@ CLEAN = {
     "unlock": "2 1 1\n0 0\n0 1\n1 0\n4 4\n",
     "picture": "AAB\nA.B\n",
     "mapf": "type octile\nheight 1\nwidth 3\nmap\n..@\nversion 1\n0\tm.map\t3\t1\t0\t0\t1\t0\t1\n",
+    "course": "2 3\n. . @\n@ . .\n1\n0 1 1 2\n",
+    "yaml": "map:\n  dimensions: [3, 1]\n  obstacles: []\n"
+    "agents:\n- {start: [0, 0], goal: [2, 0]}\n",
 }
 HABITS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
@@ -111,6 +114,15 @@ def test_even_a_tiny_file_keeps_its_letters_in_any_encoding(tmp_path, encoding, 
         ("type octile\nheight 9000\nwidth 9000\nmap\n", limits.MAP_CELLS),
         ("version 1\n0 m.map 9000 9000 0 0 1 1 0\n", limits.MAP_CELLS),
         ("version 1\n" + "0 m.map 2 2 0 0 1 1 0\n" * 20_001, limits.AGENTS),
+        ("9000 9000\n. .\n", limits.MAP_CELLS),
+        ("1 1\n.\n20001\n", limits.AGENTS),
+        ("map_file=m.map\nagents=20001\n", limits.AGENTS),
+        ("agents: []\nmap: {dimensions: [9000, 9000], obstacles: []}", limits.MAP_CELLS),
+        ("agents:\n- start: " + "[" * 21 + "]" * 21, limits.YAML_DEPTH),
+        (
+            "map:\n- start: &0 [1]\n" + "".join(f"- &{n + 1} [*{n}, *{n}]\n" for n in range(60)),
+            limits.YAML_VALUES,
+        ),
         ("2 1 1\naA\n" * 10_001, limits.CASES),
         ("1000000000 1 1\n0 0\n", limits.PIECE_CELLS),
         (("A" * 1000 + "\n") * 201, limits.PIECE_CELLS),
@@ -127,7 +139,9 @@ def test_a_size_past_its_limit_is_refused_even_if_only_claimed(text, limit):
         cpsolve.parse(text)
 
 
-def test_the_examples_in_the_manual_are_read_as_it_says():
+def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tee.map").write_text("height 2\nwidth 3\nmap\n...\n@.@\n")
     manual = (Path(__file__).parents[1] / "docs/formats.md").read_text()
     examples = re.findall(
         r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL

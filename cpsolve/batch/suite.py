@@ -1,4 +1,4 @@
-"""Reads a suite: a table of scenarios, or a folder of contest inputs."""
+"""Reads a suite: a table of scenarios, or a folder of inputs."""
 
 import csv
 import re
@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from cpsolve.errors import InputError
-from cpsolve.formats.text import quote, read_lines
+from cpsolve.formats.text import quote, read_lines, read_source
 from cpsolve.puzzle_type import Format
 from cpsolve.puzzles import Puzzle
-from cpsolve.reading import Document, load
+from cpsolve.reading import Document, load, recognise
 from cpsolve.words import count
 
 STEM = "instance"
 COLUMNS = ("map", "scenario", "agents", "optimum")
+OTHER_SUFFIXES = (".scen", ".txt", ".yaml", ".yml")
 NO_VALUE = ("", "-", "?", "na", "n/a", "nan", "none", "null", "unknown")
 
 
@@ -30,23 +31,40 @@ class Instance:
     optimum: int | None  # The known answer; -1 if it is known to be unsolvable.
     files: tuple[Path, ...]
     format: str | None = None  # That of `text`, where it has to be named.
+    warnings: tuple[str, ...] = ()  # From reading it.
 
 
 def read_suite(path: Path, format: Format[Any] | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
     if path.is_dir():
-        files = [file for file in sorted(path.rglob("[!.]*.[iI][nN]")) if not file.is_dir()]
+        found = [file for file in sorted(path.rglob("[!.]*")) if not file.is_dir()]
+        # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
+        files = [file for file in found if file.suffix.lower() == ".in"]
+        files = files or list(filter(_lists_agents, found))
         if not files:
-            raise InputError(str(path), None, "holds no NAME.in files; name a table instead")
+            cause = "holds no NAME.in files and no path-finding instances; name a table instead"
+            raise InputError(str(path), None, cause)
         return [
             case for file in files for case in _cases(file, str(file.relative_to(path)), format)
         ]
-    if path.suffix.lower() == ".in":
+    if path.suffix.lower() == ".in" or _lists_agents(path):
         return list(_cases(path, path.name, format))
     instances = [_row_instance(path, line, row) for line, row in _rows(path)]
     if not instances:
         raise InputError(str(path), None, "has no rows below its header")
     return instances
+
+
+def _lists_agents(file: Path) -> bool:
+    """Whether it is a path-finding instance, and not the notes or plans that lie among those."""
+    if file.suffix.lower() not in OTHER_SUFFIXES:
+        return False
+    try:
+        source = read_source(file)
+        source.require_data()
+        return "agents" in recognise(source).options
+    except InputError:
+        return file.suffix.lower() == ".scen"  # That is nothing else, so its fault is reported.
 
 
 def _cases(file: Path, name: str, format: Format[Any] | None) -> Iterator[Instance]:
@@ -63,6 +81,7 @@ def _cases(file: Path, name: str, format: Format[Any] | None) -> Iterator[Instan
             optimum=optimum,
             files=(*document.files, answers),
             format=format.name if format and not format.opening else None,
+            warnings=document.warnings,
         )
 
 
@@ -134,6 +153,7 @@ def _row_instance(path: Path, line: int, row: dict[str, str]) -> Instance:
         text=_alone(document, puzzle),
         optimum=_number(row["optimum"], "optimum", -1, path, line),
         files=(path, *document.files),
+        warnings=document.warnings,
     )
 
 

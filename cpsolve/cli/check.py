@@ -63,6 +63,7 @@ def command(
 
 
 def _judge(puzzle: Puzzle, claim: Claim) -> tuple[bool, str]:
+    claim = claim.in_order(puzzle.names)
     if claim.plan is None:
         if claim.status in ("optimal", "feasible") or claim.steps not in (None, -1):
             return False, "claims a solution, but gives no plan"
@@ -71,5 +72,8 @@ def _judge(puzzle: Puzzle, claim: Claim) -> tuple[bool, str]:
     if fault := false_claim(kind, puzzle, claim.plan, claim.steps, claim.status):
         if kind.companions and pieces < len(puzzle.names):
             fault += f"; for a part of a scenario give --agents {pieces}"
+        swapped = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
+        if not (kind.file or false_claim(kind, puzzle, swapped, claim.steps, claim.status)):
+            fault += "; swapping x and y would mend it"
         return False, fault
     return True, f"legal, {count(len(claim.plan) - 1, 'step')}"

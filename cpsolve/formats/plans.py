@@ -1,22 +1,23 @@
-"""Plans from any solver: JSON results, or the lines that mapf-visualizer reads.
+"""Plans from any solver: JSON results, the lines that mapf-visualizer reads, or paths.
 
 Only the form is judged here. Whether a plan is legal is the checker's business.
 """
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.formats import limits
+from cpsolve.errors import InputError
+from cpsolve.formats import limits, paths
 from cpsolve.formats.text import Source, quote, read_source
 from cpsolve.grid import Cell, Plan
 from cpsolve.result import JSON_VERSION
 from cpsolve.words import count
 
-_FIRST_LINE = re.compile(r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:|\w[\w-]*\s*=")
+_FIRST_LINE = r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:\s*\(|\w[\w-]*\s*=|" + paths.FIRST_LINE
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
 _STEP = re.compile(r"([0-9]{1,9})\s*:(.*)")
 # The visualizer allows a heading after the position, as in (1,2,X_PLUS).
@@ -32,6 +33,25 @@ class Claim:
     steps: int | None
     status: str | None
     line: int
+    names: tuple[str, ...] = ()  # Whose each position is, if the file says.
+    file: str = field(default="", compare=False)
+
+    def in_order(self, names: Sequence[str]) -> "Claim":
+        """With its positions in the order of a puzzle's names, or of the first few of them."""
+        if not self.plan or not self.names:
+            return self
+        places = {name: place for place, name in enumerate(self.names)}
+        wanted = list(names[: len(places)])
+        if places.keys().isdisjoint(names):
+            # libMultiRobotPlanning numbers the agents in its output, whatever they were called.
+            wanted = [f"agent{number}" for number in range(len(wanted))]
+        known = {*names, *wanted}
+        if strangers := [name for name in places if name not in known]:
+            raise InputError(self.file, self.line, f"the puzzle has no {quote(strangers[0])}")
+        if missing := [name for name in wanted if name not in places]:
+            raise InputError(self.file, self.line, f"there is no path for {quote(missing[0])}")
+        plan = tuple(tuple(state[places[name]] for name in wanted) for state in self.plan)
+        return replace(self, plan=plan, names=tuple(wanted))
 
 
 def read(path: str | Path) -> list[Claim]:
@@ -39,8 +59,15 @@ def read(path: str | Path) -> list[Claim]:
     source = read_source(path, limits.PLAN_BYTES)
     source.drop_footer()
     source.require_data()
-    if source.skip_title(_FIRST_LINE).startswith(("{", "[")):
+    first = source.skip_title(_FIRST_LINE)
+    if first.startswith(("{", "[")):
         claims = [_json_claim(source, line, value) for line, value in _json_values(source)]
+    elif re.match(paths.FIRST_LINE, first):
+        claims = [Claim(plan, None, None, line) for line, plan in paths.arrow_plans(source)]
+    elif not first and source.holds(paths.SCHEDULE):
+        source.skip_title(paths.YAML_LINE)
+        names, plan = paths.schedule(source)
+        claims = [Claim(plan, None, None if plan else "unknown", source.first, names, source.name)]
     else:
         claims = _visualizer_claims(source)
     if not claims:
@@ -132,9 +159,8 @@ def _visualizer_claims(source: Source) -> list[Claim]:
             continue
         match = _STEP.fullmatch(text)
         if not match or not match[2] or _POSITION.sub("", match[2]).strip():
-            raise source.error(
-                line, f"expected JSON, or a step such as `0:(5,16),(21,29),`, found {quote(text)}"
-            )
+            forms = "JSON, or a step such as `0:(5,16),(21,29),`, or paths, or a YAML `schedule`"
+            raise source.error(line, f"expected {forms}, found {quote(text)}")
         step = int(match[1])
         if step == 0:
             states = plans[line] = []

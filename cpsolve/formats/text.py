@@ -64,6 +64,11 @@ class Source:
     def opens_with(self, pattern: str) -> bool:
         return bool(re.match(pattern, next(self.filled())[1], re.IGNORECASE))
 
+    def holds(self, pattern: str) -> bool:
+        """Whether a line near the top begins with the pattern."""
+        top = islice(self.filled(), limits.TITLE_LINES.most)
+        return any(re.match(pattern, text[:_LONGEST_TITLE], re.IGNORECASE) for _, text in top)
+
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause)
 
@@ -83,7 +88,7 @@ class Source:
         self.require_within(line, max(width, height), limits.MAP_SIDE)
         self.require_within(line, width * height, limits.MAP_CELLS)
 
-    def numbers(self, line: int, text: str, expected: str) -> list[int]:
+    def numbers(self, line: int, text: str, expected: str, exactly: int | None = None) -> list[int]:
         """The whole numbers that make up `text`, apart by spaces, tabs, commas or brackets."""
         spaced = text.translate(_SEPARATORS) if is_numeric(text) else ""
         words = spaced.split(maxsplit=limits.NUMBERS.most)
@@ -92,20 +97,20 @@ class Source:
             values = list(map(int, words))
         except ValueError:
             values = []
-        if not values:
+        if not values or exactly not in (None, len(values)):
             raise self.error(line, f"expected {expected}, found {quote(text)}")
         self.require_within(line, max(map(abs, values)), limits.NUMBER)
         if spaced != text:
             self.note(line, "numbers are separated by punctuation, not by spaces")
         return values
 
-    def skip_title(self, data: re.Pattern[str]) -> str:
-        """Move past a title to the first line that `data` matches, and return that line.
+    def skip_title(self, opening: str) -> str:
+        """Move past a title to the first line that `opening` matches, and return that line.
 
         If something that is no title comes first, stay put and return "".
         """
         for line, text in islice(self.filled(), limits.TITLE_LINES.most):
-            if data.match(text):
+            if re.match(opening, text, re.IGNORECASE):
                 self.start_at(line)
                 return text
             if not is_title(text):

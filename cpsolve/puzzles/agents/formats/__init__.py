@@ -6,7 +6,7 @@ from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS
 from cpsolve.puzzle_type import Contest, Format, Generator
 from cpsolve.puzzles.agents import guarantees
-from cpsolve.puzzles.agents.formats import halloween, movingai
+from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirobot, pibt, terrain
 from cpsolve.puzzles.agents.generate import generate
 from cpsolve.puzzles.agents.shrink import smaller
 
@@ -32,7 +32,7 @@ MAPF = Format(
     name="mapf",
     parse=movingai.parse,
     write=movingai.write,
-    opening=movingai.FIRST_LINE,
+    opening=terrain.FIRST_LINE,
     recognise=movingai.recognise,
     options=("agents", "map"),
     companions=movingai.files,
@@ -40,10 +40,38 @@ MAPF = Format(
         generate=partial(generate, contest=False),
         sizes=range(2, 2049),
         most_pieces=limits.AGENTS.most,
-        read_map=movingai.read_map,
+        read_map=terrain.read_map,
         varies=True,
     ),
     smaller=smaller,
 )
 
-FORMATS = (HALLOWEEN, MAPF)
+YAML = Format(
+    name="yaml",
+    parse=multirobot.parse,
+    opening=multirobot.FIRST_LINE,
+    recognise=multirobot.recognise,
+    options=("agents",),
+    plain=MAPF,
+)
+
+PIBT = Format(
+    name="pibt",
+    parse=pibt.parse,
+    opening=pibt.FIRST_LINE,
+    recognise=pibt.recognise,
+    options=("agents", "map"),
+    plain=MAPF,
+)
+
+COURSE = Format(
+    name="course",
+    parse=course.parse,
+    opening=NUMBERS,
+    recognise=course.recognise,
+    options=("agents",),
+    plain=MAPF,
+)
+
+# The first three go first, as the contests' formats would take their headers for titles or counts.
+FORMATS = (YAML, PIBT, COURSE, HALLOWEEN, MAPF)

@@ -36,9 +36,7 @@ def _cases(source: Source) -> Iterator[tuple[int, Agents]]:
     lines = source.numbered()
     headers = ((line, text) for line, text in lines if text.strip())
     for cases, (line, header) in enumerate(headers):
-        numbers = source.numbers(line, header, _HEADER)
-        if len(numbers) != 3:
-            raise source.error(line, f"expected {_HEADER}, found {quote(header)}")
+        numbers = source.numbers(line, header, _HEADER, exactly=3)
         if not any(numbers):
             for extra, text in headers:
                 raise source.error(extra, f"{quote(text)} follows the `0 0 0` that ends the input")

@@ -1,48 +1,38 @@
 """Moving AI benchmarks: a `.scen` file lists the agents, and names the `.map` they walk on."""
 
-import filecmp
-import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from cpsolve.formats import limits
-from cpsolve.formats.text import Line, Source, quote, read_source
+from cpsolve.formats.text import Line, Source, quote
 from cpsolve.grid import Cell
+from cpsolve.puzzles.agents.formats import terrain
+from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.words import count
 
-FIRST_LINE = r"(version\s+[0-9.]+|type\s+octile|(height|width)\s+[-+]?[0-9]+)$"
-"""A pattern for the line that opens a scenario or a map."""
-
-_MAP_WORDS = ("type", "height", "width", "map")
-_VERSION = re.compile("version", re.IGNORECASE)
-_STRANGER = re.compile("[^.GS@OTW]")
-# Water cannot be entered from land, so it is a wall to every agent that starts on land.
-_TERRAIN = str.maketrans("GS@OTW", "..####")
 _COLUMNS = "bucket, map, width, height, start x, start y, goal x, goal y, length"
+_NUMBER_AT_THE_END = re.compile(r"(^|\s)[-+]?[0-9]+[,;]?$")
 
 
 class _Row(NamedTuple):
-    line: int
     map_name: str
     size: Cell
-    start: Cell
-    goal: Cell
+    trip: Trip
+    has_length: bool
 
 
 def recognise(source: Source) -> bool:
-    return source.opens_with(FIRST_LINE)
+    return source.opens_with(terrain.FIRST_LINE)
 
 
 def parse(source: Source) -> dict[int, Agents]:
     lines = source.filled()
     first = next(lines)
-    terrain = None
-    if _first_word(first[1]) in _MAP_WORDS:
-        terrain, after = _terrain(source, chain([first], lines))
+    grid = None
+    if terrain.is_header(first[1]):
+        grid, after = terrain.parse(source, chain([first], lines))
         if after is None:
             raise source.error(
                 first[0], "this is a map, which has no agents; give its scenario (.scen) instead"
@@ -52,161 +42,64 @@ def parse(source: Source) -> dict[int, Agents]:
         first = after
     if not re.fullmatch(r"version\s+1(\.0*)?", first[1], re.IGNORECASE):
         raise source.error(first[0], f"expected `version 1`, found {quote(first[1])}")
-    rows = _rows(source, lines, first[0], source.agents)
-    if terrain is not None:
-        return {source.first: _puzzle(source, rows, terrain, "the map above")}
-    folder = source.files[0].parent if source.files else Path()
-    path = source.map_file or _find_map(source, folder, rows[0])
-    source.files.append(path)
-    return {source.first: _puzzle(source, rows, _read_map(path), str(path))}
+    rows = _rows(source, lines, first[0])
+    grid = grid or terrain.named(source, rows[0].trip.line, rows[0].map_name)
+    _compare_sizes(source, rows, len(grid[0]), len(grid))
+    return {source.first: place(source, [row.trip for row in rows], grid)}
 
 
-def read_map(path: Path) -> tuple[str, ...]:
-    """A map file alone, as rows of `#` and `.`."""
-    return tuple(row.translate(_TERRAIN) for row in _read_map(path))
-
-
-def _first_word(text: str) -> str:
-    return text.split(maxsplit=1)[0].lower()
-
-
-def _rows(source: Source, lines: Iterator[Line], header: int, agents: int | None) -> list[_Row]:
-    source.require_within(header, agents or 0, limits.AGENTS)
+def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_Row]:
+    source.require_within(header, source.agents or 0, limits.AGENTS)
     rows: list[_Row] = []
-    for line, text in islice(lines, agents):
+    line = header
+    for line, text in islice(lines, source.agents):
         source.require_within(line, len(rows) + 1, limits.AGENTS)
-        # Split from both ends, as a map's name may hold spaces.
-        front, *columns = text.rsplit(maxsplit=7)
-        bucket_and_name = front.split(maxsplit=1)
-        if len(bucket_and_name) + len(columns) != 9:
-            raise source.error(line, f"expected 9 columns ({_COLUMNS}), found {quote(text)}")
-        expected = "a map's size, a start and a goal in whole numbers"
-        numbers = source.numbers(line, " ".join(columns[:6]), expected)
-        if len(numbers) != 6:
-            raise source.error(line, f"expected {expected}, found {quote(text)}")
-        row = _Row(line, bucket_and_name[1], *zip(numbers[::2], numbers[1::2], strict=True))
-        source.require_map_size(line, *row.size)
+        # The first row decides for all, so that one which is cut short is not taken as whole.
+        row = _row(source, line, text, rows[0].has_length if rows else _has_length(text))
         if rows and row.map_name != rows[0].map_name:
             raise source.error(
                 line,
                 f"the map is {quote(row.map_name)} here, "
-                f"but {quote(rows[0].map_name)} on line {rows[0].line}",
+                f"but {quote(rows[0].map_name)} on line {rows[0].trip.line}",
             )
         rows.append(row)
-    if not rows:
-        raise source.error(header, "the scenario has no agents")
-    if agents and len(rows) < agents:
-        raise source.error(
-            rows[-1].line, f"{agents} agents were asked for, but the scenario has only {len(rows)}"
+    return asked_for(source, line, rows)
+
+
+def _has_length(text: str) -> bool:
+    """Whether the seventh word from the end is the width, and not the end of the map's name."""
+    words = text.rsplit(maxsplit=8)
+    return len(words) > 8 and bool(_NUMBER_AT_THE_END.search(words[-7]))
+
+
+def _row(source: Source, line: int, text: str, has_length: bool) -> _Row:
+    # Split from both ends, as a map's name may hold spaces.
+    front, *columns = text.rsplit(maxsplit=6 + has_length)
+    bucket_and_name = front.split(maxsplit=1)
+    if len(bucket_and_name) + len(columns) != 8 + has_length:
+        names = _COLUMNS if has_length else _COLUMNS.replace("length", "and maybe a length")
+        cause = f"expected {8 + has_length} columns ({names}), found {quote(text)}"
+        raise source.error(line, cause)
+    expected = "a map's size, a start and a goal in whole numbers"
+    numbers = source.numbers(line, " ".join(columns[:6]), expected, exactly=6)
+    size, start, goal = zip(numbers[::2], numbers[1::2], strict=True)
+    source.require_map_size(line, max(size[0], 1), max(size[1], 1))
+    return _Row(bucket_and_name[1], size, Trip(line, start, goal), has_length)
+
+
+def _compare_sizes(source: Source, rows: Sequence[_Row], width: int, height: int) -> None:
+    """Solvers ignore the size, so people write any. But it also shows when columns have slid."""
+    wrong = [row for row in rows if row.size != (width, height)]
+    for row in wrong:
+        line = row.trip.line
+        cause = (
+            f"the scenario is for a map {row.size[0]} wide and {row.size[1]} high, "
+            f"but its map is {width} wide and {height} high"
         )
-    return rows
-
-
-def _find_map(source: Source, folder: Path, row: _Row) -> Path:
-    written = PureWindowsPath(row.map_name)  # It understands both kinds of slash.
-    places = (folder / written.name, folder / written.as_posix())
-    found = [place for place in places if os.path.isfile(place)]
-    if not found:
-        raise source.error(
-            row.line, f"the map {quote(row.map_name)} is not in {folder}/; name it with --map"
-        )
-    readable = all(os.access(place, os.R_OK) for place in found)
-    if readable and not filecmp.cmp(found[0], found[-1]):
-        raise source.error(row.line, f"the map could be {found[0]} or {found[1]}; give --map")
-    return found[0]
-
-
-def _read_map(path: Path) -> list[str]:
-    source = read_source(path)
-    source.drop_footer()
-    source.require_data()
-    source.skip_title(re.compile(FIRST_LINE, re.IGNORECASE))
-    terrain, after = _terrain(source, source.filled())
-    if after is not None:
-        raise source.error(after[0], "a scenario follows the map; give this file with no --map")
-    return terrain
-
-
-def _terrain(source: Source, lines: Iterator[Line]) -> tuple[list[str], Line | None]:
-    """A map's rows, and the `version` line below them if there is one."""
-    size: dict[str, int] = {}
-    line = source.first
-    for line, text in lines:
-        word = _first_word(text)
-        if word not in _MAP_WORDS:
-            lines = chain([(line, text)], lines)
-            break
-        if word in ("height", "width"):
-            numbers = source.numbers(line, text[len(word) :], f"the map's {word}")
-            if word in size or len(numbers) != 1:
-                raise source.error(line, f"the header gives more than one {word}")
-            size[word] = numbers[0]
-            source.require_map_size(line, size.get("width", 1), size.get("height", 1))
-    if len(size) < 2:
-        raise source.error(line, "expected a map's header, with its `height` and `width`")
-    width, height = size["width"], size["height"]
-    rows: list[str] = []
-    after = None
-    for line, text in lines:
-        # `cat` joins the last row and `version` when the map has no final newline.
-        if version := _VERSION.search(text):
-            text, after = text[: version.start()], (line, text[version.start() :])
-            if not text:
-                break
-        if len(rows) == height:
-            raise source.error(line, f"the map has more rows than its height of {height}")
-        if stranger := _STRANGER.search(text):
-            raise source.error(line, f"{stranger[0]!r} is not a terrain: . G S @ O T or W")
-        if len(text) != width:
-            raise source.error(
-                line, f"row has {count(len(text), 'character')} but the header says {width}"
-            )
-        rows.append(text)
-        if after:
-            break
-    if len(rows) < height:
-        raise source.error(
-            line, f"the map ends after {count(len(rows), 'row')} but the header says {height}"
-        )
-    return rows, after
-
-
-def _puzzle(source: Source, rows: list[_Row], terrain: list[str], map_name: str) -> Agents:
-    grid = tuple(row.translate(_TERRAIN) for row in terrain)
-    width, height = len(grid[0]), len(grid)
-
-    def fault(x: int, y: int) -> str | None:
-        if not (0 <= x < width and 0 <= y < height):
-            return "outside the map"
-        if grid[y][x] == ".":
-            return None
-        return "on water, which counts as a wall" if terrain[y][x] == "W" else "on a wall"
-
-    taken: dict[tuple[str, Cell], int] = {}
-    for agent, row in enumerate(rows):
-        if row.size != (width, height):
-            raise source.error(
-                row.line,
-                f"the scenario is for a map {row.size[0]} wide and {row.size[1]} high, "
-                f"but {map_name} is {width} wide and {height} high",
-            )
-        for end, cell in (("start", row.start), ("goal", row.goal)):
-            if where := fault(*cell):
-                mends = not any(fault(y, x) for r in rows for x, y in (r.start, r.goal))
-                hint = "; swapping x and y would mend it (x is the column, y the row)" * mends
-                raise source.error(row.line, f"agent {agent}'s {end} {cell} is {where}{hint}")
-            if (other := taken.setdefault((end, cell), agent)) != agent:
-                raise source.error(
-                    row.line,
-                    f"agent {agent} has the same {end} {cell} "
-                    f"as agent {other} on line {rows[other].line}",
-                )
-    return Agents(
-        rows=grid,
-        starts=tuple(row.start for row in rows),
-        goals=tuple(row.goal for row in rows),
-        lines=tuple(row.line for row in rows),
-    )
+        if _NUMBER_AT_THE_END.search(row.map_name) or (any(row.size) and not row.has_length):
+            raise source.error(line, f"{cause}; are the columns {_COLUMNS}?")
+        if row is wrong[0]:
+            source.warn(line, f"{cause}; the map's own size is used")
 
 
 def write(cases: Sequence[Agents]) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
-from string import ascii_letters, ascii_lowercase, ascii_uppercase
+from itertools import islice, takewhile
+from string import ascii_lowercase, ascii_uppercase
 
 from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, is_rule, is_title, quote
@@ -12,17 +12,28 @@ from cpsolve.grid import Cell
 from cpsolve.puzzles.blocks.puzzle import Blocks
 from cpsolve.words import count
 
+_NAMES = ascii_uppercase + ascii_lowercase
 _LETTER = re.compile("[A-Za-z]")
 _STRANGER = re.compile("[^A-Za-z.]")
 _HEADING = re.compile(r"\W*(sample|input|example|puzzle|picture|blocks|test|case)\b", re.IGNORECASE)
+# A word is capitalised, or in one case with a vowel. Rows, not words, start `AB` or repeat letters.
+_WORD = re.compile(r"(?!AB|Aa|(.)\1|.*(.)\2\2)(([A-Z]|(?=.*[aeiou]))[a-z]+|(?=.*[EIOU]|.+A)[A-Z]+)")
+_ADVICE = "end a title with ':', or give --format picture for rows of letters and '.'"
 
 
 def recognise(source: Source) -> bool:
-    return True  # It has no header, and is asked last.
+    """It has no header and is asked last, so it says why a text is not plainly a picture."""
+    lines, rows = zip(*_rows(source, sure=False), strict=True)
+    if _STRANGER.search(rows[0]):
+        raise source.error(lines[0], f"{quote(rows[0])} does not begin a puzzle; {_ADVICE}")
+    for line, inwards in ((lines[0], rows), (lines[-1], rows[::-1])):
+        if _is_wordy(*inwards):
+            raise source.error(line, f"{quote(inwards[0])} could be a word or a row; {_ADVICE}")
+    return True
 
 
 def parse(source: Source) -> dict[int, Blocks]:
-    rows = _rows(source)
+    rows = _rows(source, sure=True)
     top, width = rows[0][0], len(rows[0][1])
     indent = source.lines[top - 1].index(rows[0][1])
     source.require_map_size(top, width, len(rows))
@@ -30,21 +41,14 @@ def parse(source: Source) -> dict[int, Blocks]:
     filled = 0
     for y, (line, row) in enumerate(rows):
         if stranger := _STRANGER.search(row):
-            raise source.error(
-                line, f"{stranger[0]!r} is not a piece's letter or '.' for an empty cell"
-            )
+            raise source.error(line, f"{stranger[0]!r} is not a piece's letter, or '.' for empty")
         if line != top + y:
-            raise source.error(
-                top + y, "a blank line splits the picture; a file holds one, and '.' is empty"
-            )
+            raise source.error(top + y, "a blank line splits the picture; use '.' for empty")
         if source.lines[line - 1].index(row) != indent:
             raise source.error(line, f"row is not indented like line {top}; use '.' for empty")
         if len(row) != width:
-            raise source.error(
-                line,
-                f"row has {count(len(row), 'character')} but line {top} has {width}; "
-                "fill the picture to a rectangle with '.'",
-            )
+            cause = f"row has {count(len(row), 'character')} but line {top} has {width}"
+            raise source.error(line, f"{cause}; fill the picture to a rectangle with '.'")
         filled += width - row.count(".")
         source.require_within(line, filled, limits.PIECE_CELLS)
         for match in _LETTER.finditer(row):
@@ -60,39 +64,33 @@ def parse(source: Source) -> dict[int, Blocks]:
     return {top: puzzle}
 
 
-def _rows(source: Source) -> list[Line]:
-    """The lines below the title. Both are made of letters, so a doubtful line is refused."""
+def _rows(source: Source, *, sure: bool) -> list[Line]:
+    """The lines below the title. If `sure` that it is a picture, even `Input` may be a row."""
     rows = list(islice(source.filled(), limits.TITLE_LINES.most + limits.MAP_SIDE.most))
-    drawn = {line: text for line, text in rows if not _STRANGER.search(text)}
-    for index, (line, text) in enumerate(rows[: limits.TITLE_LINES.most]):
-        if "." not in text and _HEADING.match(text) and is_title(text):
-            continue
-        below = "".join(row for other, row in drawn.items() if other > line)
-        if line not in drawn:
-            if is_title(text) and (is_rule(text) or _is_wordy(text, below)):
-                continue
-            break
-        if "." not in text and _is_wordy(text, below):
-            raise source.error(
-                line,
-                f"{quote(text)} could be a word or a row of pieces; "
-                "end a title with ':', or put a row of '.' above the picture",
-            )
-        source.start_at(line)
-        return rows[index:]
-    raise source.error(
-        line,
-        f"{quote(text)} does not begin a puzzle; expected `width height ghosts`, cell counts, "
-        "`version 1`, or a picture of only letters and '.'",
-    )
+    source.require_within(rows[0][0], max(len(text) for _, text in rows), limits.MAP_SIDE)
+    while len(rows) > 1 and is_title(rows[0][1]) and _is_above(rows[0][1], rows[-1][1], sure):
+        del rows[0]
+    source.start_at(rows[0][0])
+    return rows
 
 
-def _is_wordy(text: str, below: str) -> bool:
-    """Whether the line has four letters of its own that are not just A, B, C, D."""
-    own = "".join(
-        sorted(letter for letter in set(text) if letter.isalpha() and letter not in below)
-    )
-    return len(own) >= 4 and own not in ascii_letters
+def _is_above(text: str, row: str, sure: bool) -> bool:
+    wordy, heading = not _STRANGER.search(row) and _is_wordy(text, row), bool(_HEADING.match(text))
+    if not _STRANGER.search(text):
+        return heading and text.isalpha() and (len(text) != len(row) or (wordy and not sure))
+    alike = len(text) <= len(row) and ((text + row).isupper() or (text + row).islower())
+    return heading or is_rule(text) or text.endswith(":") or (wordy and not alike)
+
+
+def _is_wordy(text: str, beside: str = "", *others: str) -> bool:
+    """Letters in a word stand alone. Pieces are mostly larger, or are named A, B, C in turn."""
+    letters = set().union(text, beside, *others)
+    for word in re.findall(r"[^\W\d_]{3,}|^\w\w$", text):
+        lone = {letter for letter in set(word) if letter * 2 not in word and letter not in beside}
+        odd = lone - set(takewhile(letters.__contains__, _NAMES[26 * word.islower() :]))
+        if len(odd) > 3 or (odd and len(lone) > bool(beside) and _WORD.fullmatch(word)):
+            return 2 * sum(map(str.__eq__, text, beside)) < len(text)  # Or it joins the next row.
+    return False
 
 
 def write(cases: Sequence[Blocks]) -> str:
@@ -100,7 +98,7 @@ def write(cases: Sequence[Blocks]) -> str:
     (puzzle,) = cases
     names = puzzle.names
     if len(set(names)) < len(names) or not all(map(_LETTER.fullmatch, names)):
-        names = tuple(ascii_uppercase + ascii_lowercase)[: len(names)]
+        names = tuple(_NAMES)[: len(names)]
     if len(names) < len(puzzle.pieces):
         raise ValueError("a picture has letters for only 52 pieces")
     down = -1 if puzzle.y_up else 1
@@ -110,6 +108,5 @@ def write(cases: Sequence[Blocks]) -> str:
     if len(xs) * len(ys) > limits.MAP_CELLS.most:
         raise ValueError("the pieces are too far apart to draw")
     rows = ["".join(letters.get((x, y), ".") for x in xs) for y in ys]
-    if "." not in rows[0] and (_HEADING.match(rows[0]) or _is_wordy(rows[0], "".join(rows[1:]))):
-        rows.insert(0, "." * len(xs))  # Or the top row would be taken for a title.
-    return "\n".join([*rows, ""])
+    margin = ["." * len(xs)] * (_is_wordy(*rows) or _is_wordy(*rows[::-1]))  # To be recognised.
+    return "\n".join([*margin, *rows, *margin, ""])

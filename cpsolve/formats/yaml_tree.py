@@ -1,0 +1,120 @@
+"""YAML as the safe loader's tree of nodes, which know their lines. No object is constructed.
+
+The library is slow to import, so import this module only once a file is known to be YAML.
+"""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+import yaml
+
+from cpsolve.errors import InputError
+from cpsolve.formats import limits
+from cpsolve.formats.text import Source, quote
+
+_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+_TAG = re.compile(r"tag:yaml.org,2002:(map|seq|str|int|float|bool|null|python/(tuple|list))")
+# With a leading zero, a number is octal to some loaders and decimal to others.
+_WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(\.0*)?")
+
+
+@dataclass(frozen=True)
+class Value:
+    """A node, and what messages call it."""
+
+    source: Source
+    node: yaml.Node
+    name: str
+
+    @property
+    def line(self) -> int:
+        return self.source.first + int(self.node.start_mark.line)
+
+    def error(self, cause: str) -> InputError:
+        return self.source.error(self.line, f"{self.name} {cause}")
+
+    def is_empty(self) -> bool:
+        return not self.node.value or self.node.tag.endswith(":null")
+
+    def fields(self, *required: str) -> dict[str, "Value"]:
+        if not isinstance(self.node, yaml.MappingNode):
+            raise self.error("must hold `key: value` pairs")
+        fields: dict[str, Value] = {}
+        for left, right in self.node.value:
+            key = Value(self.source, left, "a key")
+            name = key.text()
+            if name in fields:
+                raise key.error(f"is repeated: {quote(name)}")
+            if name == "<<":
+                raise key.error("merges others with `<<`; write them out")
+            fields[name] = Value(self.source, right, quote(name))
+        for name in required:
+            if name not in fields:
+                raise self.error(f"has no {name!r}")
+        return fields
+
+    def items(self, each: str) -> list["Value"]:
+        if self.is_empty():
+            return []
+        if not isinstance(self.node, yaml.SequenceNode):
+            raise self.error("must be a list")
+        return [Value(self.source, node, each) for node in self.node.value]
+
+    def text(self) -> str:
+        if not isinstance(self.node, yaml.ScalarNode):
+            raise self.error("must be a single value")
+        return str(self.node.value)
+
+    def whole(self) -> int:
+        if not (match := _WHOLE.fullmatch(self.text())):
+            raise self.error(f"must be a plain whole number, not {quote(self.text())}")
+        return int(match[1])
+
+    def pair(self) -> tuple[int, int]:
+        if not isinstance(self.node, yaml.SequenceNode) or len(self.node.value) != 2:
+            raise self.error("must be two whole numbers, as in [3, 2]")
+        x, y = self.items(f"each part of {self.name}")
+        return x.whole(), y.whole()
+
+
+def load(source: Source) -> Value:
+    text = textwrap.dedent("".join(f"{text.rstrip()}\n" for _, text in source.numbered()))
+    try:
+        _require_small(source, text)
+        root = yaml.compose(text, _LOADER)
+    except yaml.MarkedYAMLError as error:
+        line = source.first + (error.problem_mark.line if error.problem_mark else 0)
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        raise source.error(min(line, len(source.lines)), f"bad YAML: {cause}") from None
+    except (yaml.YAMLError, UnicodeError):
+        raise source.error(source.first, "bad YAML: it holds an unprintable character") from None
+    if root is None:
+        raise source.error(source.first, "the file holds only comments")
+    return Value(source, root, "the file")
+
+
+def _require_small(source: Source, text: str) -> None:
+    """Count before a tree is built: deep nesting would crash the loader, and aliases multiply."""
+    values = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []  # Each anchor, and the count of values before it.
+    for event in yaml.parse(text, _LOADER):
+        line = source.first + (event.start_mark.line if event.start_mark else 0)
+        if (tag := getattr(event, "tag", None)) and not _TAG.fullmatch(tag):
+            raise source.error(line, f"the YAML tag {quote(tag)} is not plain data")
+        if isinstance(event, yaml.ScalarEvent):
+            values += 1
+            sizes[event.anchor] = 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            values += 1
+            source.require_within(line, len(opened), limits.YAML_DEPTH)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in sizes:
+                raise source.error(line, "bad YAML: the alias names no finished value above it")
+            values += sizes[event.anchor]
+        source.require_within(line, values, limits.YAML_VALUES)

@@ -1,0 +1,84 @@
+"""Puts a list of agents on a map, for the formats that give starts and goals as numbers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from cpsolve.formats import limits
+from cpsolve.formats.text import Source
+from cpsolve.grid import Cell
+from cpsolve.puzzles.agents.formats.terrain import as_rows
+from cpsolve.puzzles.agents.puzzle import Agents
+
+T = TypeVar("T")
+
+
+class Trip(NamedTuple):
+    """One agent, with its cells in the file's own order of axes."""
+
+    line: int
+    start: Cell
+    goal: Cell
+
+
+def read_trip(source: Source, line: int, text: str, expected: str) -> Trip:
+    numbers = source.numbers(line, text, expected, exactly=4)
+    return Trip(line, (numbers[0], numbers[1]), (numbers[2], numbers[3]))
+
+
+def asked_for(source: Source, line: int, agents: Sequence[T]) -> Sequence[T]:
+    """The first `--agents` of the agents, or all."""
+    if not agents:
+        raise source.error(line, "the scenario has no agents")
+    wanted = source.agents or len(agents)
+    source.require_within(line, wanted, limits.AGENTS)
+    if len(agents) < wanted:
+        raise source.error(
+            line, f"{wanted} agents were asked for, but the scenario has only {len(agents)}"
+        )
+    return agents[:wanted]
+
+
+def place(
+    source: Source,
+    trips: Sequence[Trip],
+    terrain: Sequence[str],
+    *,
+    names: Sequence[str] = (),
+    row_first: bool = False,
+) -> Agents:
+    rows = as_rows(terrain)
+    names = names or [str(agent) for agent in range(len(trips))]
+    axes = "row and column" if row_first else "x and y"
+    order = "the row comes first" if row_first else "x is the column, y the row"
+
+    def as_xy(cell: Cell) -> Cell:
+        return (cell[1], cell[0]) if row_first else cell
+
+    def fault(cell: Cell) -> str | None:
+        x, y = as_xy(cell)
+        if not (0 <= x < len(rows[0]) and 0 <= y < len(rows)):
+            return "outside the map"
+        if rows[y][x] == ".":
+            return None
+        return "on water, which counts as a wall" if terrain[y][x] == "W" else "on a wall"
+
+    taken: dict[tuple[str, Cell], int] = {}
+    for agent, (name, trip) in enumerate(zip(names, trips, strict=True)):
+        for end, cell in (("start", trip.start), ("goal", trip.goal)):
+            if where := fault(cell):
+                mends = not any(fault((b, a)) for t in trips for a, b in (t.start, t.goal))
+                hint = f"; swapping {axes} would mend it ({order})" * mends
+                raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
+            if (other := taken.setdefault((end, cell), agent)) != agent:
+                raise source.error(
+                    trip.line,
+                    f"agent {name} has the same {end} {cell} "
+                    f"as agent {names[other]} on line {trips[other].line}",
+                )
+    return Agents(
+        rows=rows,
+        starts=tuple(as_xy(trip.start) for trip in trips),
+        goals=tuple(as_xy(trip.goal) for trip in trips),
+        names=tuple(names),
+        lines=tuple(trip.line for trip in trips),
+    )
