@@ -73,6 +73,11 @@ def test_yaml_may_use_an_alias_as_python_writes_one(load):
     assert load(text).puzzles[0].starts == ((3, 0), (1, 1))
 
 
+def test_yaml_indented_with_tabs_is_refused_with_that_cause(load):
+    with pytest.raises(InputError, match=r"^in:9: bad YAML: .* not tabs"):
+        load(YAML.replace("  dimensions", "\tdimensions"))
+
+
 @pytest.mark.parametrize("title", ["map:", "agents=1", "seed=3", "# Agents"])
 def test_a_title_like_another_formats_key_is_still_a_title(title):
     assert cpsolve.parse(f"{title}\n2 1 1\naA\n") == [Agents(("..",), [(0, 0)], [(1, 0)], ["a"])]

@@ -22,6 +22,7 @@ def test_quick_commands_import_nothing_heavy(words):
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert imported & {"click", "numpy", "ortools", "rich", "PIL", "distributed"} == {"click"}
+    assert "yaml" not in imported
 
 
 def test_the_api_page_names_everything_public_and_its_example_runs(capsys):

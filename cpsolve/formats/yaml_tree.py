@@ -86,7 +86,9 @@ def load(source: Source) -> Value:
     except yaml.MarkedYAMLError as error:
         line = source.first + (error.problem_mark.line if error.problem_mark else 0)
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        raise source.error(min(line, len(source.lines)), f"bad YAML: {cause}") from None
+        line = min(line, len(source.lines))
+        hint = "; indent with spaces, not tabs" * ("\t" in source.lines[line - 1].rstrip())
+        raise source.error(line, f"bad YAML: {cause}{hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise source.error(source.first, "bad YAML: it holds an unprintable character") from None
     if root is None:
