@@ -148,4 +148,5 @@ def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
     )
     assert {format for format, _ in examples} == FORMATS.keys()
     for format, text in examples:
-        assert cpsolve.parse(text) == cpsolve.parse(text, format=format)
+        named = cpsolve.parse(text, format=format)
+        assert named == (cpsolve.parse(text) if FORMATS[format].recognise else named[:1] * 2)

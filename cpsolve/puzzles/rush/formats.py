@@ -1,6 +1,5 @@
 """Boards on one line each, or drawn row by row. docs/formats.md describes them."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from math import isqrt
@@ -14,7 +13,7 @@ from cpsolve.puzzles.rush.shrink import smaller
 from cpsolve.words import count
 
 # A board with a mistake in it must be refused, and not skipped as a title.
-_NO_TITLE = re.compile(r"[A-Za-z.]+$|.*(AA|\.\.|oo[A-Z])")
+_NO_TITLE = r"[a-z.]+$|.*(?-i:AA|\.\.|oo[A-Z])"
 
 
 def parse(source: Source) -> dict[int, Rush]:
