@@ -6,6 +6,9 @@ Rush Hour and for a user's own puzzle there are no candidates, and `build` gets 
 
 The candidates are the positions worth a variable. Pruning has removed some that no plan of that
 length can use; it promises nothing about the rest, except that no collection is empty.
+
+A file is refused under an optional rule, such as `puzzle.no_following`, unless it lists that rule:
+`SUPPORTS = {"no_following"}`.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -21,18 +21,23 @@ from cpsolve.models import AgentCandidates, Encoding
 
 Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[agent][cell].
 
+SUPPORTS = {"no_following", "leave_at_goal"}  # The optional rules that this model knows.
+
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     at = position_variables(model, puzzle, candidates)
     stand_on(model, at[0], puzzle.starts)
     stand_on(model, at[-1], puzzle.goals)
-    for now in at:
+    fills = leave_at_goal(model, puzzle, at) if puzzle.leave_at_goal else at
+    for now, filled in zip(at, fills, strict=True):
         stand_on_one_cell(model, now)
-        never_share_a_cell(model, now)
+        never_share_a_cell(model, filled)
     for t, (now, then) in enumerate(pairwise(at)):
         wait_or_step_to_a_neighbour(model, puzzle, now, then)
         never_swap(model, puzzle, now, then, t)
+        if puzzle.no_following:
+            never_follow(model, fills[t], fills[t + 1], t)
     return Encoding(model, decode=partial(read_plan, at))
 
 
@@ -100,6 +105,30 @@ def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) 
                 model.add_bool_or(~now[agent][u], ~then[agent][v], u_to_v)
             for agent in backward:
                 model.add_bool_or(~now[agent][v], ~then[agent][u], ~u_to_v)
+
+
+def never_follow(model: CpModel, now: Layer, then: Layer, t: int) -> None:
+    """Whoever fills a cell that was in use a step earlier must be the agent that used it."""
+    shared = sorted(set[Cell]().union(*now) & set[Cell]().union(*then))
+    in_use = {cell: model.new_bool_var(f"in_use[{t}][{cell[0]},{cell[1]}]") for cell in shared}
+    for before, after in zip(now, then, strict=True):
+        for cell in filter(in_use.__contains__, before):
+            model.add_implication(before[cell], in_use[cell])
+        for cell in filter(in_use.__contains__, after):
+            model.add_bool_or(~after[cell], ~in_use[cell], before.get(cell, False))
+
+
+def leave_at_goal(model: CpModel, puzzle: Agents, at: list[Layer]) -> list[Layer]:
+    """An agent stays listed on its goal, but the layers returned have it fill that cell once."""
+    fills = [[dict(places) for places in now] for now in at]
+    for t, (now, then) in enumerate(pairwise(at), 1):
+        for agent, goal in enumerate(puzzle.goals):
+            if goal in now[agent]:
+                was_there, is_there = now[agent][goal], then[agent].get(goal, False)
+                model.add_implication(was_there, is_there)
+                fills[t][agent][goal] = arrives = model.new_bool_var(f"arrives[{t}][{agent}]")
+                model.add(arrives == is_there - was_there)
+    return fills
 
 
 def read_plan(at: list[Layer], solver: CpSolver) -> Plan:

@@ -11,7 +11,7 @@ smaller, but the rules are complete without any pruning.
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, Domain, IntVar
 
@@ -21,18 +21,23 @@ from cpsolve.models import AgentCandidates, Encoding
 Layer = list[IntVar]  # One step's variables: layer[agent].
 Moves = list[set[tuple[int, int]]]  # One step's possible (from, to) numbers: moves[agent].
 
+SUPPORTS = {"no_following", "leave_at_goal"}  # The optional rules that this model knows.
+
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     cell = position_variables(model, puzzle, candidates)
     stand_on(model, puzzle, cell[0], puzzle.starts)
     stand_on(model, puzzle, cell[-1], puzzle.goals)
-    for now in cell:
+    fills = leave_at_goal(model, puzzle, cell) if puzzle.leave_at_goal else cell
+    for now in fills:
         never_share_a_cell(model, now)
     for t, (now, then) in enumerate(pairwise(cell)):
         moves = [possible_moves(puzzle, cells) for cells in candidates[t]]
         wait_or_step_to_a_neighbour(model, moves, now, then)
         never_swap(model, moves, now, then)
+        if puzzle.no_following:
+            never_follow(model, fills[t], fills[t + 1])
     return Encoding(model, decode=partial(read_plan, puzzle, cell))
 
 
@@ -83,6 +88,30 @@ def never_swap(model: CpModel, moves: Moves, now: Layer, then: Layer) -> None:
         swaps = sorted((u, v, v, u) for u, v in moves[a] if u != v and (v, u) in moves[b])
         if swaps:
             model.add_forbidden_assignments([now[a], then[a], now[b], then[b]], swaps)
+
+
+def never_follow(model: CpModel, now: Layer, then: Layer) -> None:
+    """No agent fills a cell that another filled a step earlier."""
+    for a, b in permutations(range(len(now)), 2):
+        model.add(then[a] != now[b])
+
+
+def leave_at_goal(model: CpModel, puzzle: Agents, cell: list[Layer]) -> list[Layer]:
+    """An agent stays listed on its goal. The layers returned then put it off the map."""
+    fills = [cell[0]]
+    for t, (now, then) in enumerate(pairwise(cell), 1):
+        fills.append([])
+        for agent, name in enumerate(puzzle.names):
+            goal, nowhere = number(puzzle, puzzle.goals[agent]), -1 - agent
+            gone = model.new_bool_var(f"gone[{t}][{name}]")
+            model.add(now[agent] == goal).only_enforce_if(gone)
+            model.add(now[agent] != goal).only_enforce_if(~gone)
+            model.add(then[agent] == goal).only_enforce_if(gone)
+            domain = Domain(nowhere, nowhere).union_with(then[agent].domain)
+            fills[t].append(model.new_int_var_from_domain(domain, f"fills[{t}][{name}]"))
+            model.add(fills[t][agent] == nowhere).only_enforce_if(gone)
+            model.add(fills[t][agent] == then[agent]).only_enforce_if(~gone)
+    return fills
 
 
 def read_plan(puzzle: Agents, cell: list[Layer], solver: CpSolver) -> Plan:

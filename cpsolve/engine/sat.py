@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cpsolve.checker import replay
 from cpsolve.engine.catalog import Model
+from cpsolve.engine.support import require_support
 from cpsolve.errors import IllegalPlanError, InputError
 from cpsolve.grid import Plan
 from cpsolve.ledger import Attempt, Ledger, Verdict
@@ -36,7 +37,9 @@ class Sat:
 
     @cached_property
     def model(self) -> Model:
-        return Model(self.settings.model, self.ledger.kind)
+        model = Model(self.settings.model, self.ledger.kind)
+        require_support(model.file, self.ledger.kind.rules_of(self.ledger.puzzle))
+        return model
 
     def confirmed(self, plan: Plan) -> Plan:
         """A plan that no model found, once the user's model, if any, has found it too."""

@@ -1,9 +1,10 @@
 """Breadth-first search over the joint positions of a few agents, a whole layer at a time.
 
-A state is one integer whose digits, in base `graph.size`, are the agents' cells.
+A state is one integer whose digits, in base `graph.size`, are the agents' cells. Where agents
+leave at their goals there is one more digit, for an agent that is gone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -17,14 +18,17 @@ WIDE_LAYER = 200
 
 
 class Space:
-    """The joint moves of any `agents` agents on one map."""
+    """The joint moves of `agents` agents on one map: of any, unless each has its `own_moves`."""
 
-    def __init__(self, graph: Graph, agents: int) -> None:
-        self.graph = graph
-        self.size: int = graph.size**agents
-        self.weights = [graph.size**i for i in range(agents)]
+    def __init__(
+        self, graph: Graph, agents: int, no_following: bool, own_moves: Sequence[Ints] = ()
+    ) -> None:
+        self.graph, self.no_following, self.own_moves = graph, no_following, own_moves
+        self.base = len(own_moves[0]) if own_moves else graph.size
+        self.size: int = self.base**agents
+        self.weights = [self.base**i for i in range(agents)]
         self.table: Ints | None = None
-        if agents == 2 and self.size <= TABULATED_STATES:
+        if agents == 2 and self.size <= TABULATED_STATES and not own_moves:
             # Every pair searches the same small space, in many thin layers.
             rows, reached = self._legal_moves(np.arange(self.size))
             column = np.arange(len(rows)) - np.searchsorted(rows, np.arange(self.size))[rows]
@@ -36,7 +40,7 @@ class Space:
 
     def cells(self, states: Ints, agent: int) -> Ints:
         higher = states // self.weights[agent]
-        cells: Ints = higher - higher // self.graph.size * self.graph.size
+        cells: Ints = higher - higher // self.base * self.base
         return cells
 
     def successors(self, states: Ints) -> Iterator[Ints]:
@@ -56,11 +60,17 @@ class Space:
         new: list[Ints] = []
         for agent in range(len(old)):
             here = old[agent][rows]
-            there = self.graph.neighbours.take(here, axis=0)
+            moves = self.own_moves[agent] if self.own_moves else self.graph.neighbours
+            there = moves.take(here, axis=0)
             legal = there >= 0
             for other in range(agent):
                 swap = np.where(new[other] == here, old[other][rows], -1)
                 legal &= (there != new[other][:, None]) & (there != swap[:, None])
+            for other in range(len(old)) if self.no_following else ():
+                if other != agent:
+                    legal &= there != old[other][rows][:, None]
+            if self.own_moves:  # There is room for all off the map.
+                legal |= there == self.graph.size
             chosen = np.flatnonzero(legal)
             kept = chosen // there.shape[1]
             rows = rows[kept]
@@ -85,7 +95,7 @@ class Search:
         self.depth += 1
         found = []
         crowded = self.frontier
-        if len(crowded) >= WIDE_LAYER and self.space.table is None:
+        if len(crowded) >= WIDE_LAYER and self.space.table is None and not self.space.own_moves:
             crowded, spread = self._split(crowded)
             found.append(self._move_in_turn(spread))
         for reached in self.space.successors(crowded):
@@ -104,7 +114,7 @@ class Search:
         return states[touching], states[~touching]
 
     def _move_in_turn(self, states: Ints) -> Ints:
-        """Agents that are not neighbours cannot swap, so they may as well move one by one.
+        """Agents that are not neighbours cannot swap or follow, so they may move one by one.
 
         Each halfway state is then expanded once ever, which costs 5k moves a state, not 5^k.
         """
@@ -128,55 +138,6 @@ class Search:
         fresh: Ints = states[np.all([a != b for a, b in combinations(cells, 2)], axis=0)]
         self.marks[fresh] = self.depth + 1
         return fresh
-
-
-class Group:
-    """Some agents, searched as if they were alone on the map."""
-
-    def __init__(self, space: Space, starts: Ints, goals: Ints) -> None:
-        self.space = space
-        self.start = space.state(starts)
-        # Every move can be undone, so a search from the goal gives distances to it.
-        self.back = Search(space, space.state(goals))
-
-    def distance(self) -> int | None:
-        """The group's fewest steps, or None if it has no plan."""
-        while not self.back.marks[self.start]:
-            if not len(self.back.frontier):
-                return None
-            self.back.advance()
-        return int(self.back.marks[self.start]) - 1
-
-    def visits(self, horizon: int, width: int | None) -> list[Bools]:
-        """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t.
-
-        With a width only so many states a step are followed. That keeps some plans, not all,
-        and is safe only when the horizon is the group's distance.
-        """
-        while self.back.depth < horizon and len(self.back.frontier):
-            self.back.advance()
-        forward = Search(self.space, self.start)
-        layers = []
-        while len(forward.frontier):
-            marks = self.back.marks.take(forward.frontier)
-            forward.frontier = forward.frontier[
-                (marks > 0) & (marks <= horizon - forward.depth + 1)
-            ]
-            forward.frontier = forward.frontier[:width]
-            layers.append(forward.frontier)
-            forward.advance()
-        states = np.concatenate(layers)
-        # A state can be held from its distance from the start until its last chance to leave.
-        first = np.repeat(np.arange(len(layers)), [len(layer) for layer in layers])
-        too_late = horizon + 2 - self.back.marks[states].astype(np.int64)
-        size = self.space.graph.size
-        visits = []
-        for agent in range(len(self.space.weights)):
-            cells = self.space.cells(states, agent)
-            change = np.bincount(first * size + cells, minlength=(horizon + 2) * size)
-            change -= np.bincount(too_late * size + cells, minlength=(horizon + 2) * size)
-            visits.append(change.reshape(-1, size).cumsum(axis=0).ravel() > 0)
-        return visits
 
 
 def _distinct(states: Ints) -> Ints:

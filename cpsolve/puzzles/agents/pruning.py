@@ -1,6 +1,7 @@
 """Bounds and candidates for agents."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, combinations, islice, pairwise, product, takewhile
 from math import comb, perm
 
@@ -10,9 +11,11 @@ from cpsolve.grid import Plan
 from cpsolve.limits import checkpoint
 from cpsolve.models import AgentCandidates
 from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
+from cpsolve.puzzles.agents import crowd
 from cpsolve.puzzles.agents.graph import Distances, Graph, Ints
-from cpsolve.puzzles.agents.joint import Group, Space
+from cpsolve.puzzles.agents.joint import Space
 from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.subgroup import Group
 from cpsolve.result import Proof
 from cpsolve.words import listed
 
@@ -21,7 +24,6 @@ EFFORT_PER_GROUP = 0.005
 EFFORT_PER_STATE = 0.3e-6  # For three agents. It doubles with each further one.
 MOST_GROUPS = 2000
 WIDTH_WHEN_EXACT = 4
-CONSTRAINTS_PER_CANDIDATE = 4
 
 
 class AgentPruning:
@@ -34,6 +36,8 @@ class AgentPruning:
         self.from_start = Distances(self.graph, self.starts, memory_limit // 16)
         self.to_goal = Distances(self.graph, self.goals, memory_limit // 4)
         self.state_budget = memory_limit // BYTES_PER_STATE
+        self.places = self.graph.size + 1 if puzzle.leave_at_goal else self.graph.size
+        self.constraints_per_candidate = 7 if puzzle.no_following else 4
         self.strength = 0
         self.exact = False
         self.bound = NO_BOUND
@@ -47,16 +51,21 @@ class AgentPruning:
             self.strength = 1
             self._search_agents()
         strength = min(strength, len(self.agents))
-        while strength > 1 and self.graph.size**strength > self.state_budget:
+        if strength > 1 and 0 < len(self.stuck) <= strength:
+            self.strength = len(self.stuck)
+            raise NoPlanError(self.puzzle.why_unsolvable(self.stuck), Proof.JOINT_SEARCH)
+        while strength > 1 and self.places**strength > self.state_budget:
             strength -= 1
         if strength > self.strength:
             self.strength = strength
-            self._search_groups(Space(self.graph, strength))
+            self._search_groups(Space(self.graph, strength, self.puzzle.no_following))
         self.exact = self.strength == len(self.agents)
         self._latest = None
 
     def next_rung(self) -> tuple[int, float] | None:
-        agents, cells = len(self.agents), self.graph.size
+        if self.strength and self.stuck:
+            return len(self.stuck), 0
+        agents, cells = len(self.agents), self.places
         efforts = {}
         for k in range(self.strength + 1, min(agents, self.state_budget.bit_length()) + 1):
             if comb(agents, k) <= min(MOST_GROUPS, self.state_budget // cells**k):
@@ -70,16 +79,21 @@ class AgentPruning:
             k = agents
         return k, max(efforts[k], 0.1 if k == 2 else 0.4)
 
+    @cached_property
+    def stuck(self) -> Sequence[int]:
+        """From strength 1: agents that a small search shows to have no plan, if there are any."""
+        return crowd.stuck(self.puzzle, self.graph, self.to_goal)
+
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
-            return self.unpruned(horizon) * CONSTRAINTS_PER_CANDIDATE <= most
+            return self.unpruned(horizon) * self.constraints_per_candidate <= most
         if self._groups:
-            return sum(map(len, self._visits(horizon))) * CONSTRAINTS_PER_CANDIDATE <= most
+            return sum(map(len, self._visits(horizon))) * self.constraints_per_candidate <= most
         return len(self.fitting(self.agents, horizon, most)) == len(self.agents)
 
     def fitting(self, agents: Sequence[int], horizon: int, most: float) -> Sequence[int]:
         """As many of the first of these agents as fit in a model at K = 1."""
-        most /= CONSTRAINTS_PER_CANDIDATE
+        most /= self.constraints_per_candidate
         sizes = (int(self._windows(agent, horizon)[2].sum()) for agent in agents)
         return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
 
@@ -150,7 +164,7 @@ class AgentPruning:
 
     def _search_groups(self, space: Space) -> None:
         self._groups = {}
-        fitting = min(MOST_GROUPS, self.state_budget // space.size)
+        fitting = min(MOST_GROUPS, self.state_budget // self.places**self.strength)
         for members in islice(_earliest_first(self.longest_first(), self.strength), fitting):
             self._groups[members] = self._group(members, space)
             steps = self._groups[members].distance()
@@ -163,8 +177,9 @@ class AgentPruning:
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
 
     def _group(self, members: Sequence[int], space: Space | None = None) -> Group:
-        space = space or Space(self.graph, len(members))
-        return Group(space, self.starts[list(members)], self.goals[list(members)])
+        space = space or Space(self.graph, len(members), self.puzzle.no_following)
+        starts, goals = self.starts[list(members)], self.goals[list(members)]
+        return Group(space, starts, goals, self.puzzle.leave_at_goal)
 
     def _culprits(self, members: tuple[int, ...]) -> tuple[int, ...]:
         """Name no agent that the proof does not need."""

@@ -26,6 +26,8 @@ def solve_in_groups(ledger: Ledger, pruning: AgentPruning, sat: Sat) -> None:
     """Close the ledger, or run until a limit strikes. No choice depends on the clock."""
     ledger.backend = "groups"
     strengthen(ledger, pruning, 1)
+    if sat.settings.prune is None and pruning.stuck:
+        strengthen(ledger, pruning, len(pruning.stuck))
     _Groups(ledger, pruning, sat).run()
 
 

@@ -21,17 +21,21 @@ EFFORT = 0.3
 def repair_conflict(traffic: Traffic, sat: Sat, agent: int) -> bool:
     """Remove this agent's first conflict, and add no other."""
     step = int(np.concatenate(traffic.conflicts(agent)).min())
-    puzzle = traffic.layout.pruning.puzzle
+    # A window's ends are not the goals, so nobody leaves there. That only forbids more.
+    puzzle = replace(traffic.puzzle, leave_at_goal=False)
     for size, reach, radius in WIDTHS:
         first, last = max(0, step - reach), min(traffic.horizon, step + reach)
-        placed = np.flatnonzero(traffic.paths[:, 0] >= 0)
+        placed = np.flatnonzero(traffic.fills[:, first] >= 0)
         ys, xs = np.divmod(traffic.paths[:, step - 1 : step + 1], traffic.layout.stride)
         gaps = (abs(xs - xs[agent]) + abs(ys - ys[agent])).sum(axis=1)
         nearest = placed[np.argsort(gaps[placed], kind="stable")].tolist()
         paths = {a: traffic.layout.cells(traffic.paths[a, first : last + 1]) for a in nearest}
         group, fixed = nearest[:size], nearest[size:]
 
-        taken = [{paths[a][t] for a in fixed} for t in range(last - first + 1)]
+        present = (traffic.fills[:, first : last + 1] >= 0).T.tolist()
+        taken = [{paths[a][t] for a in fixed if there[a]} for t, there in enumerate(present)]
+        if puzzle.no_following:
+            taken = [set().union(*taken[max(0, t - 1) : t + 2]) for t in range(len(taken))]
         options = {a: _candidates(puzzle, paths[a], taken, radius) for a in group}
         if not all(map(all, options.values())):
             continue

@@ -91,8 +91,11 @@ class SweepRouter:
             add(total, standing, out=total)
 
         total_at, price_at = totals.ravel().data, self._prices.data
-        path = [layout.goals[agent]]
-        for step in range(self.horizon, 0, -1):
+        goal, end = layout.goals[agent], self.horizon
+        if pruning.puzzle.leave_at_goal:
+            end = int(inner[:, goal - first].argmin())
+        path = [goal] * (self.horizon + 1 - end)
+        for step in range(end, 0, -1):
             here = (step - 1) * (spots + 2 * stride) + stride + path[-1] - first
             key = step * 5 * layout.spots + path[-1]
             best, back = total_at[here], 0
@@ -135,7 +138,7 @@ class SeekRouter:
         self._to_goal[layout.floor] = layout.pruning.to_goal[agent]
         to_goal, goal = self._to_goal.data, layout.goals[agent]
         staying = [0.0] * (horizon + 1)  # The price of staying on the goal after each step.
-        for step in range(horizon, 0, -1):
+        for step in () if layout.pruning.puzzle.leave_at_goal else range(horizon, 0, -1):
             staying[step - 1] = staying[step] + price(step * 5 * spots + goal)
         # There is no hurry before the last passer-by has left the goal.
         clear = min(horizon, sum(cost >= self.CONFLICT for cost in staying) + 1)

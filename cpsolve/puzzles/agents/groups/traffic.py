@@ -21,7 +21,7 @@ MOST_SWEPT_SPOTS = 4_000_000  # Spots times steps: about 25 ms for each path.
 
 class Traffic:
     def __init__(self, layout: Layout, horizon: int, memory_limit: int) -> None:
-        self.layout = layout
+        self.layout, self.puzzle = layout, layout.pruning.puzzle
         self.most_swept = min(MOST_SWEPT_SPOTS, memory_limit // 3 // BYTES_PER_SWEPT_SPOT)
         self.random = np.random.default_rng(0)
         agents = len(layout.starts)
@@ -35,10 +35,16 @@ class Traffic:
     def horizon(self) -> int:
         return int(self.paths.shape[1]) - 1
 
+    @property
+    def fills(self) -> Ints:
+        """Like `paths`, but an agent that has left has its negative spot again."""
+        return self._fills if self.puzzle.leave_at_goal else self.paths
+
     def retarget(self, horizon: int) -> None:
         """Keep the paths that fit the new horizon, reroute the others, and forget the past."""
         goals = self.paths[:, -1]
         self.paths = self.paths[:, np.minimum(np.arange(horizon + 1), self.horizon)].copy()
+        self._fills = np.repeat(-1 - np.arange(len(goals))[:, None], horizon + 1, axis=1)
         sweep = self.layout.spots * (horizon + 1) <= self.most_swept
         self.router = (SweepRouter if sweep else SeekRouter)(self.layout, horizon, self.random)
         late = self.paths[:, -1] != goals
@@ -69,18 +75,27 @@ class Traffic:
         self._book(agent, 1)
 
     def conflicted(self) -> list[int]:
-        """The agents that share a cell or swap with another."""
-        paths = self.paths.astype(np.int64)
-        # Two agents that use one edge in one step either swap or share a cell.
-        low, high = np.minimum(paths[:, :-1], paths[:, 1:]), np.maximum(paths[:, :-1], paths[:, 1:])
-        edges = 3 * low + np.minimum(high - low, 2)
-        agents: list[int] = np.flatnonzero(_repeated(paths) | _repeated(edges)).tolist()
+        """The agents that share a cell or swap with another, or follow where they may not."""
+        paths = self.fills.astype(np.int64)
+        if self.puzzle.no_following:  # In a step an agent needs its old cell and its new one.
+            nowhere = -1 - len(paths) - np.arange(len(paths))[:, None]
+            entered = np.where(paths[:, 1:] != paths[:, :-1], paths[:, 1:], nowhere)
+            found = _repeated(np.vstack([paths[:, :-1], entered])).reshape(2, -1).any(axis=0)
+        else:  # Two agents that use one edge in one step either swap or share a cell.
+            low = np.minimum(paths[:, :-1], paths[:, 1:])
+            high = np.maximum(paths[:, :-1], paths[:, 1:])
+            found = _repeated(paths) | _repeated(3 * low + np.minimum(high - low, 2))
+        agents: list[int] = np.flatnonzero(found).tolist()
         return agents
 
     def conflicts(self, agent: int) -> tuple[Ints, Ints]:
-        """The steps at which an agent shares a cell, and those in which it swaps."""
-        paths, own = self.paths, self.paths[agent]
+        """The steps at which an agent may not be on its cell, and those in which it swaps."""
+        paths, own = self.fills, self.fills[agent]
         shares = np.count_nonzero(paths == own, axis=0) > 1
+        if self.puzzle.no_following:
+            moves = own[1:] != own[:-1]
+            shares[1:] |= moves & (paths[:, :-1] == own[1:]).any(axis=0)
+            shares[:-1] |= moves & (paths[:, 1:] == own[:-1]).any(axis=0)
         swaps = ((paths[:, :-1] == own[1:]) & (paths[:, 1:] == own[:-1])).any(axis=0)
         return np.flatnonzero(shares), np.flatnonzero(swaps & (own[1:] != own[:-1])) + 1
 
@@ -103,9 +118,24 @@ class Traffic:
         """A path takes up its cells, and the way back along each of its moves."""
         checkpoint()
         path = self.paths[agent]
+        if self.puzzle.leave_at_goal:
+            path = self._until_gone(agent)
         moves = np.flatnonzero(path[1:] != path[:-1]) + 1
         stands = self.layout.keys(np.arange(len(path)), path, path)
+        if self.puzzle.no_following:  # It needs each cell a step earlier and later too.
+            step = 5 * self.layout.spots
+            stands = np.unique([stands - step, stands, stands + step])
+            stands = stands[(stands >= 0) & (stands < step * (self.horizon + 1))]
         self.router.use(stands, self.layout.keys(moves, path[moves], path[moves - 1]), change)
+
+    def _until_gone(self, agent: int) -> Ints:
+        """End the agent's path where it first meets its goal, and return it up to there."""
+        path: Ints = self.paths[agent]
+        goal = self.layout.goals[agent]
+        end = 1 + [*path.tolist(), goal].index(goal)
+        path[end:] = goal
+        self._fills[agent, :end], self._fills[agent, end:] = path[:end], -1 - agent
+        return path[:end]
 
 
 def _repeated(table: Ints) -> Bools:
