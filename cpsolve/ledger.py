@@ -74,13 +74,13 @@ class Ledger:
             self.log(bound)
             self.require_consistent()
 
-    def offer(self, plan: Plan) -> None:
+    def offer(self, plan: Plan, or_equal: bool = False) -> None:
         """Replay the plan, cut it where it first reaches the goal, and keep it if it is best."""
         kind, puzzle = self.kind, self.puzzle
         replay(kind, puzzle, plan)
         end = next(t for t, state in enumerate(plan) if not any(kind.goal_faults(puzzle, state)))
         plan, best = plan[: end + 1], self.cost
-        if best is None or kind.cost(puzzle, plan) < best:
+        if best is None or (cost := kind.cost(puzzle, plan)) < best or (or_equal and cost == best):
             self.plan = plan
             self.require_consistent()
 

@@ -143,6 +143,8 @@ class PuzzleType(Generic[P]):
         default_factory=dict
     )
     """Further backends. The one for None is the default in place of `cp`."""
+    tidy: Callable[[P, Plan, int], Iterable[Plan]] | None = None
+    """Given a legal plan and the memory limit: ever tidier plans, none of which costs more."""
     normal_form: Callable[[P], Hashable] = _itself
     """Equal for puzzles that `diff` counts as repeats."""
 

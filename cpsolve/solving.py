@@ -11,6 +11,7 @@ from cpsolve.engine import catalog
 from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.running import run_in_limits
 from cpsolve.engine.sat import Sat
+from cpsolve.engine.tidying import tidy
 from cpsolve.errors import DisagreementError, LimitError
 from cpsolve.ledger import Attempt, Ledger
 from cpsolve.limits import checkpoint
@@ -22,6 +23,7 @@ from cpsolve.variant import Objective
 from cpsolve.words import listed
 
 BYTES_PER_BFS_STATE = 150
+TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
 # The budget of the BFS that checks a user's model unasked, in the cells of all its states.
 CROSS_CHECK_CELLS = 2_000_000
 CROSS_CHECK_STATES = 250_000
@@ -106,13 +108,14 @@ def _run(
     began = time.perf_counter()
     reason, no_plan = None, None
     try:
-        run_in_limits(work, ledger, settings)
+        run_in_limits(work, ledger, settings, spare=TIDYING_SHARE if ledger.kind.tidy else 0)
     except LimitError as error:
         reason = str(error)
     except NoPlanError as error:
         reason, no_plan = error.reason, error.proof
 
     ledger = replace(ledger)  # Work that is slow to stop must not change it while we read.
+    ledger = tidy(ledger, settings, time.perf_counter() - began)
     ledger.require_consistent()
     if no_plan:
         status = Status.UNSOLVABLE
@@ -189,7 +192,7 @@ def _checked_by_bfs(blank: Ledger, settings: Settings) -> Result:
 
 def _load_model(ledger: Ledger, settings: Settings) -> None:
     """A fault in the user's file is reported even if no model gets built."""
-    catalog.Model(settings.model, ledger.kind)
+    _ = Sat(ledger, settings).model
 
 
 def _compared(chosen: Result, cp: Result, bfs: Result) -> Result:

@@ -8,18 +8,27 @@ from typing import Any
 from cpsolve.child import send
 from cpsolve.isolation import isolated, must_isolate
 from cpsolve.ledger import Ledger
-from cpsolve.limits import run_within
+from cpsolve.limits import Limits, run_within
 from cpsolve.result import Progress
 from cpsolve.settings import Settings
 
 Work = Callable[[Ledger, Settings], None]
 
 
-def run_in_limits(work: Work, ledger: Ledger, settings: Settings) -> None:
-    """Raises `LimitError` at a limit, and the ledger then holds what was proved so far."""
+def run_in_limits(work: Work, ledger: Ledger, settings: Settings, spare: float = 0) -> None:
+    """Raises `LimitError` at a limit, and the ledger then holds what was proved so far.
+
+    Once there is a plan, this share of the time is left unused.
+    """
+
+    class Sparing(Limits):
+        def enforce(self, began: float, resident_bytes: int) -> None:
+            super().enforce(began - spare * self.seconds if ledger.plan else began, resident_bytes)
+
+    limits = Sparing(*settings.limits)
     file = settings.model_file or ledger.kind.file
     if not (file and must_isolate(file)):
-        return run_within(partial(work, ledger, settings), settings.limits)
+        return run_within(partial(work, ledger, settings), limits)
 
     def on_event(event: tuple[dict[str, Any], Any]) -> None:
         changes, news = event
@@ -29,7 +38,7 @@ def run_in_limits(work: Work, ledger: Ledger, settings: Settings) -> None:
             listener(news)
 
     silent = replace(ledger, on_progress=None, on_entry=None)
-    isolated(partial(_mirrored, work, silent, settings), file, settings.limits, on_event)
+    isolated(partial(_mirrored, work, silent, settings), file, limits, on_event)
 
 
 def _mirrored(work: Work, ledger: Ledger, settings: Settings) -> None:

@@ -6,6 +6,7 @@ from cpsolve.puzzle_type import Example, PuzzleType
 from cpsolve.puzzles.agents import checker, reference, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
+from cpsolve.puzzles.agents.tidy import tidied
 from cpsolve.settings import Settings
 
 
@@ -42,6 +43,7 @@ AGENTS = PuzzleType(
     scene=scene.lay_out,
     pruning=_pruning,
     backends={None: _backend, "groups": _backend},
+    tidy=tidied,
     examples=(
         Example(
             "Agents: a and b must pass each other in a corridor with one pocket.",
