@@ -16,6 +16,10 @@ class Figure:
     path: tuple[Cell, ...]
     shape: frozenset[Cell] = frozenset({(0, 0)})
     goal: Cell | None = None  # The shift at which it must end.
+    leaves: int | None = None  # The step after which it is gone.
+
+    def is_present(self, time: float) -> bool:
+        return self.leaves is None or time <= self.leaves
 
     def moves(self) -> list[Cell]:
         return [(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in pairwise(self.path)]

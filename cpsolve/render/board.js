@@ -32,6 +32,8 @@ function prepared(figure, fill, moves) {
   return { ...figure, fill, xs, ys, body, outline, box: [left, top, right - left, bottom - top] };
 }
 
+const isPresent = ({ leaves }, time) => leaves === null || time <= leaves;
+
 /** Where a figure is at a time between two steps. */
 function position({ xs, ys }, time) {
   const [before, after, part] = [Math.floor(time), Math.ceil(time), time % 1];
@@ -79,7 +81,7 @@ class Board {
     const reach = Math.max(0.6, SMALLEST_DISC / this.cell);
     const near = (cell) => Math.hypot(cell[0] - at[0], cell[1] - at[1]) < reach;
     const discs = this.scene.discs ? this.figures : [];
-    const standing = discs.find((disc) => near(position(disc, time)));
+    const standing = discs.find((disc) => isPresent(disc, time) && near(position(disc, time)));
     return standing ?? discs.find(({ goal }) => goal && near(goal)) ?? null;
   }
 
@@ -182,8 +184,10 @@ class Board {
   }
 
   drawDiscs(time) {
-    const { pen, followed, figures } = this;
-    if (figures.length <= 8 && !followed) for (const disc of figures) this.drawWay(disc, time, 3);
+    const { pen, followed } = this;
+    const figures = this.figures.filter((disc) => isPresent(disc, time));
+    const few = this.figures.length <= 8;
+    if (few && !followed) for (const disc of figures) this.drawWay(disc, time, 3);
     for (const disc of figures) this.stamp(pen, disc, "disc", position(disc, time));
     if (!followed) return;
     this.inCells(pen, () => {
@@ -191,6 +195,7 @@ class Board {
       pen.fillRect(0, 0, this.scene.width, this.scene.height);
     });
     this.stampGoal(pen, followed);
+    if (!isPresent(followed, time)) return;
     this.drawWay(followed, time, Infinity);
     this.stamp(pen, followed, "disc", position(followed, time));
   }

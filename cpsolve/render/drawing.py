@@ -49,8 +49,9 @@ class Board:
         picture = self.ground.copy()
         shifts = [_shift(figure, time) for figure in self.scene.figures]
         if self.scene.discs:
-            for tile, shift in zip(self.tiles, shifts, strict=True):
-                self._stamp(picture, tile, *shift)
+            for figure, tile, shift in zip(self.scene.figures, self.tiles, shifts, strict=True):
+                if figure.is_present(time):
+                    self._stamp(picture, tile, *shift)
             return picture
         pen = ImageDraw.Draw(picture)
         for index, piece in enumerate(self.scene.figures):

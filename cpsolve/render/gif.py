@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 
 from cpsolve.output import printable
-from cpsolve.puzzles import Puzzle
 from cpsolve.render.drawing import Board, board_size, font, palette
 from cpsolve.render.layout import lay_out
-from cpsolve.render.style import INK, PAPER, WALL, verdict
-from cpsolve.result import Result
+from cpsolve.render.style import INK, PAPER, WALL, Case
 from cpsolve.scene import Scene
 
 Frame = tuple[Image.Image, int]
@@ -24,11 +22,11 @@ CROWD = 50  # More agents never glide, since each frame then costs tens of kilob
 UNCHANGED = 255  # A palette index that no colour has.
 
 
-def animation(cases: Sequence[tuple[Puzzle, Result]], title: str) -> bytes:
-    scenes = [lay_out(puzzle, result.plan) for puzzle, result in cases]
+def animation(cases: Sequence[Case], title: str) -> bytes:
+    scenes = [lay_out(case.puzzle, case.plan) for case in cases]
     width, height = map(max, zip(*map(board_size, scenes), strict=True))
     width = max(NARROWEST, width + 2 * MARGIN)
-    verdicts = [_wrapped(result, width) for _, result in cases]
+    verdicts = [_wrapped(case, width) for case in cases]
     size = width, HEADER + height + HEADLINE + LINE * max(map(len, verdicts)) - 8
     budget = max(1, min(FRAMES_A_CASE, FRAMES_A_FILE // len(cases)))
 
@@ -44,9 +42,8 @@ def animation(cases: Sequence[tuple[Puzzle, Result]], title: str) -> bytes:
     return b"".join(_encode(frames()))
 
 
-def _wrapped(result: Result, width: int) -> list[str]:
-    headline, detail = verdict(result)
-    return [headline, *textwrap.wrap(detail, (width - 2 * MARGIN) // 7, max_lines=4)]
+def _wrapped(case: Case, width: int) -> list[str]:
+    return [case.headline, *textwrap.wrap(case.detail, (width - 2 * MARGIN) // 7, max_lines=4)]
 
 
 def _shortened(title: str, room: float) -> str:

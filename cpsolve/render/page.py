@@ -8,14 +8,13 @@ from string import Template
 from typing import Any
 
 from cpsolve.output import printable
-from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.puzzles import type_of
 from cpsolve.render import style
 from cpsolve.render.layout import in_words, lay_out
-from cpsolve.result import Result
 from cpsolve.scene import WAIT
 
 
-def page(cases: Sequence[tuple[Puzzle, Result]], title: str) -> bytes:
+def page(cases: Sequence[style.Case], title: str) -> bytes:
     data = {
         "colours": {
             "fills": style.FILLS,
@@ -24,7 +23,7 @@ def page(cases: Sequence[tuple[Puzzle, Result]], title: str) -> bytes:
             "paper": style.PAPER,
             "grid": style.GRID,
         },
-        "cases": [_case(puzzle, result) for puzzle, result in cases],
+        "cases": list(map(_case, cases)),
     }
     text = Template(_asset("page.html")).substitute(
         title=html.escape(printable(title)),
@@ -40,13 +39,13 @@ def _asset(name: str) -> str:
     return files("cpsolve.render").joinpath(name).read_text(encoding="utf-8")
 
 
-def _case(puzzle: Puzzle, result: Result) -> dict[str, Any]:
-    scene = lay_out(puzzle, result.plan)
-    headline, detail = style.verdict(result)
+def _case(case: style.Case) -> dict[str, Any]:
+    puzzle, plan, status, headline, detail = case
+    scene = lay_out(puzzle, plan)
     moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])
     numbers = {move: number for number, move in enumerate(moves)}
     return {
-        "status": result.status.value,
+        "status": status,
         "headline": headline,
         "detail": detail,
         "width": scene.width,
@@ -66,6 +65,7 @@ def _case(puzzle: Puzzle, result: Result) -> dict[str, Any]:
                 "name": figure.name,
                 "shape": sorted(figure.shape),
                 "goal": figure.goal,
+                "leaves": figure.leaves,
                 "start": figure.path[0],
                 "moves": [numbers[move] for move in figure.moves()],
             }

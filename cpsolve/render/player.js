@@ -28,6 +28,7 @@ function describe(step) {
     const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
     const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
     const goal = followed.goal ? `; its goal is ${cell(followed.goal)}` : "";
+    if (!isPresent(followed, step)) return `${who} has left${goal}`;
     return `${who} is on ${cell(position(followed, step))}${goal}`;
   }
   if (!step) return "Start";

@@ -33,6 +33,7 @@ def _steps(scene: Scene) -> Iterator[str]:
     names = [figure.name for figure in scene.figures]
     for step, moves in enumerate(zip(*map(Figure.moves, scene.figures), strict=True), 1):
         words = [f"{n} {in_words(by)}" for n, by in zip(names, moves, strict=True) if by != WAIT]
+        words += [f"{each.name} has left" for each in scene.figures if each.leaves == step - 1]
         yield f"step {step}: {', '.join(words) or 'all wait'}"
 
 
@@ -44,6 +45,8 @@ def _route(figure: Figure, scene: Scene) -> str:
         f"wait {steps}" if (dx, dy) == WAIT else in_words((dx * steps, dy * steps))
         for (dx, dy), steps in runs
     ]
+    if figure.leaves is not None:
+        words.append("leaves")
     left, top = scene.origin
     first, last = ((x + left, y + top) for x, y in (figure.path[0], figure.path[-1]))
     return f"{figure.name}, {first} to {last}: {', '.join(words) or 'stays'}"
@@ -104,6 +107,6 @@ def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) 
     cells = [row.copy() for row in ground]
     for figure, label in zip(scene.figures, labels, strict=True):
         dx, dy = figure.path[step]
-        for x, y in figure.shape:
+        for x, y in figure.shape if figure.is_present(step) else ():
             cells[y + dy][x + dx] = label.ljust(len(ground[0][0]))
     return [f"step {step}" if step else "start", *map("".join, cells)]
