@@ -130,6 +130,8 @@ class PuzzleType(Generic[P]):
     """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
     sum_of_costs: Callable[[P, Plan], int] | None = None
     """Of a legal plan. Where this is given, `data` has the field `objective`."""
+    sum_of_distances: Callable[[P], int] | None = None
+    """The sum of costs if nothing were in the way."""
 
     reference: Callable[..., Outcome]
     """BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""

@@ -125,9 +125,8 @@ def leave_at_goal(model: CpModel, puzzle: Agents, at: list[Layer]) -> list[Layer
         for agent, goal in enumerate(puzzle.goals):
             if goal in now[agent]:
                 was_there, is_there = now[agent][goal], then[agent].get(goal, False)
-                model.add_implication(was_there, is_there)
                 fills[t][agent][goal] = arrives = model.new_bool_var(f"arrives[{t}][{agent}]")
-                model.add(arrives == is_there - was_there)
+                model.add(arrives == is_there - was_there)  # Never -1, so it stays.
     return fills
 
 

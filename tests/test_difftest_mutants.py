@@ -20,6 +20,7 @@ DROPPED = [
     (model, call[0])
     for model in NAMES
     for call in RULE_CALL.finditer(source(model))
+    if call[2] != "never_follow"  # The optional rules have their mutants in test_variants.py.
     # Without a rule that the others imply, a model is still right.
     if not re.search(rf'def {call[2]}\([^)]*\) -> None:\s+"""Redundant', source(model))
 ]

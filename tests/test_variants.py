@@ -1,7 +1,10 @@
 """The optional rules and the objective for agents: what they mean, and how they are asked for."""
 
 import json
+import re
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -9,8 +12,15 @@ from click.testing import CliRunner
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
 from cpsolve.cli import cli
+from cpsolve.difftest import campaign
 from cpsolve.difftest.inputs import Input
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.engine import catalog
+from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles.agents.groups import traffic
+from cpsolve.python_file import PythonFile
+from cpsolve.variant import flags
 
 SUM = {"objective": "sum-of-costs"}
 APART = {"no_following": True}
@@ -119,3 +129,88 @@ def test_other_puzzles_refuse_the_options(option):
 def test_a_keyword_out_of_range_is_refused(variant):
     with pytest.raises(ValueError, match="must be"):
         cpsolve.solve(CONVOY, **variant)
+
+
+MAKESPANS = [case for case in ANSWERS if "objective" not in case[1]]
+RULES = [APART, LEAVE, APART | LEAVE]
+
+
+def named(variant):
+    return "+".join(variant) or "default"
+
+
+@pytest.mark.parametrize(("puzzle", "variant", "answer"), MAKESPANS)
+def test_every_backend_and_model_knows_the_rules(puzzle, variant, answer):
+    ways = [{}, {"backend": "groups"}, {"prune": len(puzzle.names)}]
+    if answer >= 0:
+        ways += [{"prune": 0}, {"prune": 0, "model": "integer"}]
+    assert {cpsolve.solve(puzzle, **variant, **way).answer for way in ways} == {answer}
+
+
+@pytest.mark.parametrize("variant", RULES, ids=named)
+def test_diff_agrees_under_the_rules(variant):
+    assert run("diff", "mapf", "--seed=1", "--cases=10", *flags(variant)).exit_code == 0
+
+
+@pytest.mark.parametrize("variant", RULES, ids=named)
+@pytest.mark.parametrize("most_swept", [0, traffic.MOST_SWEPT_SPOTS], ids=["seek", "sweep"])
+def test_groups_routes_a_crowd_under_the_rules(monkeypatch, variant, most_swept):
+    monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", most_swept)
+    (puzzle,) = cpsolve.parse(run("gen", "mapf", "--seed=1", "--size=16", "--agents=20").stdout)
+    assert cpsolve.solve(puzzle, backend="groups", **variant).status == "optimal"
+
+
+@pytest.mark.parametrize(
+    ("model", "pattern", "replacement", "variant"),
+    [
+        (model, *mutation)
+        for model in ("agents_boolean", "agents_integer")
+        for mutation in [
+            (r"if puzzle.no_following:", "if False:", APART),
+            (r"if puzzle.leave_at_goal else", "if False else", LEAVE),
+            (r"model.add\((arrives|then\[agent\]) == .*", "pass", LEAVE),
+            (r"never_follow\(model, fills\[t\]", "never_follow(model, now", APART | LEAVE),
+        ]
+    ],
+)
+def test_diff_catches_a_broken_rule(model, pattern, replacement, variant):
+    source, changes = re.subn(pattern, replacement, catalog.source(model))
+    assert changes == 1
+    summary, trial = campaign.Summary(), ModelTrial(model=PythonFile("mutant.py", source))
+    recipe = Recipe(wild=True, variant=variant)
+    campaign.run(
+        trial, campaign.orders(FORMATS["mapf"], recipe, 1, 200, for_a_program=False), summary
+    )
+    assert summary.failure.verdict.kind in ("wrong-answer", "illegal-plan")
+
+
+def test_a_saved_failure_reproduces_with_its_options(tmp_path):
+    (tmp_path / "convoy.in").write_text(text(CONVOY))
+    words = [tmp_path / "convoy.in", "--program=echo 2", "--out", tmp_path, "--json"]
+    assert run("diff", *map(str, words)).exit_code == 0
+    failure = json.loads(run("diff", *map(str, words), "--no-following").stdout)["failure"]
+    again = json.loads(run(*shlex.split(failure["command"])[1:], "--json").stdout)["failure"]
+    assert "--no-following" in failure["command"]
+    assert again == failure
+
+
+def test_generated_cases_have_agents_wait_on_their_goals_and_then_step_aside():
+    recipe, found = Recipe(wild=True, variant=SUM), 0
+    for order in campaign.orders(FORMATS["mapf"], recipe, 1, 40, for_a_program=False):
+        (puzzle,) = order.make().puzzles
+        plan = cpsolve.solve(puzzle, backend="bfs").plan or [puzzle.goals]
+        for goal, *path in zip(puzzle.goals, *plan, strict=True):
+            marks = "".join("g" if cell == goal else "-" for cell in path)
+            found += "gg-" in marks
+    assert found >= 2
+
+
+def test_a_model_file_is_refused_under_a_rule_that_it_does_not_list(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(catalog.source("agents_boolean").replace(', "leave_at_goal"}', "}"))
+    assert cpsolve.solve(CONVOY, model=file, no_following=True).answer == 3
+    with pytest.raises(cpsolve.InputError, match="does not say that it supports --leave-at-goal"):
+        cpsolve.solve(CONVOY, model=file, leave_at_goal=True)
+    released = Path(__file__).parent / "released/walkers.py"
+    with pytest.raises(cpsolve.InputError, match="--no-following"):
+        cpsolve.solve(RING, model=released, no_following=True)

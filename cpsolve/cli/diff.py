@@ -16,7 +16,7 @@ from cpsolve.limits import Limits
 from cpsolve.output import printable
 from cpsolve.reading import Document
 from cpsolve.settings import TIME_LIMIT
-from cpsolve.variant import Variant
+from cpsolve.variant import MAKESPAN, Variant
 
 CASES = 200
 
@@ -123,7 +123,7 @@ def command(
         inputs = [each for document in documents for each in _inputs(document, bool(program))]
         cases = sum(len(document.puzzles) for document in documents)
 
-    summary = campaign.Summary()
+    summary = campaign.Summary(variant.get("objective", MAKESPAN))
     try:
         with progress_line(cases) as update:
             campaign.run(

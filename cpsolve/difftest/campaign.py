@@ -15,6 +15,7 @@ from cpsolve.difftest.verdict import Kind
 from cpsolve.engine.probe import distance_bound
 from cpsolve.puzzle_type import Format, Recipe
 from cpsolve.puzzles import type_of
+from cpsolve.variant import MAKESPAN, Objective
 
 CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
 
@@ -50,6 +51,7 @@ def orders(
 
 @dataclass
 class Summary:
+    objective: Objective = MAKESPAN
     cases: int = 0
     agreed: int = 0
     undecided: int = 0

@@ -16,6 +16,7 @@ from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.output import write_whole
 from cpsolve.render.text import show
 from cpsolve.result import JSON_VERSION
+from cpsolve.variant import MAKESPAN
 from cpsolve.words import count
 
 SPREAD_COLUMNS = 12
@@ -78,7 +79,7 @@ def lines(
         f"{summary.trivial} trivial, {summary.unsolvable} unsolvable, {summary.repeats} repeats"
     )
     if spread := _spread(summary.answers):
-        yield f"steps (cases): {spread}"
+        yield f"{'steps' if summary.objective == MAKESPAN else 'sums of costs'} (cases): {spread}"
     if summary.first_undecided:
         yield f"first undecided: {summary.first_undecided}"
 

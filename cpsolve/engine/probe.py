@@ -10,6 +10,7 @@ from cpsolve.ledger import Attempt, Ledger, Verdict
 from cpsolve.pruning import Bound, NoPlanError
 from cpsolve.puzzle_type import P, PuzzleType
 from cpsolve.settings import MEMORY_LIMIT, Settings
+from cpsolve.variant import MAKESPAN
 
 
 def probe(
@@ -46,10 +47,12 @@ def _attempt(horizon: int, export: bool, ledger: Ledger, settings: Settings) -> 
 
 
 def distance_bound(kind: PuzzleType[P], puzzle: P) -> int | None:
-    """The bound at K = 1; None if that already shows there is no plan."""
+    """The bound at K = 1, in the objective's units; None if that already shows there is no plan."""
     pruning = kind.pruning(puzzle, MEMORY_LIMIT)
     try:
         pruning.strengthen(1)
     except NoPlanError:
         return None
+    if kind.sum_of_distances and kind.objective(puzzle) != MAKESPAN:
+        return kind.sum_of_distances(puzzle)
     return pruning.bound.steps

@@ -3,7 +3,7 @@
 from cpsolve.ledger import Ledger
 from cpsolve.pruning import Pruning
 from cpsolve.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.agents import checker, reference, scene
+from cpsolve.puzzles.agents import checker, generate, reference, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
 from cpsolve.puzzles.agents.tidy import tidied
@@ -38,6 +38,7 @@ AGENTS = PuzzleType(
         "leave_at_goal": "An agent is gone after it first stands on its goal.",
     },
     sum_of_costs=checker.sum_of_costs,
+    sum_of_distances=generate.sum_of_distances,
     reference=reference.search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,

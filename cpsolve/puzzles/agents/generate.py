@@ -19,12 +19,16 @@ from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles.agents import draws, guarantees
 from cpsolve.puzzles.agents.puzzle import Agents, floor_of, rows_of
 from cpsolve.puzzles.agents.reference import search
+from cpsolve.variant import MAKESPAN
 
 
 def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
     def draw() -> Agents | None:
         puzzle = (draws.ghosts if contest else draws.scenario)(recipe, rng)
-        return puzzle and replace(puzzle, **recipe.variant)
+        if puzzle is None:
+            return None
+        puzzle = replace(puzzle, **recipe.variant)
+        return puzzle if contest or puzzle.objective == MAKESPAN else _with_one_parked(rng, puzzle)
 
     def propose(best: Agents | None) -> Agents | None:
         # Long answers come from a map's layout, which small changes seldom improve.
@@ -34,6 +38,14 @@ def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
     if recipe.min_steps:
         return climb(recipe.min_steps, propose, _measure)
     return draw_until_interesting(recipe, rng, draw, _glance, partial(_interest, recipe, contest))
+
+
+def _with_one_parked(rng: Random, puzzle: Agents) -> Agents:
+    """In some small cases an agent starts on its goal, where it may be in the way later."""
+    parked = puzzle.starts[0]
+    if len(puzzle.starts) > MOST_SEARCHED or parked in puzzle.goals or rng.random() < 0.5:
+        return puzzle
+    return replace(puzzle, goals=(parked, *puzzle.goals[1:]))
 
 
 def _glance(puzzle: Agents, states: int) -> Outcome | None:
@@ -48,7 +60,9 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
         # A Moving AI scenario promises nothing, so one of a size that was asked for needs no proof.
         asked_for = not contest and (recipe.size or recipe.count or recipe.rows)
         return 1 if recipe.wild or asked_for or guarantees.has_room_to_pass(puzzle) else None
-    if outcome.lower_bound > _longest_walk(puzzle):
+    if puzzle.objective != MAKESPAN and outcome.lower_bound > sum_of_distances(puzzle):
+        return 1 if puzzle.leave_at_goal or _leaves_its_goal(puzzle, outcome) else 0.3
+    if puzzle.objective == MAKESPAN and outcome.lower_bound > max(_walks(puzzle)):
         return 1
     if len(puzzle.names) > 3:
         return 0.3  # A crowd may rotate without losing a step.
@@ -57,17 +71,28 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
     return 0.1 if outcome.lower_bound else 0.3
 
 
-def _longest_walk(puzzle: Agents) -> int:
-    """The distance bound. The pruning's own would import NumPy."""
+def _leaves_its_goal(puzzle: Agents, outcome: Outcome) -> bool:
+    """Whether an agent steps off its goal, so that the time it spent there counts after all."""
+    paths = zip(zip(*outcome.plan or (), strict=True), puzzle.goals, strict=True)
+    return any(len(set(path[path.index(goal) :])) > 1 for path, goal in paths)
+
+
+def sum_of_distances(puzzle: Agents) -> int:
+    return sum(_walks(puzzle))
+
+
+def _walks(puzzle: Agents) -> list[int]:
+    """Each agent's distance to its goal. The pruning's own would import NumPy."""
     floor = set(floor_of(puzzle))
     trips = zip(puzzle.starts, puzzle.goals, strict=True)
-    return max(distances(start, floor).get(goal, 0) for start, goal in trips)
+    return [distances(start, floor).get(goal, 0) for start, goal in trips]
 
 
 def _measure(puzzle: Agents, to_beat: int) -> tuple[int, int]:
+    puzzle = replace(puzzle, objective=MAKESPAN)  # A climb is for steps, whatever they cost.
     count, cells = len(puzzle.names), len(floor_of(puzzle))
     if count > MOST_SEARCHED:  # Like a benchmark's scenario, it is taken on trust.
-        return _longest_walk(puzzle), count * cells // 10
+        return max(_walks(puzzle)), count * cells // 10
     pairs = [search(puzzle.subset(pair), MOST_STATES) for pair in combinations(range(count), 2)]
     states = sum(pair.states for pair in pairs)
     if any(pair.status == "unsolvable" for pair in pairs):
