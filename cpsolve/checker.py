@@ -13,6 +13,9 @@ from cpsolve.errors import IllegalPlanError
 from cpsolve.grid import Plan, State
 from cpsolve.limits import checkpoint
 from cpsolve.puzzle_type import P, PuzzleType
+from cpsolve.variant import MAKESPAN
+
+GOAL_MISSED = "the plan ends, but"
 
 
 def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
@@ -31,7 +34,7 @@ def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
         for cause in faults:
             raise IllegalPlanError(step, cause)
     for cause in kind.goal_faults(puzzle, plan[-1]):
-        raise IllegalPlanError(len(plan) - 1, f"the plan ends, but {cause}")
+        raise IllegalPlanError(len(plan) - 1, f"{GOAL_MISSED} {cause}")
 
 
 def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[str]:
@@ -56,7 +59,12 @@ def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
 
 
 def false_claim(
-    kind: PuzzleType[P], puzzle: P, plan: Plan, steps: int | None, status: str | None
+    kind: PuzzleType[P],
+    puzzle: P,
+    plan: Plan,
+    steps: int | None,
+    status: str | None,
+    sum_of_costs: int | None = None,
 ) -> str | None:
     """What is wrong with a solver's plan, or with what the solver says of it."""
     try:
@@ -65,4 +73,7 @@ def false_claim(
         return f"illegal at {error}"
     if steps not in (None, len(plan) - 1):
         return f"claims {steps} steps, but the plan takes {len(plan) - 1}"
+    cost = kind.cost(puzzle, plan)
+    if kind.objective(puzzle) != MAKESPAN and sum_of_costs not in (None, cost):
+        return f"claims a sum of costs of {sum_of_costs}, but the plan's is {cost}"
     return "claims to be unsolvable, but its plan is legal" if status == "unsolvable" else None

@@ -13,6 +13,9 @@ OBJECTIVES: tuple[Objective, ...] = (MAKESPAN, SUM_OF_COSTS)
 Variant = Mapping[str, Any]
 """Those fields that differ from the default, such as {"no_following": True}."""
 
+OPTIONS_SUFFIX = ".options"
+"""Beside a file of answers, this one holds the flags of their variant, unless that is empty."""
+
 
 def flag(field: str) -> str:
     return f"--{field.replace('_', '-')}"

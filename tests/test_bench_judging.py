@@ -161,4 +161,5 @@ def test_answers_that_cannot_be_right_are_flagged(optimum, outcomes, blamed):
 def test_the_summary_sets_unproven_plans_side_by_side_and_names_stay_text():
     instance = replace(WALK, name="\x1b[31m[bold]", optimum=None)
     lines = list(summary([(instance, {"a": bounded(4, 7), "b": bounded(None, 9)})]))
-    assert lines[2].split() == [r"\x1b[31m[bold]", "<=7", ">=4", "<=9"]
+    assert lines[2].split("  ", 1)[0] == r"\x1b[31m[bold]"
+    assert lines[2].endswith("<=7 >=4 in 0.00 s, gap 75.0%  <=9 in 0.00 s, gap 125.0%")

@@ -89,7 +89,7 @@ def test_check_accepts_our_own_json():
     done = run("check two.in -", run("solve two.in --json").stdout)
     assert (done.exit_code, done.stdout) == (
         0,
-        "case 1: legal, 6 steps\ncase 2: no plan to replay\n",
+        "case 1: legal, 6 steps, sum of costs 11\ncase 2: no plan to replay\n",
     )
 
 
@@ -111,7 +111,8 @@ def test_check_refuses_a_false_claim(claim, verdict):
 def test_a_scenario_is_solved_written_for_the_visualizer_and_checked():
     assert run("solve tee.scen --agents 2 --plan-out plan.txt").stdout == "4\n"
     assert Path("plan.txt").read_text().startswith("0:(0,0),(2,0),\n1:")
-    assert run("check tee.scen plan.txt --agents 2").stdout == "case 1: legal, 4 steps\n"
+    checked = run("check tee.scen plan.txt --agents 2").stdout
+    assert checked == "case 1: legal, 4 steps, sum of costs 7\n"
     assert "give --agents 2" in run("check tee.scen plan.txt").stdout
 
 

@@ -71,7 +71,7 @@ def test_moving_agents_in_turn_finds_the_same_distances(seed, monkeypatch):
     def distances(wide):
         monkeypatch.setattr(joint, "WIDE_LAYER", wide)
         pruning = pruned(puzzle, 0)
-        space = joint.Space(pruning.graph, 3)
+        space = joint.Space(pruning.graph, 3, no_following=seed % 3 == 0)
         search = joint.Search(space, space.state(pruning.starts))
         while len(search.frontier):
             search.advance()

@@ -72,6 +72,23 @@ def test_an_agent_glides_through_the_animation_and_leaves_no_trace():
     assert xs[-1] - xs[0] == pytest.approx(3 * 36, abs=1)
 
 
+PASSING = (((1, 0), (0, 0)), ((1, 0), (1, 0)), ((1, 0), (2, 0)))
+LEAVER = (
+    Agents(("...",), PASSING[0], PASSING[-1]),
+    replace(optimal(PASSING), rules=("leave_at_goal",)),
+)
+
+
+def has_first_disc(picture):
+    colours = picture.convert("RGB").getcolors(1 << 24)
+    return any(count > 100 and colour == ImageColor.getrgb(FILLS[0]) for count, colour in colours)
+
+
+def test_an_agent_that_has_left_is_gone_from_the_animation():
+    first, *_, last = frames(LEAVER)
+    assert (has_first_disc(first), has_first_disc(last)) == (True, False)
+
+
 def test_north_is_up_in_the_animation():
     start, *_, end = map(first_figure, frames(LIFT))
     assert (end[0] - start[0], end[1] - start[1]) == (0, -36)
@@ -137,6 +154,13 @@ def test_keys_buttons_and_the_slider_step_through_the_plan(visit):
     assert on_screen(page) == (start[0] + 96, start[1])
     page.press("#slider", "ArrowRight")
     assert page.inner_text("#step") == "Step 2 of 3"
+
+
+def test_an_agent_that_has_left_is_gone_from_the_page(visit):
+    page = visit(LEAVER)
+    assert has_first_disc(Image.open(io.BytesIO(page.screenshot())))
+    page.keyboard.press("End")
+    assert not has_first_disc(Image.open(io.BytesIO(page.screenshot())))
 
 
 def test_play_can_be_paused_and_stops_at_the_end(visit):

@@ -74,3 +74,11 @@ def test_a_huge_map_gets_its_moves_but_no_frames():
 def test_a_plan_of_no_steps_says_so():
     lines = list(show(Blocks(CORNER[:1]), (((0, 0),),)))
     assert lines == ["solved at the start", "", "start", "1 .", "1 1"]
+
+
+def test_an_agent_that_has_left_is_not_drawn():
+    plan = (((1, 0), (0, 0)), ((1, 0), (1, 0)), ((1, 0), (2, 0)))
+    puzzle = Agents(("...",), plan[0], plan[-1], ("b", "a"), leave_at_goal=True)
+    lines = list(show(puzzle, plan))
+    assert lines[0] == "step 1: a right, b has left"
+    assert lines[-1].split() == ["a", "b", "A", ".", "a", "A", ".", "B", "a"]

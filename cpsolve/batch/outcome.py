@@ -9,6 +9,7 @@ from typing import Any
 from cpsolve.checker import as_plan, false_claim
 from cpsolve.errors import IllegalPlanError
 from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.variant import MAKESPAN, OBJECTIVES
 
 
 class Verdict(StrEnum):
@@ -26,6 +27,8 @@ class Verdict(StrEnum):
 class Outcome:
     status: Verdict
     steps: int | None = None
+    sum_of_costs: int | None = None
+    objective: str = MAKESPAN
     lower_bound: int | None = None
     replayed: bool = False  # Whether a plan of that many steps passed the checker.
     seconds: int | float = 0
@@ -37,7 +40,7 @@ class Outcome:
 
     @property
     def cost(self) -> int | None:
-        return self.steps
+        return self.steps if self.objective == MAKESPAN else self.sum_of_costs
 
     @property
     def proven(self) -> bool:
@@ -56,33 +59,42 @@ class Outcome:
 
 def read_answer(line: str, puzzle: Puzzle) -> Outcome | None:
     """A judge's answer or an object like that of `solve --json`; None if the line is neither."""
+    objective = type_of(puzzle).objective(puzzle)
+    unit = "steps" if objective == MAKESPAN else "sum_of_costs"
     if re.fullmatch(r"[0-9]{1,9}", line):
-        return Outcome(status=Verdict.OPTIMAL, steps=int(line), lower_bound=int(line))
+        line = json.dumps({"status": Verdict.OPTIMAL, unit: int(line)})
     if line in ("-1", "unknown"):
         return Outcome(status=Verdict.UNSOLVABLE if line == "-1" else Verdict.UNKNOWN)
     if not line.startswith("{"):
         return None
     try:
         data = json.loads(line)
-        outcome = Outcome.from_json(data | {"replayed": False})
+        if data.get("objective") in OBJECTIVES and data["objective"] != objective:
+            raise ValueError(f"it answers for {data['objective']}, not {objective}")
+        ours = {"replayed": False, "objective": objective}
+        # A sum of costs is taken on trust only where it is the answer.
+        outcome = Outcome.from_json(data | {"sum_of_costs": None, unit: data.get(unit)} | ours)
         if data.get("plan") is not None:
             outcome = with_plan(outcome, puzzle, data["plan"])
-        if outcome.status in (Verdict.OPTIMAL, Verdict.FEASIBLE) and outcome.steps is None:
-            raise ValueError(f"{outcome.status} needs steps or a plan")
+        if outcome.status in (Verdict.OPTIMAL, Verdict.FEASIBLE) and outcome.cost is None:
+            raise ValueError(f"{outcome.status} needs {unit} or a plan")
     except (ValueError, TypeError, LookupError, RecursionError) as error:
         return Outcome(status=Verdict.ERROR, reason=f"its JSON cannot be used: {error}")
     if outcome.status is Verdict.OPTIMAL:
-        return replace(outcome, lower_bound=outcome.steps)
+        return replace(outcome, lower_bound=outcome.cost)
     return outcome
 
 
 def with_plan(claim: Outcome, puzzle: Puzzle, plan: Any) -> Outcome:
     """The claim after its plan has been replayed. A legal plan alone is `feasible`."""
+    kind = type_of(puzzle)
     try:
-        fault = false_claim(type_of(puzzle), puzzle, as_plan(plan), claim.steps, claim.status)
+        plan = as_plan(plan)
+        fault = false_claim(kind, puzzle, plan, claim.steps, claim.status, claim.sum_of_costs)
     except IllegalPlanError as error:
         fault = f"illegal at {error}"
     if fault:
         return Outcome(status=Verdict.ILLEGAL, reason=fault)
     status = Verdict.OPTIMAL if claim.status is Verdict.OPTIMAL else Verdict.FEASIBLE
-    return replace(claim, status=status, steps=len(plan) - 1, replayed=True)
+    total = kind.sum_of_costs(puzzle, plan) if kind.sum_of_costs else None
+    return replace(claim, status=status, steps=len(plan) - 1, sum_of_costs=total, replayed=True)

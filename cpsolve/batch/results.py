@@ -14,6 +14,7 @@ from cpsolve.batch.outcome import Outcome
 from cpsolve.batch.trial import Trial
 from cpsolve.errors import InputError
 from cpsolve.output import reporting
+from cpsolve.puzzles import type_of
 
 VERSION = 1
 OPENING = f'{{"version": {VERSION}, "key": "'.encode()
@@ -29,6 +30,7 @@ class Results:
         self._load()
 
     def append(self, trial: Trial, outcome: Outcome) -> None:
+        puzzle = trial.instance.puzzle
         record = {
             "version": VERSION,
             "key": trial.key,
@@ -36,6 +38,7 @@ class Results:
             **trial.instance.origin,
             "solver": trial.solver.name,
             **asdict(outcome),
+            "rules": type_of(puzzle).rules_of(puzzle),
             "optimum": trial.instance.optimum,
             "settings": trial.solver.to_json(),
         }

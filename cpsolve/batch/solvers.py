@@ -17,6 +17,7 @@ from cpsolve.engine import catalog
 from cpsolve.errors import InputError
 from cpsolve.puzzles import type_of
 from cpsolve.settings import Settings
+from cpsolve.variant import flags
 
 OUR_NAME = "cpsolve"
 PLAN_NAME = "plan.txt"
@@ -64,9 +65,10 @@ class Solver:
         if file := self.settings.model_file:
             (scratch / MODEL_NAME).write_bytes(file.text.encode())
             options["model"] = str(scratch / MODEL_NAME)
-        flags = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
+        words = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
+        words += flags(instance.variant)
         # -P: a file of the user's in the current folder must not stand in for one of our modules.
-        return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *flags, "-"]
+        return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *words, "-"]
 
 
 def our_solver(settings: Settings) -> Solver:

@@ -1,23 +1,21 @@
 """Reads a suite: a table of scenarios, or a folder of inputs."""
 
-import csv
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cpsolve.batch import table
 from cpsolve.errors import InputError
-from cpsolve.formats.text import quote, read_lines, read_source
+from cpsolve.formats.text import read_lines, read_source
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import Puzzle
+from cpsolve.puzzles import Puzzle, type_of, varied
 from cpsolve.reading import Document, load, recognise
+from cpsolve.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.words import count
 
 STEM = "instance"
-COLUMNS = ("map", "scenario", "agents", "optimum")
 OTHER_SUFFIXES = (".scen", ".txt", ".yaml", ".yml")
-NO_VALUE = ("", "-", "?", "na", "n/a", "nan", "none", "null", "unknown")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +31,24 @@ class Instance:
     format: str | None = None  # That of `text`, where it has to be named.
     warnings: tuple[str, ...] = ()  # From reading it.
 
+    @property
+    def variant(self) -> Variant:
+        return type_of(self.puzzle).variant(self.puzzle)
 
-def read_suite(path: Path, format: Format[Any] | None = None) -> list[Instance]:
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """How to read a suite."""
+
+    format: Format[Any] | None = None
+    variant: Variant = field(default_factory=dict)
+    agents: Sequence[int] = ()  # Each scenario gives an instance for each of these numbers.
+    map_file: Path | None = None
+
+
+def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
+    choices = choices or Choices()
     if path.is_dir():
         found = [file for file in sorted(path.rglob("[!.]*")) if not file.is_dir()]
         # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
@@ -45,11 +58,17 @@ def read_suite(path: Path, format: Format[Any] | None = None) -> list[Instance]:
             cause = "holds no NAME.in files and no path-finding instances; name a table instead"
             raise InputError(str(path), None, cause)
         return [
-            case for file in files for case in _cases(file, str(file.relative_to(path)), format)
+            case for file in files for case in _cases(file, str(file.relative_to(path)), choices)
         ]
     if path.suffix.lower() == ".in" or _lists_agents(path):
-        return list(_cases(path, path.name, format))
-    instances = [_row_instance(path, line, row) for line, row in _rows(path)]
+        return list(_cases(path, path.name, choices))
+    if choices.agents or choices.map_file:
+        raise InputError(str(path), None, "--agents and --map are for scenarios, not for a table")
+    variant = choices.variant
+    known = "optimum" if variant.get("objective", MAKESPAN) == MAKESPAN else "sum_of_costs"
+    instances = [
+        _row_instance(path, line, row, known, variant) for line, row in table.rows(path, known)
+    ]
     if not instances:
         raise InputError(str(path), None, "has no rows below its header")
     return instances
@@ -67,27 +86,50 @@ def _lists_agents(file: Path) -> bool:
         return file.suffix.lower() == ".scen"  # That is nothing else, so its fault is reported.
 
 
-def _cases(file: Path, name: str, format: Format[Any] | None) -> Iterator[Instance]:
-    document = load(file, format=format)
-    cases = len(document.puzzles)
-    answers = file.with_suffix(".out")
-    optima = _answers(answers, cases) if answers.exists() else [None] * cases
-    for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
-        yield Instance(
-            name=f"{name}#{case}" if cases > 1 else name,
-            origin={"file": name, "case": case},
-            puzzle=puzzle,
-            text=_alone(document, puzzle),
-            optimum=optimum,
-            files=(*document.files, answers),
-            format=format.name if format and not format.opening else None,
-            warnings=document.warnings,
-        )
+def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
+    format, answers = choices.format, file.with_suffix(".out")
+    sweep: Sequence[int | None] = choices.agents
+    for agents in sweep or [None]:
+        document = load(file, format=format, agents=agents, map=choices.map_file)
+        cases, warnings = len(document.puzzles), document.warnings
+        optima: Sequence[int | None] = [None] * cases
+        if answers.exists() and not agents:
+            if _options_of(answers) == set(flags(choices.variant)):
+                optima = _answers(answers, cases)
+            else:
+                warnings += (
+                    f"{answers}: not used, as it answers another objective or other rules",
+                )
+        for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
+            whole = f"{name}#{case}" if cases > 1 else name
+            yield Instance(
+                name=f"{whole}:{agents}" if agents else whole,
+                origin={"file": name, "case": case, **({"agents": agents} if agents else {})},
+                puzzle=_varied(document, puzzle, choices.variant),
+                text=_alone(document, puzzle),
+                optimum=optimum,
+                files=(*document.files, answers, answers.with_suffix(OPTIONS_SUFFIX)),
+                format=format.name if format and not format.opening else None,
+                warnings=warnings,
+            )
+
+
+def _varied(document: Document, puzzle: Puzzle, variant: Variant) -> Puzzle:
+    try:
+        return varied(puzzle, **variant)
+    except ValueError as error:
+        raise InputError(document.name, None, str(error)) from None
+
+
+def _options_of(answers: Path) -> set[str]:
+    """Those under which the answers hold."""
+    path = answers.with_suffix(OPTIONS_SUFFIX)
+    return set(" ".join(read_lines(path)).split()) if path.exists() else set()
 
 
 def _answers(path: Path, cases: int) -> list[int | None]:
     answers = [
-        _number(word, "an answer", -1, path, line)
+        table.number(word, "an answer", -1, path, line)
         for line, text in enumerate(read_lines(path), 1)
         for word in text.split()
     ]
@@ -97,82 +139,31 @@ def _answers(path: Path, cases: int) -> list[int | None]:
     return answers
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line number and its cells by column."""
-    lines = enumerate(read_lines(path), 1)
-    delimiter, header = _header(path, lines)
-    for line, text in lines:
-        cells = _cells(text, delimiter, path, line)
-        is_header_again = [cell.lower() for cell in cells] == header
-        if not any(cells) or text.startswith(("#", "```")) or is_header_again:
-            continue
-        # Between spaces an empty cell is invisible, and the later ones would slide left.
-        if any(cells[len(header) :]) or (delimiter == " " and len(cells) < len(header)):
-            cause = f"row has {count(len(cells), 'cell')} but the header has {len(header)}"
-            raise InputError(str(path), line, cause)
-        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
-
-
-def _header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[str, list[str]]:
-    """Pass over any title, and return the delimiter and the columns' names."""
-    for line, text in lines:
-        for delimiter in "\t,;| ":
-            header = [cell.lower() for cell in _cells(text.lstrip("#"), delimiter, path, line)]
-            if {"map", "scenario", "agents"} <= set(header):
-                for column in COLUMNS:
-                    if header.count(column) > 1:
-                        raise InputError(str(path), line, f"two columns are called {column}")
-                return delimiter, header
-    cause = "has no header with map, scenario and agents; name such a table, or a folder of inputs"
-    raise InputError(str(path), 1, cause)
-
-
-def _cells(text: str, delimiter: str, path: Path, line: int) -> list[str]:
-    try:
-        text = text.strip() if delimiter == " " else text
-        (cells,) = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
-    except csv.Error as error:
-        raise InputError(str(path), line, f"is not a row of a table: {error}") from None
-    return [cell.strip() for cell in cells]
-
-
-def _row_instance(path: Path, line: int, row: dict[str, str]) -> Instance:
-    agents = _number(row["agents"], "agents", 1, path, line)
+def _row_instance(
+    path: Path, line: int, row: dict[str, str], known: str, variant: Variant
+) -> Instance:
+    agents = table.number(row["agents"], "agents", 1, path, line)
     if agents is None:
         raise InputError(str(path), line, "the number of agents is missing")
-    map_file, scenario = (_file(row, column, path, line) for column in ("map", "scenario"))
+    map_file, scenario = (table.file(row, column, path, line) for column in ("map", "scenario"))
     try:
         document = load(scenario, agents=agents, map=map_file)
     except InputError as error:
         raise InputError(str(path), line, str(error)) from None
-    (puzzle,) = document.puzzles
+    puzzle, warnings = _varied(document, document.puzzles[0], variant), document.warnings
+    optimum = table.number(row[known], known, -1, path, line)
+    if optimum is not None and type_of(puzzle).rules_of(puzzle):
+        optimum = None
+        warnings += (f"{path}: its column {known} is not used, as it is for the default rules",)
     return Instance(
         name=f"{row['scenario']}:{agents}",
         origin={"map": row["map"], "scenario": row["scenario"], "agents": agents},
         puzzle=puzzle,
         text=_alone(document, puzzle),
-        optimum=_number(row["optimum"], "optimum", -1, path, line),
+        optimum=optimum,
         files=(path, *document.files),
-        warnings=document.warnings,
+        warnings=warnings,
     )
-
-
-def _file(row: dict[str, str], column: str, path: Path, line: int) -> Path:
-    if not row[column]:
-        raise InputError(str(path), line, f"the {column} is missing")
-    # Absolute, because a cell that says "-" names a file and not standard input.
-    return path.parent.absolute() / row[column].replace("\\", "/")
-
-
-def _number(cell: str, what: str, least: int, path: Path, line: int) -> int | None:
-    if cell.lower() in NO_VALUE:
-        return None
-    # A column with gaps comes back from pandas as 16.0. But 1.000 may well mean a thousand.
-    match = re.fullmatch(r"([-+]?[0-9]{1,9})(?:[.,]00?)?", cell)
-    if not match or int(match[1]) < least:
-        cause = f"{what} must be a whole number of {least} or more, not {quote(cell)}"
-        raise InputError(str(path), line, cause)
-    return int(match[1])
 
 
 def _alone(document: Document, puzzle: Puzzle) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from statistics import fmean
 
 from cpsolve.batch.outcome import Outcome, Verdict
 from cpsolve.batch.solvers import OUR_NAME
@@ -35,6 +36,18 @@ def faults(row: Row) -> dict[str, str]:
     return found
 
 
+def gaps(row: Row) -> dict[str, float]:
+    """For each plan with no fault, the share by which it exceeds the best bound that anyone has."""
+    instance, wrong = row[0], faults(row)
+    sound = {name: outcome for name, outcome in row[1].items() if name not in wrong}
+    least = max([instance.optimum or 0, *(outcome.lower_bound or 0 for outcome in sound.values())])
+    return {
+        name: (outcome.cost - least) / max(least, 1)
+        for name, outcome in sound.items()
+        if outcome.cost is not None and (least or not outcome.cost)
+    }
+
+
 def proof_times(rows: Sequence[Row]) -> dict[str, list[float]]:
     """For each solver, the seconds of the instances that it proved with no fault, in order."""
     times: dict[str, list[float]] = {name: [] for name in rows[0][1]}
@@ -53,6 +66,7 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
     totals = [
         ["proven", "", *(f"{len(seconds)} of {len(rows)}" for seconds in times.values())],
         ["time on those", "", *(f"{sum(seconds):.2f} s" for seconds in times.values())],
+        *_plan_totals(rows),
         ["peak memory", "", *(f"{peak >> 20} MiB" if peak else "-" for peak in peaks)],
     ]
     yield from _aligned([["instance", "known", *times]], body, totals)
@@ -66,10 +80,31 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
                 yield printable(f"{label} {instance.name}: {name}: {cause}")
 
 
+def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
+    """Where some plan came without a proof, how the solvers did at finding plans."""
+    if not any(each.status is Verdict.FEASIBLE for _, row in rows for each in row.values()):
+        return []
+    columns = [["with a plan", "time on those", "with no gap", "mean gap"], [""] * 4]
+    for name in rows[0][1]:
+        outcomes = (row[1][name] for row in rows if name not in faults(row))
+        seconds = [outcome.seconds for outcome in outcomes if outcome.cost is not None]
+        shares = [gap[name] for gap in map(gaps, rows) if name in gap]
+        found, exact = (f"{number} of {len(rows)}" for number in (len(seconds), shares.count(0)))
+        columns.append(
+            [found, f"{sum(seconds):.2f} s", exact, _percent(fmean(shares)) if shares else "-"]
+        )
+    return list(map(list, zip(*columns, strict=True)))
+
+
+def _percent(share: float) -> str:
+    """No gap may be rounded to nothing."""
+    return f"{max(share, 0.001):.1%}" if share else "0%"
+
+
 def _claim(outcome: Outcome) -> str:
     if outcome.proven:
-        return "-1" if outcome.status is Verdict.UNSOLVABLE else str(outcome.steps)
-    most = [] if outcome.steps is None else [f"<={outcome.steps}"]
+        return "-1" if outcome.status is Verdict.UNSOLVABLE else str(outcome.cost)
+    most = [] if outcome.cost is None else [f"<={outcome.cost}"]
     least = [f">={outcome.lower_bound}"] if outcome.lower_bound else []
     return " ".join(most + least) or outcome.status
 
@@ -79,10 +114,14 @@ def _known(instance: Instance) -> str:
 
 
 def _cells(row: Row) -> Iterator[str]:
-    wrong = faults(row)
+    wrong, gap = faults(row), gaps(row)
     for name, outcome in row[1].items():
-        seconds = f" in {outcome.seconds:.2f} s" if outcome.proven else ""
-        yield _claim(outcome) + seconds + (" !" if name in wrong else "")
+        cell = _claim(outcome)
+        if outcome.proven or outcome.cost is not None:
+            cell += f" in {outcome.seconds:.2f} s"
+        if not outcome.proven and name in gap:
+            cell += f", gap {_percent(gap[name])}"
+        yield f"{cell} !" if name in wrong else cell
 
 
 def _aligned(*sections: list[list[str]]) -> Iterator[str]:

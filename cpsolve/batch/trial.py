@@ -14,6 +14,8 @@ from cpsolve.batch.solvers import MODEL_NAME, PLAN_NAME, Solver
 from cpsolve.batch.suite import Instance
 from cpsolve.errors import InputError
 from cpsolve.formats import plans
+from cpsolve.puzzles import type_of
+from cpsolve.variant import flags
 
 # A solver that stops at its limit needs a little more time and memory to write its best plan.
 GRACE_SECONDS = 3
@@ -35,6 +37,7 @@ class Trial:
         instance, solver = self.instance, self.solver
         work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
         work += [instance.format] if instance.format else []
+        work += flags(instance.variant)
         return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
 
 
@@ -57,8 +60,10 @@ def run_trial(trial: Trial) -> Outcome:
         if finished.exit_code in (CANNOT_START if trial.solver.command else [BAD_INPUT]):
             raise InputError(f"{trial.solver.name} on {trial.instance.name}", None, complaint)
         outcome = _judge(trial, finished, complaint, scratch / PLAN_NAME)
+    puzzle = trial.instance.puzzle
+    outcome = replace(outcome, objective=type_of(puzzle).objective(puzzle))
     if outcome.proven and finished.seconds > settings.time_limit + START_UP_SECONDS:
-        status = Verdict.UNKNOWN if outcome.steps is None else Verdict.FEASIBLE
+        status = Verdict.UNKNOWN if outcome.cost is None else Verdict.FEASIBLE
         outcome = replace(outcome, status=status, reason="the proof came after the time limit")
     return replace(outcome, seconds=round(finished.seconds, 3), peak_memory=finished.peak_memory)
 
@@ -72,7 +77,7 @@ def _judge(trial: Trial, finished: Finished, complaint: str, plan_file: Path) ->
     if claim.status is Verdict.ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
         return claim
     try:
-        plan = plans.read(plan_file)[-1].plan
+        plan = plans.read(plan_file)[-1].in_order(puzzle.names).plan
         judged = claim if plan is None else with_plan(claim, puzzle, plan)
     except InputError as error:
         judged = Outcome(status=Verdict.ERROR, reason=f"its plan cannot be read: {error.cause}")

@@ -1,5 +1,6 @@
 """`cpsolve bench`"""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.errors import InputError
 from cpsolve.output import require_writable, write_whole
+from cpsolve.variant import Variant
 
 
 def _parse_peers(
@@ -27,6 +29,16 @@ def _parse_peers(
     return peers
 
 
+def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int]:
+    numbers: list[int] = []
+    for part in () if value is None else value.split(","):
+        found = re.fullmatch(r"([0-9]{1,6})(?::([0-9]{1,6})(?::([1-9][0-9]{0,5}))?)?", part.strip())
+        if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
+            raise click.BadParameter(f"{part!r} is neither a number of agents nor FIRST:LAST:STEP")
+        numbers += range(int(found[1]), int(found[2] or found[1]) + 1, int(found[3] or 1))
+    return list(dict.fromkeys(numbers))
+
+
 @click.command("bench", short_help="Time many instances, beside other solvers.")
 @click.argument("suite", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, help="The results, as JSON lines.")
@@ -39,7 +51,16 @@ def _parse_peers(
     help="Also time this shell command. May be repeated.",
 )
 @click.option("--plot", type=options.PATH, help="Draw instances against time: .png, .svg or .pdf.")
+@click.option("--csv", type=options.PATH, help="Write the table for a spreadsheet.")
+@click.option(
+    "--agents",
+    metavar="N,N,...",
+    callback=_parse_sweep,
+    help="Run a scenario with each number of agents; 10:50:20 is 10,30,50.  [default: all]",
+)
+@reading.map_file
 @reading.input_format
+@reading.variant_options
 @options.backend
 @options.prune
 @options.model
@@ -52,15 +73,19 @@ def command(
     out: Path,
     peers: dict[str, str],
     plot: Path | None,
+    csv: Path | None,
+    agents: list[int],
+    map_file: Path | None,
     input_format: str | None,
+    variant: Variant,
     jobs: int,
     scheduler: str | None,
     **choices: Any,
 ) -> None:
     """Time each instance of SUITE in its own process. The same command resumes a stopped run.
 
-    SUITE is a table with the columns map, scenario, agents and perhaps optimum, or a folder of
-    NAME.in files with any known answers in NAME.out.
+    SUITE is a table with the columns map, scenario, agents and perhaps optimum or sum_of_costs,
+    a folder of NAME.in files with any known answers in NAME.out, or one scenario.
 
     A peer gets the instance on standard input, and its command may use {input}, {map},
     {scenario}, {agents}, {time_limit}, {memory_limit} and {plan}. Its last line of output is the
@@ -70,11 +95,17 @@ def command(
     from cpsolve.batch.plot import draw, require_plottable
     from cpsolve.batch.results import open_results
     from cpsolve.batch.solvers import our_solver, peer_solver
-    from cpsolve.batch.suite import read_suite
+    from cpsolve.batch.spreadsheet import as_csv
+    from cpsolve.batch.suite import Choices, read_suite
     from cpsolve.batch.summary import faults, proof_times, summary
 
     settings = reading.chosen_settings(**choices)
-    instances = read_suite(suite, reading.Reader(input_format).format(settings.limits))
+    format = reading.Reader(input_format).format(settings.limits)
+    instances = read_suite(
+        suite, Choices(format=format, variant=variant, agents=agents, map_file=map_file)
+    )
+    for warning in dict.fromkeys(each for instance in instances for each in instance.warnings):
+        note(warning)
     solvers = [our_solver(settings), *(peer_solver(*peer, settings) for peer in peers.items())]
     for solver in solvers:
         solver.require_fit(instances)
@@ -82,9 +113,12 @@ def command(
     require_writable(out, inputs)
     if plot is not None:
         require_plottable(plot)
-        require_writable(plot, inputs)
-        if plot.resolve() == out.resolve():
-            raise InputError(str(plot), None, "is also --out; name another file")
+    written = {out.resolve(): "--out"}
+    for option, path in (("--plot", plot), ("--csv", csv)):
+        if path is not None:
+            require_writable(path, inputs)
+            if (other := written.setdefault(path.resolve(), option)) != option:
+                raise InputError(str(path), None, f"is also {other}; name another file")
 
     with open_results(out) as results:
         benchmark = Benchmark(instances, solvers, results)
@@ -96,6 +130,8 @@ def command(
     rows = benchmark.rows()
     for line in summary(rows):
         click.echo(line)
+    if csv is not None:
+        write_whole(csv, as_csv(rows))
     if plot is not None:
         write_whole(plot, draw(proof_times(rows), len(rows), settings.time_limit, plot.suffix))
     if any(map(faults, rows)):

@@ -1,18 +1,18 @@
 """`cpsolve check`"""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle
-from cpsolve.checker import false_claim
+from cpsolve import InputError
 from cpsolve.cli import options, reading
+from cpsolve.cli.judging import judge
 from cpsolve.cli.terminal import Exit
-from cpsolve.formats.plans import Claim, read
+from cpsolve.formats.plans import read
 from cpsolve.limits import Limits
-from cpsolve.output import printable
-from cpsolve.puzzles import type_of
+from cpsolve.output import printable, require_writable, write_whole
 from cpsolve.words import count
 
 
@@ -21,12 +21,16 @@ from cpsolve.words import count
 @click.argument("plans", type=options.PATH, required=False)
 @reading.input_options
 @click.option("--strict", is_flag=True, help="List the contest's guarantees that FILE breaks.")
+@options.as_json
+@options.picture
 @options.time_limit
 @options.memory_limit
 def command(
     file: Path,
     plans: Path | None,
     strict: bool,
+    as_json: bool,
+    picture: Path | None,
     time_limit: float,
     memory_limit: int,
     **choices: Any,
@@ -37,12 +41,21 @@ def command(
     input. A legal plan need not be a shortest one. Without PLANS, only FILE is checked. The limits
     are for the functions of a --puzzle file.
     """
+    if (as_json or picture) and not plans:
+        raise click.UsageError("--json and --render need PLANS")
     claims = read(plans) if plans else []
     document = reading.Reader(**choices).load(file, Limits(time_limit, memory_limit))
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
     if plans and len(claims) != len(puzzles):
         cause = f"holds {count(len(claims), 'plan')}, but {document.name} has {cases}"
         raise InputError(str(plans), claims[min(len(puzzles), len(claims) - 1)].line, cause)
+
+    if picture and plans:
+        from cpsolve import render
+
+        render.require_suffix(picture)
+        code = [choices["puzzle_file"]] if choices["puzzle_file"] else []
+        require_writable(picture, [*document.files, plans, *code])
 
     faults = 0
     if strict:
@@ -51,29 +64,18 @@ def command(
         messages = broken(document)
         faults += len(messages)
         for message in messages or [f"{document.name}: keeps every guarantee"]:
-            click.echo(printable(message))
+            click.echo(printable(message), err=as_json)
     elif not plans:
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
-    for number, (puzzle, claim) in enumerate(zip(puzzles, claims, strict=False), 1):
-        legal, verdict = _judge(puzzle, claim)
-        faults += not legal
-        click.echo(printable(f"case {number}: {verdict}"))
-    raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
-
-
-def _judge(puzzle: Puzzle, claim: Claim) -> tuple[bool, str]:
-    claim = claim.in_order(puzzle.names)
-    if claim.plan is None:
-        if claim.status in ("optimal", "feasible") or claim.steps not in (None, -1):
-            return False, "claims a solution, but gives no plan"
-        return True, "no plan to replay"
-    kind, pieces = type_of(puzzle), len(claim.plan[0])
-    if fault := false_claim(kind, puzzle, claim.plan, claim.steps, claim.status):
-        if kind.companions and pieces < len(puzzle.names):
-            fault += f"; for a part of a scenario give --agents {pieces}"
-        swapped = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
-        if not (kind.file or false_claim(kind, puzzle, swapped, claim.steps, claim.status)):
-            fault += "; swapping x and y would mend it"
-        return False, fault
-    return True, f"legal, {count(len(claim.plan) - 1, 'step')}"
+    judgements = list(map(judge, puzzles, claims))
+    for number, judgement in enumerate(judgements, 1):
+        if as_json:
+            click.echo(json.dumps({"case": number, **judgement.to_json()}))
+        else:
+            click.echo(printable(f"case {number}: {judgement.words()}"))
+    if picture:
+        shown = [judgement.shown() for judgement in judgements]
+        write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
+    wrong = faults or any(judgement.fault for judgement in judgements)
+    raise SystemExit(Exit.WRONG if wrong else Exit.ANSWERED)

@@ -62,6 +62,7 @@ memory_limit = click.option(
     help="For each solving process, as in 512M or 4G.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+picture = click.option("--render", "picture", type=PATH, help="Write a .html page or a .gif.")
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), default=1, show_default=True, help="Processes to use."
 )

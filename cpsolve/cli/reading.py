@@ -38,7 +38,7 @@ _agents = click.option(
     metavar="N",
     help="Take the first N agents of a scenario.  [default: all]",
 )
-_map_file = click.option(
+map_file = click.option(
     "--map", "map_file", type=options.PATH, help="A scenario's map.  [default: beside the scenario]"
 )
 
@@ -67,7 +67,7 @@ def variant_options(function: F) -> F:
 
 
 def input_options(function: F) -> F:
-    return input_format(puzzle_file(_agents(_map_file(variant_options(function)))))
+    return input_format(puzzle_file(_agents(map_file(variant_options(function)))))
 
 
 @dataclass(frozen=True)

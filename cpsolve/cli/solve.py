@@ -28,7 +28,7 @@ from cpsolve.solving import solve_with
 @click.option("--show", is_flag=True, help="Print each plan as moves and frames.")
 @options.as_json
 @click.option("--plan-out", type=options.PATH, help="Write the plan for mapf-visualizer.")
-@click.option("--render", "picture", type=options.PATH, help="Write a .html page or a .gif.")
+@options.picture
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
 def command(
     file: Path,
@@ -57,8 +57,7 @@ def command(
     if picture:
         from cpsolve import render
 
-        if picture.suffix.lower() not in render.SUFFIXES:
-            raise InputError(str(picture), None, "--render writes a .html or a .gif file")
+        render.require_suffix(picture)
         if plan_out and plan_out.resolve() == picture.resolve():
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
         require_writable(picture, inputs)

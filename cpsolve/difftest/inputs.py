@@ -10,7 +10,7 @@ from cpsolve.errors import InputError
 from cpsolve.puzzle_type import Format
 from cpsolve.puzzles import Puzzle, type_of, varied
 from cpsolve.reading import reread
-from cpsolve.variant import Variant, flags
+from cpsolve.variant import OPTIONS_SUFFIX, Variant, flags
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ class Input:
         texts = {".in": self.text()}
         if answers is not None:
             texts[".out"] = "".join(f"{answer}\n" for answer in answers)
+            if self.variant:
+                texts[OPTIONS_SUFFIX] = " ".join(flags(self.variant)) + "\n"
         if self.format.companions:
             texts |= self.format.companions(self.puzzles[0], name)
         return {name + suffix: text for suffix, text in texts.items()}
@@ -69,7 +71,9 @@ class Input:
 
 def taken(folder: Path, name: str) -> Path | None:
     """A file that saving an input under this name could overwrite."""
-    paths = (folder / f"{name}{suffix}" for suffix in (".in", ".out", ".map", ".scen"))
+    paths = (
+        folder / f"{name}{suffix}" for suffix in (".in", ".out", OPTIONS_SUFFIX, ".map", ".scen")
+    )
     return next(filter(os.path.lexists, paths), None)
 
 

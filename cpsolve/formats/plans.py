@@ -35,6 +35,7 @@ class Claim:
     line: int
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
     file: str = field(default="", compare=False)
+    sum_of_costs: int | None = None
 
     def in_order(self, names: Sequence[str]) -> "Claim":
         """With its positions in the order of a puzzle's names, or of the first few of them."""
@@ -128,6 +129,7 @@ def _json_claim(source: Source, line: int, value: Any) -> Claim:
         steps=None if steps is None else int(steps),
         status=status,
         line=line,
+        sum_of_costs=int(total) if _is_whole(total := value.get("sum_of_costs", "")) else None,
     )
 
 

@@ -1,12 +1,19 @@
 """Pictures of plans: a web page, an animation, and (in `text`) lines for a terminal."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from cpsolve.errors import InputError
 from cpsolve.puzzles import Puzzle, varied
 from cpsolve.render.style import Case, verdict
 from cpsolve.result import Result
 
 SUFFIXES = (".html", ".gif")
+
+
+def require_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(str(path), None, "--render writes a .html or a .gif file")
 
 
 def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> bytes:
