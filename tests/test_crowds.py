@@ -23,6 +23,7 @@ def packed(rows, gaps):
 def test_a_comb_is_unsolvable_without_any_model(backend, teeth, gaps):
     result = cpsolve.solve(packed([".." * teeth + ".", "#." * teeth + "#"], gaps), backend=backend)
     assert (result.answer, result.proof, result.solver_calls) == (-1, "joint-search", 0)
+    assert len(result.reason) < 150
 
 
 def test_agents_in_another_room_neither_hide_a_stuck_crowd_nor_get_the_blame():

@@ -8,6 +8,7 @@ from cpsolve.engine.sat import Sat
 from cpsolve.errors import LimitError
 from cpsolve.ledger import Ledger
 from cpsolve.settings import Settings
+from cpsolve.variant import MAKESPAN
 
 SHARE_OF_WHAT_IS_LEFT = 0.9  # A proven answer should still be printed before the limit.
 
@@ -30,7 +31,8 @@ def _tidy(ledger: Ledger, settings: Settings) -> None:
     assert ledger.plan
     ledger.report("tidying the plan")
     for plan in kind.tidy(puzzle, ledger.plan, settings.memory_limit):
-        if settings.model_file:  # The user's model may have rules of its own, which must hold.
+        # The user's model of whole plans may have rules of its own, which must still hold.
+        if settings.model_file and kind.objective(puzzle) == MAKESPAN:
             candidates = kind.pruning(puzzle, settings.memory_limit).along(plan)
             if not Sat(ledger, settings).attempt(puzzle, candidates, "a tidier plan").plan:
                 continue

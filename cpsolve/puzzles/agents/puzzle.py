@@ -8,6 +8,8 @@ from cpsolve.grid import DIRECTIONS, Cell, as_cells, as_names, as_strings, recta
 from cpsolve.variant import MAKESPAN, OBJECTIVES, Objective
 from cpsolve.words import listed
 
+MOST_NAMED = 12  # In a message.
+
 
 @dataclass(frozen=True)
 class Agents:
@@ -97,10 +99,11 @@ class Agents:
 
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
         """The reason, in words, when these agents alone have no plan."""
-        who = listed(
+        named = [
             self.names[agent] + (f" (line {self.lines[agent]})" if self.lines else "")
-            for agent in stuck
-        )
+            for agent in stuck[:MOST_NAMED]
+        ]
+        who = listed([*named, f"{len(stuck) - MOST_NAMED} more"] if stuck[MOST_NAMED:] else named)
         if len(stuck) == 1:
             return f"agent {who} cannot reach its goal"
         return f"agents {who} cannot get past each other to their goals"
