@@ -138,6 +138,8 @@ class PuzzleType(Generic[P]):
     why_unsolvable: Callable[[P, Sequence[int]], str]
     """The reason, in words, when these pieces alone have no plan."""
     scene: Callable[[P, Plan], Scene]
+    subset: Callable[[P, Sequence[int]], P | None] | None = None
+    """The puzzle with only these pieces, which is never harder; None if they make no puzzle."""
 
     pruning: Callable[[P, int], Pruning] = NoPruning
     """Given a puzzle and the memory limit."""

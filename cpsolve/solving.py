@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cpsolve.engine import catalog
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.running import run_in_limits
+from cpsolve.engine.running import Work, run_in_limits
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.tidying import tidy
 from cpsolve.errors import DisagreementError, LimitError
@@ -97,14 +97,16 @@ def require_backend(puzzle: Puzzle, backend: str | None) -> None:
         raise ValueError(f"the {backend} backend solves {listed(owners)}, not {kind.name}")
 
 
-def _run(
-    blank: Ledger, settings: Settings, work: Callable[[Ledger, Settings], None] | None = None
-) -> Result:
+def backend_for(ledger: Ledger, settings: Settings) -> Work:
+    if settings.backend == "bfs":
+        return _search_breadth_first
+    return ledger.kind.backends.get(settings.backend, solve_whole)
+
+
+def _run(blank: Ledger, settings: Settings, work: Work | None = None) -> Result:
     """Run one backend, on a copy of the ledger."""
     ledger = replace(blank, backend=settings.backend or "cp")
-    if not work:
-        own = ledger.kind.backends.get(settings.backend, solve_whole)
-        work = _search_breadth_first if settings.backend == "bfs" else own
+    work = work or backend_for(ledger, settings)
     began = time.perf_counter()
     reason, no_plan = None, None
     try:

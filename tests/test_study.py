@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -121,17 +122,26 @@ def test_plain_or_tools_solves_an_exported_model(horizon, status, model, name):
     assert cp_model.CpSolver().solve(loaded) == status
 
 
-@pytest.mark.parametrize(
-    ("exercise", "exit_code", "shown"),
-    [(0, 1, "swap"), (1, 0, "10 agreed"), (2, 0, "INFEASIBLE")],
-)
-def test_the_exercises_run_as_written(exercise, exit_code, shown):
+def exercise(number):
+    shutil.copytree(Path(__file__).parents[1] / "docs/examples", "docs/examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-ec", EXERCISES[exercise]],
-        capture_output=True,
-        text=True,
-        env=os.environ | {"PATH": path},
-    )
+    command = ["sh", "-ec", EXERCISES[number]]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path})
+
+
+@pytest.mark.parametrize(
+    ("number", "exit_code", "shown"),
+    [(0, 1, " swap between "), (1, 1, "it forbids a legal plan"), (3, 0, "INFEASIBLE")],
+)
+def test_the_exercises_run_as_written(number, exit_code, shown):
+    done = exercise(number)
     assert done.returncode == exit_code, done.stderr
     assert shown in done.stdout
+
+
+def test_the_exercise_on_a_redundant_rule_shows_its_lesson():
+    done = exercise(2)
+    assert (done.returncode, "5 agreed" in done.stdout) == (0, True)
+    counts = re.findall(r"([\d,]+) conflicts", done.stdout)
+    with_it, without = (int(each.replace(",", "")) for each in counts)
+    assert without > 3 * with_it

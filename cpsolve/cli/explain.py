@@ -1,5 +1,6 @@
 """`cpsolve explain`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from cpsolve import InputError, Puzzle
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import summary
 from cpsolve.cli.terminal import Exit
+from cpsolve.cli.why import explain_why
+from cpsolve.engine.cnf import dimacs
 from cpsolve.engine.probe import probe
 from cpsolve.ledger import Attempt, Verdict
 from cpsolve.output import printable, require_writable, write_whole
@@ -16,7 +19,10 @@ from cpsolve.pruning import Bound
 from cpsolve.puzzles import type_of
 from cpsolve.settings import Settings
 from cpsolve.solving import solve_with
+from cpsolve.variant import MAKESPAN
 from cpsolve.words import count
+
+TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 
 
 @click.command("explain")
@@ -34,11 +40,17 @@ from cpsolve.words import count
     metavar="T",
     help="Try only this horizon, on the whole model. K is 1 unless --prune is given.",
 )
-@click.option("--export", type=options.PATH, help="Write that horizon's model as a .pbtxt file.")
+@click.option(
+    "--why",
+    is_flag=True,
+    help="Name the pieces and the rules that rule out that horizon, or one step below the answer.",
+)
+@click.option("--export", type=options.PATH, help="Write that model as a .cnf or .pbtxt file.")
 def command(
     file: Path,
     case: int | None,
     horizon: int | None,
+    why: bool,
     export: Path | None,
     **choices: Any,
 ) -> None:
@@ -49,36 +61,56 @@ def command(
     cases = [(n, puzzle) for n, puzzle in enumerate(document.puzzles, 1) if case in (None, n)]
     if not cases:
         raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
+    if why and type_of(cases[0][1]).objective(cases[0][1]) != MAKESPAN:
+        raise click.UsageError("--why is for the makespan, not the sum of costs")
     if export:
-        if horizon is None:
-            raise click.UsageError("--export needs --horizon")
+        if horizon is None and not why:
+            raise click.UsageError("--export needs --horizon or --why")
+        if export.suffix.lower() not in ("", *TEXT_SUFFIXES, ".cnf"):
+            raise InputError(str(export), None, "--export writes a .cnf or a .pbtxt file")
         if len(cases) > 1:
             raise InputError(document.name, None, "has several cases; export one with --case N")
         require_writable(export, inputs)
 
-    decided = []
+    decided, exported = [], list[Path]()
+    ask = partial(_one_horizon, export, exported)
     for number, puzzle in cases:
         click.secho(f"case {number}", bold=True)
-        if horizon is None:
+        if why:
+            decided.append(explain_why(puzzle, horizon, settings, ask))
+        elif horizon is None:
             result = solve_with(puzzle, settings, on_entry=_print)
             click.echo(printable(f"  {summary(result, reader.has_users_model(settings))}"))
             decided.append(result.answer is not None)
         else:
-            decided.append(_one_horizon(puzzle, horizon, settings, export))
+            decided.append(ask(puzzle, horizon, settings).verdict is not Verdict.UNKNOWN)
+    if export and not exported:
+        click.echo(printable(f"  {export} was not written"))
     raise SystemExit(Exit.ANSWERED if all(decided) else Exit.LIMIT)
 
 
-def _one_horizon(puzzle: Puzzle, horizon: int, settings: Settings, export: Path | None) -> bool:
-    attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, bool(export))
+def _one_horizon(
+    export: Path | None, exported: list[Path], puzzle: Puzzle, horizon: int, settings: Settings
+) -> Attempt:
+    as_text = partial(_as_text, export) if export else None
+    attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, as_text)
     if attempt.variables or attempt.verdict is not Verdict.UNKNOWN:
         _print(attempt)
     else:
         click.echo(f"  horizon {horizon}: unknown within the time and memory limits")
-    if export:
-        if text:
-            write_whole(export, text)
-        click.echo(printable(f"  wrote {export}" if text else f"  {export} was not written"))
-    return attempt.verdict is not Verdict.UNKNOWN
+    if export and text:
+        write_whole(export, text)
+        exported.append(export)
+        click.echo(printable(f"  wrote {export}"))
+    return attempt
+
+
+def _as_text(path: Path, proto: Any) -> str:
+    try:
+        return dimacs(proto) if path.suffix.lower() == ".cnf" else str(proto)
+    except ValueError as error:
+        cause = f"the model cannot be written as CNF, because {error}; export a .pbtxt file"
+        raise InputError(str(path), None, cause) from None
 
 
 def _print(entry: Bound | Attempt) -> None:

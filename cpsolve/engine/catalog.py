@@ -1,10 +1,11 @@
 """Finds a model file, built in or the user's own, and runs it."""
 
 import inspect
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache, wraps
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,7 +22,10 @@ NAMES = tuple(sorted(path.stem for path in FOLDER.glob("[a-z]*_*.py")))
 """Each is a puzzle's name and then a formulation's, which alone will do as a shorthand."""
 PUZZLES, _, SHORTHANDS = zip(*(name.partition("_") for name in NAMES), strict=True)
 
-_tally: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
+Rules = dict[str, list[range]]
+"""For each of a file's rules, the indices of the constraints that it added."""
+
+_rules: ContextVar[Rules | None] = ContextVar("rules", default=None)
 
 
 def choose(model: str, limits: Limits | None = None) -> str | PythonFile:
@@ -67,14 +71,22 @@ class Model:
 
     def build(self, puzzle: object, candidates: object) -> tuple[Encoding, dict[str, int]]:
         """The encoding, and how many constraints each of the file's functions added."""
-        tally, given = Counter[str](), self.kind.for_model(puzzle)
-        _tally.set(tally)
+        self.rules: Rules = defaultdict(list)
+        given = self.kind.for_model(puzzle)
+        _rules.set(self.rules)
         with self.file.running(self._build):
             encoding = self._build(given, candidates)
             if not isinstance(encoding, Encoding):
                 raise TypeError("build must return Encoding(model, decode)")
-            tally["build"] = len(encoding.model.proto.constraints) - tally.total()
-        return encoding, dict(+tally)
+            added = {rule: sum(map(len, runs)) for rule, runs in self.rules.items()}
+            added["build"] = len(encoding.model.proto.constraints) - sum(added.values())
+        return encoding, {rule: number for rule, number in added.items() if number > 0}
+
+    def drop(self, encoding: Encoding, rule: str) -> None:
+        """Empty the constraints that this rule added to the latest encoding."""
+        constraints = encoding.model.proto.constraints
+        for index in chain.from_iterable(self.rules[rule]):
+            constraints[index].copy_from(type(constraints[index])())
 
     def decode(self, encoding: Encoding, solver: Any) -> Any:
         with self.file.running(self._build):
@@ -96,15 +108,15 @@ def _counted(rule: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(rule)
     def counting(*args: Any, **kwargs: Any) -> Any:
-        tally, model = _tally.get(), args[0] if args else kwargs.get("model")
-        if tally is None or (proto := getattr(model, "proto", None)) is None:
+        rules, model = _rules.get(), args[0] if args else kwargs.get("model")
+        if rules is None or (proto := getattr(model, "proto", None)) is None:
             return rule(*args, **kwargs)
         before = len(proto.constraints)
-        _tally.set(None)
+        _rules.set(None)
         try:
             return rule(*args, **kwargs)
         finally:
-            _tally.set(tally)
-            tally[rule.__name__] += len(proto.constraints) - before
+            _rules.set(rules)
+            rules[rule.__name__].append(range(before, len(proto.constraints)))
 
     return counting

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from cpsolve.engine.running import run_in_limits
-from cpsolve.engine.sat import Sat
+from cpsolve.engine.sat import Export, Sat
 from cpsolve.errors import LimitError
 from cpsolve.ledger import Attempt, Ledger, Verdict
 from cpsolve.pruning import Bound, NoPlanError
@@ -14,11 +14,17 @@ from cpsolve.variant import MAKESPAN
 
 
 def probe(
-    kind: PuzzleType[P], puzzle: P, horizon: int, settings: Settings, export: bool = False
+    kind: PuzzleType[P],
+    puzzle: P,
+    horizon: int,
+    settings: Settings,
+    export: Export | None = None,
+    without: str | None = None,
 ) -> tuple[Attempt, str | None]:
     """Ask CP-SAT about this horizon, even if the pruning (K = 1 by default) knows the answer.
 
     With `export` the model's text is returned too, if it was built within the limits.
+    `without` names a rule to drop.
     """
     attempts = [Attempt(horizon=horizon, verdict=Verdict.UNKNOWN)]
 
@@ -28,11 +34,13 @@ def probe(
 
     ledger = Ledger(kind, puzzle, on_entry=on_entry)
     with suppress(LimitError):
-        run_in_limits(partial(_attempt, horizon, export), ledger, settings)
+        run_in_limits(partial(_attempt, horizon, export, without), ledger, settings)
     return attempts[-1], ledger.exported
 
 
-def _attempt(horizon: int, export: bool, ledger: Ledger, settings: Settings) -> None:
+def _attempt(
+    horizon: int, export: Export | None, without: str | None, ledger: Ledger, settings: Settings
+) -> None:
     sat = Sat(ledger, settings, export)
     pruning = ledger.kind.pruning(ledger.puzzle, settings.memory_limit)
     try:
@@ -43,7 +51,9 @@ def _attempt(horizon: int, export: bool, ledger: Ledger, settings: Settings) -> 
         with suppress(NoPlanError):
             pruning.strengthen(strength)
     if horizon < sat.largest_model and pruning.fits(horizon, sat.largest_model):
-        sat.attempt(ledger.puzzle, pruning.candidates(horizon), f"K={pruning.strength}")
+        sat.attempt(
+            ledger.puzzle, pruning.candidates(horizon), f"K={pruning.strength}", without=without
+        )
 
 
 def distance_bound(kind: PuzzleType[P], puzzle: P) -> int | None:

@@ -2,9 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cpsolve.checker import replay
 from cpsolve.engine.catalog import Model
@@ -25,11 +26,14 @@ EFFORT_PER_DETERMINISTIC_SECOND = 1.5
 # Measured peak while solving. CP-SAT ignores its own memory limit, so size is capped beforehand.
 BYTES_PER_CONSTRAINT = 2000
 
+Export = Callable[[Any], str]
+"""Makes a text of a model's protocol buffer."""
+
 
 class Sat:
     """Builds and solves models for one solve, and books each attempt in its ledger."""
 
-    def __init__(self, ledger: Ledger, settings: Settings, export: bool = False) -> None:
+    def __init__(self, ledger: Ledger, settings: Settings, export: Export | None = None) -> None:
         self.ledger, self.settings, self.export = ledger, settings, export
         self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
         if settings.model_file:
@@ -53,16 +57,25 @@ class Sat:
         raise InputError(file.name, None, cause)
 
     def attempt(
-        self, puzzle: object, candidates: Candidates, scope: str, effort: float = math.inf
+        self,
+        puzzle: object,
+        candidates: Candidates,
+        scope: str,
+        effort: float = math.inf,
+        without: str | None = None,
     ) -> Attempt:
-        """Solve one horizon with about this much effort at most. Any plan has been replayed."""
+        """Solve one horizon with about this much effort at most. Any plan has been replayed,
+        unless it is that of the model `without` one of its rules.
+        """
         horizon, kind, model = candidates.horizon, self.ledger.kind, self.model
         self.ledger.report(f"building the model ({scope})", horizon)
         began = time.perf_counter()
         encoding, constraints = model.build(puzzle, candidates.given)
         built = time.perf_counter()
+        if without:
+            model.drop(encoding, without)
         if self.export:
-            self.ledger.exported = str(encoding.model.proto)
+            self.ledger.exported = self.export(encoding.model.proto)
 
         self.ledger.report(f"CP-SAT is searching ({scope})", horizon)
         self.ledger.solver_calls += 1
@@ -80,6 +93,7 @@ class Sat:
             plan = model.decode(encoding, solver)
             if not kind.may_idle:
                 plan = tuple(state for state, _ in groupby(plan))
+        if plan is not None and not without:
             replay(kind, puzzle, plan)
             if len(plan) > horizon + 1:
                 raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
+from string import ascii_lowercase
 from unicodedata import east_asian_width
 
+from cpsolve.errors import IllegalPlanError
 from cpsolve.grid import Plan
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render.layout import in_words, lay_out
@@ -25,6 +27,18 @@ def show(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
     else:
         yield from _steps(scene)
         yield from _frames(scene, range(scene.steps + 1))
+
+
+def show_start(puzzle: Puzzle) -> Iterator[str]:
+    return _frames(lay_out(puzzle, None), [0])
+
+
+def show_illegal(puzzle: Puzzle, plan: Plan, fault: IllegalPlanError) -> Iterator[str]:
+    """A plan from the right start, with its first illegal step marked and drawn."""
+    scene = lay_out(puzzle, plan)
+    for step, line in enumerate(_steps(scene) if scene.steps else ["no step"], min(1, scene.steps)):
+        yield f"{line}   <-- illegal: {fault.cause}" if step == fault.step else line
+    yield from _frames(scene, range(scene.steps + 1)[max(0, fault.step - 1) : fault.step + 1])
 
 
 def _steps(scene: Scene) -> Iterator[str]:
@@ -55,6 +69,9 @@ def _route(figure: Figure, scene: Scene) -> str:
 def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
     names = [figure.name for figure in scene.figures]
     labels = names if all(map(_fits_a_cell, names)) else [str(i + 1) for i in range(len(names))]
+    too_wide = scene.width * (2 + max(map(len, labels))) > WIDEST
+    if too_wide and len(names) <= len(ascii_lowercase):  # A letter's goal is as narrow as it is.
+        labels = list(ascii_lowercase[: len(names)])
     lettered = all(len(label) == 1 and "a" <= label <= "z" for label in labels)
     marks = {
         figure: label.upper() if lettered else f"{label}*"

@@ -42,6 +42,7 @@ AGENTS = PuzzleType(
     reference=reference.search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
+    subset=Agents.subset,
     pruning=_pruning,
     backends={None: _backend, "groups": _backend},
     tidy=tidied,

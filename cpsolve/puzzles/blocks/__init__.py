@@ -24,6 +24,7 @@ BLOCKS = PuzzleType(
     reference=reference.search,
     why_unsolvable=Blocks.why_unsolvable,
     scene=scene.lay_out,
+    subset=Blocks.subset,
     pruning=BlockPruning,
     normal_form=_normal_form,
     examples=(

@@ -17,6 +17,7 @@ RUSH = PuzzleType(
     reference=reference.search,
     why_unsolvable=Rush.why_unsolvable,
     scene=scene.lay_out,
+    subset=Rush.subset,
     pruning=RushPruning,
     examples=(
         Example(

@@ -59,6 +59,11 @@ class Rush:
             (x, y) for y, row in enumerate(self.rows) for x, mark in enumerate(row) if mark == "x"
         )
 
+    def subset(self, cars: Sequence[int]) -> "Rush | None":
+        """The same board with only these cars; None if A is not among them."""
+        gone = {ord(name): "." for car, name in enumerate(self.names) if car not in cars}
+        return Rush(tuple(row.translate(gone) for row in self.rows)) if 0 in cars else None
+
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
         """The reason, in words, when A and these cars alone have no plan."""
         others = [self.names[car] for car in stuck if car]

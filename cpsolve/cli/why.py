@@ -1,0 +1,108 @@
+"""What `cpsolve explain --why` prints."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import click
+
+from cpsolve.cli.report import summary
+from cpsolve.errors import LimitError
+from cpsolve.ledger import Attempt, Verdict
+from cpsolve.output import printable
+from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.render import text
+from cpsolve.settings import Settings
+from cpsolve.solving import solve_with
+from cpsolve.why.culprits import Culprits, FeasibleError, find_culprits
+from cpsolve.why.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
+from cpsolve.words import count, listed
+
+CULPRITS_SHARE = 0.6  # Of the time that the solve has left. The rules get the rest.
+
+Ask = Callable[[Puzzle, int, Settings], Attempt]
+
+
+def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: Ask) -> bool:
+    """`ask` gives CP-SAT one horizon. Returns False if a limit left anything unsaid."""
+    deadline, known = time.monotonic() + settings.time_limit, None
+
+    def left(share: float = 1) -> Settings:
+        return replace(settings, time_limit=max(1e-3, share * (deadline - time.monotonic())))
+
+    if horizon is None:
+        result = solve_with(puzzle, settings)
+        _say(summary(result, bool(settings.model_file or type_of(puzzle).file)))
+        if result.answer is None:
+            _say("To explain a horizon below the bound, give --horizon.")
+        if not result.answer:
+            return result.answer == 0
+        horizon, known = result.answer - 1 if result.plan else None, result.proof
+    try:
+        culprits = find_culprits(puzzle, horizon, left(CULPRITS_SHARE), known)
+    except (FeasibleError, LimitError) as error:
+        _say(f"horizon {horizon}: {error}")
+        return isinstance(error, FeasibleError)
+    _name(puzzle, culprits, horizon)
+    if horizon is None:
+        _say("", "To see the rules that one horizon's refutation needs, give --horizon.")
+        return culprits.minimal
+
+    part = culprits.puzzle
+    strength = weakest_pruning(part, horizon, settings)
+    _say("")
+    refutation = ask(part, horizon, replace(left(0.5), prune=strength))
+    if refutation.verdict is not Verdict.INFEASIBLE:
+        _say("CP-SAT did not refute that by itself, so no rule can be named.")
+        return False
+    dropped = list(drop_each_rule(part, refutation, replace(left(), prune=strength)))
+    _blame(part, horizon, dropped, strength)
+    return culprits.minimal and all(each.verdict is not Verdict.UNKNOWN for each in dropped)
+
+
+def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
+    kind, names = type_of(puzzle), culprits.puzzle.names
+    who = f"{kind.piece}{'s' if len(names) > 1 else ''} {listed(names)}"
+    within = "at all" if horizon is None else f"in {count(horizon, 'step')}"
+    others = len(puzzle.names) - len(names)
+    alone = f", even with the other {count(others, kind.piece)} gone" if others else ""
+    _say("", f"{who[0].upper()}{who[1:]} cannot finish {within}{alone} (proof: {culprits.proof}).")
+    if not kind.subset:
+        _say("A puzzle file does not say how to take a piece away, so all are named.")
+    elif not culprits.minimal:
+        _say("A limit was reached, so this set may not be minimal.")
+    elif len(names) > 1:
+        _say("The set is minimal: none of them can be left out.")
+    _draw(text.show_start(culprits.puzzle))
+
+
+def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) -> None:
+    def rules(verdict: Verdict) -> list[Dropped]:
+        return [each for each in dropped if each.verdict is verdict]
+
+    needed, steps = rules(Verdict.FEASIBLE), count(horizon, "step")
+    _say("")
+    if not dropped:
+        _say("The model names no rule: give each a function whose first parameter is `model`.")
+    elif needed:
+        _say(f"The refutation needs these rules. Without any one of them, {steps} would do:")
+    for each in needed:
+        _say(f"  {each.rule}: {each.fault or 'no plan can then be read from the solution'}")
+    spare = "It can do without any one of"
+    if strength and type_of(puzzle).pruning(puzzle, 1 << 30).unpruned(horizon):
+        spare = f"Given the pruning (K={strength}), it can do without any one of"
+    for verdict, lead in ((Verdict.INFEASIBLE, spare), (Verdict.UNKNOWN, "A limit left open")):
+        if names := [each.rule for each in rules(verdict)]:
+            _say(f"{lead}: {', '.join(names)}")
+    if (shown := most_telling(puzzle, needed)) and shown.plan and shown.fault:
+        _say("", f"Without {shown.rule}:")
+        _draw(text.show_illegal(puzzle, shown.plan, shown.fault))
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(f"  {line}".rstrip()))
+
+
+def _draw(lines: Iterable[str]) -> None:
+    _say(*(f"  {line}" for line in lines))
