@@ -13,6 +13,8 @@ from cpsolve.render import style
 from cpsolve.render.layout import in_words, lay_out
 from cpsolve.scene import WAIT
 
+SCRIPTS = ("view", "figure", "board", "player", "controls")
+
 
 def page(cases: Sequence[style.Case], title: str) -> bytes:
     data = {
@@ -22,6 +24,7 @@ def page(cases: Sequence[style.Case], title: str) -> bytes:
             "wall": style.WALL,
             "paper": style.PAPER,
             "grid": style.GRID,
+            "alert": style.ALERT,
         },
         "cases": list(map(_case, cases)),
     }
@@ -30,7 +33,7 @@ def page(cases: Sequence[style.Case], title: str) -> bytes:
         style=_asset("page.css"),
         # With no "<" in it, no name can end the script element that holds the data.
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-        script=_asset("board.js") + _asset("player.js"),
+        script="".join(_asset(f"{name}.js") for name in SCRIPTS),
     )
     return text.encode()
 

@@ -1,15 +1,16 @@
-// The controls. `time` glides towards `target`, a whole step; playing sets that to the last one.
+// Playing a case. `time` glides towards `target`, a whole step; playing sets that to the last one.
 
 const element = (id) => document.getElementById(id);
 const { colours, cases } = JSON.parse(element("data").textContent);
 const canvas = element("board");
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
-let board, time, target, playing, lastFrame;
+let board, time, target, playing, lastFrame, opened;
 let frameRequest = 0;
 
 function openCase(index) {
-  const scene = cases[index];
-  element("cases").selectedIndex = index;
+  opened = clamp(index, 0, cases.length - 1);
+  const scene = cases[opened];
+  element("cases").selectedIndex = opened;
   element("headline").textContent = scene.headline;
   element("headline").className = scene.status;
   element("detail").textContent = scene.detail;
@@ -17,9 +18,36 @@ function openCase(index) {
   for (const id of ["back", "play", "forward", "slider", "speed"]) {
     element(id).disabled = !scene.steps;
   }
+  Object.assign(element("find"), { hidden: !scene.discs, placeholder: `Find ${scene.piece}` });
   element("legend").textContent = scene.legend;
   board = new Board(canvas, scene, colours);
+  follow(null);
   jump(0);
+}
+
+/** The address keeps the case, so that Back and Reload return to it. */
+function chooseCase(index) {
+  if (index === opened || !cases[index]) return;
+  openCase(index);
+  location.replace(`#case-${index + 1}`);
+}
+
+const caseInAddress = () => Number(/^#case-(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1;
+
+/** Follow a disc, or none. `typed` says that its name is being typed, and must stay as it is. */
+function follow(disc, typed = false) {
+  board.followed = disc;
+  if (!typed) element("find").value = disc?.name ?? "";
+}
+
+function goTo(disc, typed = false) {
+  follow(disc, typed);
+  if (disc) board.view.goTo(middle(disc, time));
+  refresh();
+}
+
+function keepFollowedInView() {
+  if (board.followed) board.view.keepInView(middle(board.followed, time));
 }
 
 function describe(step) {
@@ -31,6 +59,7 @@ function describe(step) {
     if (!isPresent(followed, step)) return `${who} has left${goal}`;
     return `${who} is on ${cell(position(followed, step))}${goal}`;
   }
+  if (element("find").value.trim()) return `No ${scene.piece} has that name`;
   if (!step) return "Start";
   const moving = figures.filter((figure) => figure.moves[step - 1]); // Move 0 is to wait.
   if (moving.length > 6) return `${moving.length} of ${figures.length} ${scene.piece}s move`;
@@ -38,26 +67,39 @@ function describe(step) {
   return words.join(", ") || "All wait";
 }
 
+function describeOverlaps(step) {
+  const pairs = overlaps(board.figures, step).map(({ pair }) => pair.map((piece) => piece.name));
+  if (pairs.length > 3) return `${pairs.length} pairs of boxes overlap`;
+  const names = pairs.map((pair) => pair.join(" and ")).join("; ");
+  return names ? `Boxes overlap: ${names}` : "All boxes are apart";
+}
+
+/** The words change at once, and the board at the next frame, however many events come first. */
 function refresh() {
   const step = playing ? Math.ceil(time) : target;
   const write = (id, text) => element(id).textContent === text || (element(id).textContent = text);
   element("slider").value = step;
   write("step", board.scene.steps ? `Step ${step} of ${board.scene.steps}` : "No steps");
   write("moves", describe(step));
+  write("overlaps", board.scene.boxes ? describeOverlaps(step) : "");
   write("play", playing ? "Pause" : "Play");
-  board.draw(calm.matches ? step : time);
-  if (time !== target && !frameRequest) frameRequest = requestAnimationFrame(onFrame);
+  frameRequest ||= requestAnimationFrame(onFrame);
 }
 
 function onFrame(now) {
-  // Single steps hurry, so that the board keeps up with a key held down.
-  const left = Math.abs(target - time);
-  const speed = playing ? Number(element("speed").value) : 8 * Math.max(1, left);
-  const travel = (speed * clamp(now - lastFrame, 0, 100)) / 1000;
-  time = travel >= left ? target : time + Math.sign(target - time) * travel;
-  playing &&= time !== target;
-  [lastFrame, frameRequest] = [now, 0];
-  refresh();
+  if (time !== target) {
+    // Single steps hurry, so that the board keeps up with a key held down.
+    const left = Math.abs(target - time);
+    const speed = playing ? Number(element("speed").value) : 8 * Math.max(1, left);
+    const travel = (speed * clamp(now - lastFrame, 0, 100)) / 1000;
+    time = travel >= left ? target : time + Math.sign(target - time) * travel;
+    playing &&= time !== target;
+    keepFollowedInView();
+    refresh();
+  }
+  board.draw(calm.matches ? Number(element("slider").value) : time);
+  lastFrame = now;
+  frameRequest = time === target ? 0 : requestAnimationFrame(onFrame);
 }
 
 function glide(step, play = false) {
@@ -69,6 +111,7 @@ function glide(step, play = false) {
 
 function jump(step) {
   time = step;
+  keepFollowedInView();
   glide(step);
 }
 
@@ -81,67 +124,3 @@ function playOrPause() {
   if (target === board.scene.steps) time = 0;
   glide(board.scene.steps, true);
 }
-
-function look(factor, pan) {
-  board.look(factor, pan);
-  refresh();
-}
-
-const caseBy = (by) => openCase(clamp(element("cases").selectedIndex + by, 0, cases.length - 1));
-const KEYS = {
-  " ": playOrPause,
-  ArrowLeft: () => stepBy(-1),
-  ArrowRight: () => stepBy(1),
-  ArrowUp: () => cases.length > 1 && caseBy(-1),
-  ArrowDown: () => cases.length > 1 && caseBy(1),
-  Home: () => jump(0),
-  End: () => jump(board.scene.steps),
-  "+": () => look(1.5),
-  "=": () => look(1.5),
-  "-": () => look(1 / 1.5),
-};
-
-addEventListener("keydown", (event) => {
-  // Leave the browser its shortcuts, and a focused control the keys that work it.
-  const own = { BUTTON: [" "], SELECT: [" ", "ArrowUp", "ArrowDown"] }[event.target.tagName];
-  if (event.ctrlKey || event.metaKey || event.altKey || own?.includes(event.key)) return;
-  if (!KEYS[event.key]) return;
-  event.preventDefault();
-  KEYS[event.key]();
-});
-element("back").onclick = KEYS.ArrowLeft;
-element("forward").onclick = KEYS.ArrowRight;
-element("play").onclick = playOrPause;
-element("zoom-in").onclick = KEYS["+"];
-element("zoom-out").onclick = KEYS["-"];
-element("slider").oninput = (event) => jump(Number(event.target.value));
-element("cases").onchange = (event) => openCase(event.target.selectedIndex);
-
-canvas.onwheel = (event) => {
-  event.preventDefault();
-  const before = board.cell;
-  board.look(Math.exp(-clamp(event.deltaY, -100, 100) / 400));
-  // Keep the cell under the pointer where it is.
-  const away = [event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2];
-  look(1, away.map((pixels) => pixels * (1 - board.cell / before)));
-};
-canvas.onpointerdown = (down) => {
-  let last = down;
-  canvas.setPointerCapture(down.pointerId);
-  canvas.onpointermove = (move) => {
-    look(1, [move.clientX - last.clientX, move.clientY - last.clientY]);
-    last = move;
-  };
-  canvas.onlostpointercapture = () => (canvas.onpointermove = null);
-  canvas.onpointerup = (up) => {
-    if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 4) return;
-    const disc = board.discAt([up.offsetX, up.offsetY], time);
-    board.followed = disc === board.followed ? null : disc;
-    refresh();
-  };
-};
-
-cases.forEach((scene, i) => element("cases").add(new Option(`Case ${i + 1} · ${scene.headline}`)));
-element("cases").hidden = cases.length === 1;
-openCase(0);
-new ResizeObserver(() => look()).observe(canvas);

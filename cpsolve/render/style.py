@@ -11,6 +11,7 @@ from cpsolve.variant import MAKESPAN, amount
 # Light enough for a dark label. Colour only repeats what labels and outlines already say.
 FILLS = ("#ffb347", "#6cc0f5", "#62d2a2", "#f59bc4", "#f2e05c", "#b7a2f7", "#ff8a73", "#b5d96a")
 INK, WALL, PAPER, GRID = "#1c2333", "#39435c", "#fcfbf8", "#e4e2db"
+ALERT = "#d0021b"
 
 _METHODS = {
     Proof.DISTANCE: "distances alone",

@@ -25,12 +25,12 @@ def lay_out(puzzle: Blocks, plan: Plan) -> Scene:
         Figure(name, path, frozenset((column[x], row[y]) for x, y in shape))
         for name, shape, path in zip(puzzle.names, shapes, paths, strict=True)
     )
-    cut = " A striped band is a long empty stretch." if cut_columns or cut_rows else ""
+    cut = " A grey band is a long empty stretch." if cut_columns or cut_rows else ""
     return Scene(
         width=max(column.values()) + 1,
         height=max(row.values()) + 1,
         figures=figures,
-        legend=f"Dashed lines are bounding boxes.{cut}",
+        legend=f"Dashed lines are bounding boxes, framed in red where they overlap.{cut}",
         boxes=True,
         cut_columns=cut_columns,
         cut_rows=cut_rows,

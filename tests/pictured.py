@@ -1,0 +1,55 @@
+"""Solved cases for the tests of pictures, and a way to find a figure in one."""
+
+from dataclasses import replace
+
+from PIL import Image, ImageChops, ImageColor
+
+from cpsolve.puzzles import Agents, Blocks
+from cpsolve.render.style import FILLS
+from cpsolve.result import Proof, Result, Status
+
+
+def optimal(plan):
+    return Result(
+        status=Status.OPTIMAL,
+        plan=plan,
+        lower_bound=len(plan) - 1,
+        backend="cp",
+        proof=Proof.CP_SAT,
+        solver_calls=1,
+        seconds=0,
+    )
+
+
+def walk(steps, name="a"):
+    """One agent that walks to the right."""
+    plan = tuple(((x, 0),) for x in range(steps + 1))
+    return Agents(("." * (steps + 1),), plan[0], plan[-1], (name,)), optimal(plan)
+
+
+CORNER = Blocks((frozenset({(1, 1)}), frozenset({(0, 0), (1, 0), (0, 1), (-(10**6), 0)})))
+LIFT = CORNER, optimal((((0, 0), (0, 0)), ((0, 1), (0, 0))))
+LINE, WALKED = walk(3)
+FEASIBLE = replace(WALKED, status=Status.FEASIBLE, lower_bound=2, proof=Proof.DISTANCE)
+UNKNOWN = replace(FEASIBLE, status=Status.UNKNOWN, plan=None, reason="out of time")
+UNSOLVABLE = replace(UNKNOWN, status=Status.UNSOLVABLE, lower_bound=None, reason="a is shut in")
+
+
+def first_figure(picture):
+    """The middle of the pixels that have the first figure's colour."""
+    fill = Image.new("RGB", picture.size, ImageColor.getrgb(FILLS[0]))
+    difference = ImageChops.difference(picture.convert("RGB"), fill).convert("L")
+    left, top, right, bottom = difference.point(lambda level: 255 * (level == 0)).getbbox()
+    return (left + right) // 2, (top + bottom) // 2
+
+
+PASSING = (((1, 0), (0, 0)), ((1, 0), (1, 0)), ((1, 0), (2, 0)))
+LEAVER = (
+    Agents(("...",), PASSING[0], PASSING[-1]),
+    replace(optimal(PASSING), rules=("leave_at_goal",)),
+)
+
+
+def has_first_disc(picture):
+    colours = picture.convert("RGB").getcolors(1 << 24)
+    return any(count > 100 and colour == ImageColor.getrgb(FILLS[0]) for count, colour in colours)
