@@ -76,16 +76,15 @@ def solve_with(
 ) -> Result:
     require_backend(puzzle, settings.backend)
     blank = Ledger(type_of(puzzle), puzzle, on_progress=on_progress, on_entry=on_entry)
+    file = settings.model_file or blank.kind.file
     if settings.backend == "both":
-        return _both(blank, settings)
-    if not (file := settings.model_file or blank.kind.file):
-        return _run(blank, settings)
-    result = (_run if settings.backend else _checked_by_bfs)(blank, settings)
-    if (
-        result.status is Status.OPTIMAL
-        and result.proof is Proof.CP_SAT
-        and not result.cross_checked
-    ):
+        result = _both(blank, settings)
+    elif file and not settings.backend:
+        result = _checked_by_bfs(blank, settings)
+    else:
+        result = _run(blank, settings)
+    rests_on_the_model = result.proof is Proof.CP_SAT and not result.cross_checked
+    if file and result.status is Status.OPTIMAL and rests_on_the_model:
         return replace(result, reason=f"only if {file.name} forbids no legal plan")
     return result
 
@@ -185,7 +184,8 @@ def _checked_by_bfs(blank: Ledger, settings: Settings) -> Result:
             blank.on_entry(entry)
         if isinstance(entry, Bound) and entry.steps > bounds(bfs).most:
             raise DisagreementError(
-                f"the model forbids a legal plan: {entry.source}, but bfs says {bfs.verdict}"
+                f"the model forbids a legal plan: {entry.source}, but bfs says {bfs.verdict};"
+                " `cpsolve diff` shrinks such a case, and --backend cp trusts the model"
             )
 
     cp = _run(replace(blank, on_entry=on_entry), rest)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle, Result
+from cpsolve import InputError, Puzzle, Result, Status
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import live_progress, summary
 from cpsolve.cli.terminal import Exit, note
@@ -62,7 +62,7 @@ def command(
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
         require_writable(picture, inputs)
 
-    solved: list[tuple[Puzzle, Result]] = []
+    solved: list[tuple[Puzzle, Result, Status]] = []
     exit_code = Exit.ANSWERED
     for number, puzzle in enumerate(document.puzzles, 1):
         with live_progress(f"case {number}") as on_progress:
@@ -73,7 +73,7 @@ def command(
         else:
             click.echo("unknown" if answer is None else answer)
         unchecked = result.backend == "both" and not result.cross_checked
-        proviso = result.plan and result.reason
+        proviso = result.status is Status.OPTIMAL and result.reason
         if answer is None or unchecked or proviso or not (quiet or as_json):
             note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
         if answer is None:
