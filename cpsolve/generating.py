@@ -80,7 +80,7 @@ def climb(
             best, best_steps = puzzle, steps
     raise LimitError(
         f"found no case that needs {min_steps} steps, and the hardest needs {best_steps}; "
-        "try fewer steps, another seed or a greater size"
+        "try fewer steps, another seed or larger cases"
     )
 
 

@@ -1,7 +1,7 @@
 """Cells, and groups of them. Those are lists and dicts, so that no seed depends on hash order."""
 
 import operator
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Set
 from typing import Any, TypeVar
 
 from cpsolve.limits import checkpoint
@@ -26,6 +26,12 @@ def as_cells(cells: Iterable[Any], what: str) -> tuple[Cell, ...]:
         return tuple([(operator.index(x), operator.index(y)) for x, y in cells])
     except (TypeError, ValueError):
         raise ValueError(f"{what} must be (x, y) pairs of integers") from None
+
+
+def as_state(cells: Iterable[Any], what: str) -> State:
+    if isinstance(cells, Set):
+        raise ValueError(f"{what} must be in the order of the pieces, which a set does not keep")
+    return as_cells(cells, what)
 
 
 def as_strings(strings: Iterable[Any], what: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """A model's or a puzzle's Python file: its text, its module, and its errors at their lines."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -66,9 +67,9 @@ class PythonFile:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == self.name]
             code = getattr(function, "__code__", None)
-            if not lines and code and code.co_filename == self.name:
-                lines = [code.co_firstlineno]
             cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+            if not lines and code and code.co_filename == self.name:
+                lines, cause = [code.co_firstlineno], f"{cause} (in `{code.co_name}` or its result)"
             raise InputError(self.name, lines[-1] if lines else None, cause) from error
 
 
@@ -79,6 +80,11 @@ def _load(file: PythonFile) -> ModuleType:
     name = f"cpsolve_file_{next(_numbers)}"
     module = sys.modules[name] = ModuleType(name)  # Dataclasses and pickle look here.
     module.__file__ = file.name
-    with file.running():
-        exec(compile(file.text, file.name, "exec"), vars(module))
+    # It may import the modules beside it. The `.` tells this entry from any that was there.
+    sys.path.append(folder := os.path.join(Path(file.name).absolute().parent, "."))
+    try:
+        with file.running():
+            exec(compile(file.text, file.name, "exec"), vars(module))
+    finally:
+        sys.path.remove(folder)
     return module

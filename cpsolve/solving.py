@@ -84,8 +84,10 @@ def solve_with(
     else:
         result = _run(blank, settings)
     rests_on_the_model = result.proof is Proof.CP_SAT and not result.cross_checked
-    if file and result.status is Status.OPTIMAL and rests_on_the_model:
-        return replace(result, reason=f"only if {file.name} forbids no legal plan")
+    if file and rests_on_the_model:
+        proviso = f"only if {file.name} forbids no legal plan"
+        reason = f"{result.reason}, and the bound holds {proviso}" if result.reason else proviso
+        return replace(result, reason=reason)
     return result
 
 
@@ -189,7 +191,10 @@ def _checked_by_bfs(blank: Ledger, settings: Settings) -> Result:
             )
 
     cp = _run(replace(blank, on_entry=on_entry), rest)
-    return _compared(cp, cp, bfs)
+    best = cp
+    if cp.status is Status.UNKNOWN and bounds(bfs).least > bounds(cp).least:
+        best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
+    return _compared(best, cp, bfs)
 
 
 def _load_model(ledger: Ledger, settings: Settings) -> None:

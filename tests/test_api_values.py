@@ -42,6 +42,7 @@ def test_a_limit_may_be_any_positive_number(limit, backend):
     [
         lambda: Agents(("...",), ((0.5, 0),), ((2, 0),)),
         lambda: Agents(("...",), (0, 0), (2, 0)),
+        lambda: Agents(("...",), {(0, 0), (1, 0)}, [(1, 0), (2, 0)]),
         lambda: Agents(("...",), ((0, 0, 0),), ((2, 0),)),
         lambda: Agents("...", ((0, 0),), ((0, 2),)),
         lambda: Agents([[0, 0]], ((0, 0),), ((1, 0),)),

@@ -126,6 +126,31 @@ def test_where_bfs_cannot_check_it_optimal_comes_with_a_proviso(monkeypatch):
     assert (result.cross_checked, result.reason) == (False, "only if frog.py forbids no legal plan")
 
 
+def test_a_bound_at_a_limit_has_the_proviso_too():
+    def enough(progress):
+        if progress.lower_bound > 2:
+            raise MemoryError
+
+    edit(*NO_LEAP)
+    result = cpsolve.solve(frog("F#..."), backend="cp", on_progress=enough)
+    assert result.reason.endswith("the bound holds only if frog.py forbids no legal plan")
+
+
+def test_diff_asks_about_a_missing_idle_step():
+    edit("(0, 1, 3)", "(1, 3)")
+    Path("row.in").write_text("F....")
+    assert "may a step stay idle?" in run("diff row.in --puzzle frog.py").stdout
+
+
+def test_a_file_imports_the_modules_beside_it():
+    Path("pond").mkdir()
+    Path("pond/frog_rules.py").write_text(FROG)
+    Path("pond/short.py").write_text("from frog_rules import *")
+    before = list(sys.path)
+    assert cpsolve.solve(*cpsolve.parse("F...", puzzle="pond/short.py")).answer == 1
+    assert sys.path == before
+
+
 def test_too_strict_a_model_of_a_built_in_puzzle_is_caught_too():
     wait = "    stand_on(model, at[min(1, len(at) - 1)], puzzle.starts)\n    return Encoding"
     edit("    return Encoding", wait, source("agents_boolean"), "late.py")
@@ -155,6 +180,12 @@ def test_a_model_file_is_never_ignored(puzzle, backend, monkeypatch):
         ("return list(text.strip())", "return {}[text]", 0, "KeyError"),
         ("return list(text.strip())", "return list(", 0, "SyntaxError"),
         ('return [[row.index("F"), -5]]', "return (0, 0)", 1, "ValueError: a state's cells must"),
+        (
+            "yield [(x, -5)]",
+            "yield {(x, -5)}",
+            3,
+            "ValueError: a state's cells must be in the order",
+        ),
         ("yield [(x, -5)]", "yield [(x, int('y'))]", 0, "ValueError: invalid literal"),
         ("yield [(x, -5)]", "yield [(x, 0), (x, 1)]", 3, "ValueError: a state must have 1 cell,"),
         ("return state[0][0] ==", "state[0][0] ==", 1, "TypeError: is_goal must return"),

@@ -64,10 +64,13 @@ class ModelTrial:
         else:
             horizons = [answer, answer - 1] if answer else [answer]
         unpruned = kind.pruning(puzzle, self.memory_limit).unpruned(horizons[0])
+        if answer >= 0 and not unpruned:
+            horizons.append(answer + 1)
         # Single horizons come first: a full solve with too strict a model might never end.
         for prune in (1, 0) if 0 < unpruned <= MOST_UNPRUNED else (1,):
             for horizon in horizons:
-                name = f"the model alone (--prune {prune}) at horizon {horizon}"
+                pruned = f" (--prune {prune})" if unpruned else ""
+                name = f"the model alone{pruned} at horizon {horizon}"
                 yield name, partial(self._probe, puzzle, answer, horizon, prune)
 
         # Only the strongest pruning is sure to prove that there is no plan, and only if it exists.
@@ -87,7 +90,9 @@ class ModelTrial:
         if (attempt.plan is not None) == (0 <= answer <= horizon):
             return Verdict(Kind.AGREED)
         if attempt.plan is None:
-            return Verdict(Kind.WRONG_ANSWER, "it forbids a legal plan", f"more than {horizon}")
+            hint = "; may a step stay idle?" if horizon > answer else ""
+            cause = f"it forbids a legal plan{hint}"
+            return Verdict(Kind.WRONG_ANSWER, cause, f"more than {horizon}")
         return Verdict(Kind.WRONG_ANSWER, "its legal plan beats BFS", f"{len(attempt.plan) - 1}")
 
     def _solve(self, puzzle: Puzzle, answer: int, backend: str, prune: int | None) -> Verdict:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 
-from cpsolve.grid import DIRECTIONS, Cell, as_cells, as_names, as_strings, rectangle
+from cpsolve.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, rectangle
 from cpsolve.variant import MAKESPAN, OBJECTIVES, Objective
 from cpsolve.words import listed
 
@@ -35,8 +35,8 @@ class Agents:
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
         set_field("rows", as_strings(self.rows, "rows"))
-        set_field("starts", as_cells(self.starts, "starts"))
-        set_field("goals", as_cells(self.goals, "goals"))
+        set_field("starts", as_state(self.starts, "starts"))
+        set_field("goals", as_state(self.goals, "goals"))
         set_field("names", as_names(self.names, range(len(self.starts))))
         if self.objective not in OBJECTIVES:
             raise ValueError(f"objective must be {' or '.join(OBJECTIVES)}, not {self.objective!r}")

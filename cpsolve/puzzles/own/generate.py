@@ -14,7 +14,7 @@ def generate(file: PythonFile, recipe: Recipe, rng: Random) -> OwnPuzzle:
     def draw(best: object = None) -> OwnPuzzle:
         text, used = within_limits(file, _drawn, file, rng)
         rng.setstate(used.getstate())
-        return parse(file, to_source(text, f"the text from {file.name}'s generate"))[1]
+        return parse(file, to_source(text, f"{file.name}: generate gave {text!r:.200}"))[1]
 
     if not recipe.min_steps:
         return draw()

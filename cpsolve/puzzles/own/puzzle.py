@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from bfs_reference.search import Outcome, Tally, solve_whole
 from cpsolve.errors import InputError, LimitError
 from cpsolve.formats.text import Source
-from cpsolve.grid import State, as_cells
+from cpsolve.grid import State, as_state
 from cpsolve.isolation import isolated, must_isolate
 from cpsolve.puzzles.own.scene import Look, as_look
 from cpsolve.python_file import PythonFile
@@ -66,7 +66,7 @@ def _read(file: PythonFile, text: str, name: str) -> OwnPuzzle:
         if isinstance(error.__cause__, ValueError):
             raise InputError(name, None, f"{error.__cause__} ({error.file}:{error.line})") from None
         raise
-    start = ask(file, START, _as_state, parsed)
+    start = ask(file, START, _checked, parsed)
     look = as_look(start, {})
     if hasattr(file.module(), "draw"):
         look = ask(file, "draw(puzzle)", partial(as_look, start), parsed)
@@ -83,8 +83,8 @@ def value(puzzle: OwnPuzzle) -> object:
     return _parsed(puzzle.file, puzzle.text)
 
 
-def _as_state(cells: Any, pieces: int | None = None) -> State:
-    state = as_cells(cells, "a state's cells")
+def _checked(cells: Any, pieces: int | None = None) -> State:
+    state = as_state(cells, "a state's cells")
     if not state or pieces not in (None, len(state)):
         raise ValueError(f"a state must have {count(pieces or 1, 'cell')}, not {len(state)}")
     return state
@@ -97,10 +97,10 @@ def _as_boolean(answer: Any) -> bool:
 
 
 def _moves(puzzle: OwnPuzzle, state: State) -> list[State]:
-    def as_states(states: Any) -> list[State]:
-        return [_as_state(each, len(state)) for each in states]
+    def checked(states: Any) -> list[State]:
+        return [_checked(each, len(state)) for each in states]
 
-    return ask(puzzle.file, MOVES, as_states, value(puzzle), state)
+    return ask(puzzle.file, MOVES, checked, value(puzzle), state)
 
 
 def _is_goal(puzzle: OwnPuzzle, state: State) -> bool:

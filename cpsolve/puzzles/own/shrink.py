@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from cpsolve.errors import InputError
+from cpsolve.errors import InputError, LimitError
 from cpsolve.formats.text import to_source
 from cpsolve.puzzles.own.generate import as_text
 from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse, within_limits
@@ -14,9 +14,10 @@ MOST_TEXTS = 10_000
 
 
 def smaller(puzzle: OwnPuzzle) -> Iterator[OwnPuzzle]:
-    for text in within_limits(puzzle.file, _texts, puzzle.file, puzzle.text):
-        with suppress(InputError):  # Most texts are no longer puzzles.
-            yield parse(puzzle.file, to_source(text, "<text>"))[1]
+    with suppress(LimitError):  # The failure so far is worth more than a smaller one.
+        for text in within_limits(puzzle.file, _texts, puzzle.file, puzzle.text):
+            with suppress(InputError):  # Most texts are no longer puzzles.
+                yield parse(puzzle.file, to_source(text, "<text>"))[1]
 
 
 def _texts(file: PythonFile, text: str) -> list[str]:
