@@ -62,7 +62,7 @@ def command(
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
         require_writable(picture, inputs)
 
-    solved: list[tuple[Puzzle, Result, Status]] = []
+    solved: list[tuple[Puzzle, Result]] = []
     exit_code = Exit.ANSWERED
     for number, puzzle in enumerate(document.puzzles, 1):
         with live_progress(f"case {number}") as on_progress:
