@@ -30,6 +30,9 @@ P = TypeVar("P", bound=Named)
 Breach = tuple[int, str]
 """A broken guarantee: how many lines below the case's first line it is, and what it is."""
 
+Builders = Mapping[str, Callable[[Random], P]]
+"""Ways to construct a case from a seed alone, each named for what the case tests."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -61,6 +64,9 @@ class Contest(Generic[P]):
 
     breaches: Callable[[P], Iterable[Breach]]  # Of one case's shape: all but its being solvable.
     forbids: Callable[[Recipe], str | None]  # The promise, if any, that rules out such cases.
+    cells: Callable[[P], int]  # How large a case is.
+    edges: Builders[P]  # Odd cases that are quick to answer.
+    extremes: Builders[P]  # The hardest cases that it allows, the dearest last.
     surely_solvable: Callable[[P], bool] | None = None  # Given where that is promised.
 
 

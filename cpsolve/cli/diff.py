@@ -12,6 +12,7 @@ from cpsolve.cli import gen, options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.difftest.inputs import Input, require_folder
 from cpsolve.engine import catalog
+from cpsolve.errors import InputError
 from cpsolve.limits import Limits
 from cpsolve.output import printable
 from cpsolve.reading import Document
@@ -19,10 +20,11 @@ from cpsolve.settings import TIME_LIMIT
 from cpsolve.variant import MAKESPAN, Variant
 
 CASES = 200
+MOST_SLOW = 3  # Generated inputs only get harder, and each that is too slow costs the time limit.
 
 
 @click.command("diff")
-@click.argument("targets", metavar=f"[{'|'.join(gen.KINDS)}|FILE...]", nargs=-1)
+@click.argument("targets", metavar=f"[{'|'.join(gen.KINDS)}|FILE|DIR...]", nargs=-1)
 @click.option("--cases", type=click.IntRange(min=1), metavar="N", help=f"[default: {CASES}]")
 @gen.recipe_options
 @click.option(
@@ -77,12 +79,15 @@ def command(
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Compare a CP-SAT model, or your program, with BFS on generated cases or on files.
+    """Compare a CP-SAT model, or your program, with BFS on generated cases, files or folders.
 
+    A contest program's cases climb from small ones to the contest's limits.
     It stops at the first failure, shrinks it, saves it and shows it.
     """
     from cpsolve.difftest import campaign, report
-    from cpsolve.difftest.examine import Trial, shrink
+    from cpsolve.difftest.constructed import Constructed
+    from cpsolve.difftest.examine import Trial
+    from cpsolve.difftest.keeping import shrink_and_save
     from cpsolve.difftest.model_trial import ModelTrial
     from cpsolve.difftest.program_trial import ProgramTrial
 
@@ -102,7 +107,7 @@ def command(
     trial = replace(trial, time_limit=time_limit or trial.time_limit)
     require_folder(out)
 
-    inputs: Iterable[Input | campaign.Order]
+    inputs: Iterable[Input | campaign.Order | Constructed]
     kind = targets[0] if targets and targets[0] in gen.KINDS else None
     if kind or not targets:
         others = {f"`{targets[-1]}`": targets[1:], "--puzzle": puzzle_file} if kind else {}
@@ -119,7 +124,7 @@ def command(
             given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
         )
         reader = reading.Reader(input_format, puzzle_file, pieces, map_file, variant)
-        documents = [reader.load(target, limits) for target in targets]
+        documents = [reader.load(file, limits) for target in targets for file in _files(target)]
         inputs = [each for document in documents for each in _inputs(document, bool(program))]
         cases = sum(len(document.puzzles) for document in documents)
 
@@ -132,23 +137,30 @@ def command(
                 summary,
                 jobs=jobs,
                 scheduler=scheduler,
+                most_slow=None if seed is None else MOST_SLOW,
                 on_input=lambda: update(f"{summary.undecided} undecided", summary.cases),
             )
-        finding = None
-        if summary.failure:
-            with progress_line() as update:
-                update("shrinking a failure", 0)
-                finding = report.save(trial, shrink(trial, summary.failure), out)
     except KeyboardInterrupt:
         note(report.counts(summary))
         raise
+    finding, interrupted = None, False
+    if summary.failure:
+        with progress_line() as update:
+            finding, interrupted = shrink_and_save(
+                trial, summary.failure, out, lambda saved: update(report.shrinking(saved), 0)
+            )
+    slow = report.save(trial, summary.slow[0], out) if summary.slow else None
+    if summary.warning:
+        note(f"warning: {summary.warning}")
     if program and finding and finding.failure.breaks_guarantees:
         note(f"{finding.path} breaks the contest's guarantees, so a correct program may fail on it")
     seconds = time.perf_counter() - began
     if as_json:
-        click.echo(json.dumps(report.to_json(summary, finding, seed, seconds)))
+        click.echo(json.dumps(report.to_json(summary, finding, slow, seed, seconds)))
     else:
-        click.echo("\n".join(map(printable, report.lines(summary, finding, seed, seconds))))
+        click.echo("\n".join(map(printable, report.lines(summary, finding, slow, seed, seconds))))
+    if interrupted:
+        raise KeyboardInterrupt
     raise SystemExit(Exit.WRONG if finding else Exit.LIMIT if summary.undecided else Exit.ANSWERED)
 
 
@@ -156,6 +168,14 @@ def _refuse(given: dict[str, object], why: str) -> None:
     for option, value in given.items():
         if value:
             raise click.UsageError(f"{option} {why}")
+
+
+def _files(target: str) -> list[str]:
+    if not Path(target).is_dir():
+        return [target]
+    if files := sorted(map(str, Path(target).glob("*.in"))):
+        return files
+    raise InputError(target, None, "holds no NAME.in file")
 
 
 def _inputs(document: Document, for_a_program: bool) -> list[Input]:

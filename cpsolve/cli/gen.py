@@ -1,6 +1,7 @@
 """`cpsolve gen`, and the options with which `diff` too describes its cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random, SystemRandom
 from typing import Any, TypeVar
@@ -10,11 +11,12 @@ import click
 from cpsolve import InputError
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.difftest.constructed import whole_set
 from cpsolve.difftest.inputs import Input, make_folder, require_folder, taken
 from cpsolve.difftest.reference import truth
 from cpsolve.output import write_whole
 from cpsolve.puzzle_type import Format, Recipe
-from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles import FORMATS, Puzzle, type_of
 from cpsolve.settings import Settings
 from cpsolve.variant import Variant, flags
 from cpsolve.words import count as counted
@@ -67,6 +69,10 @@ def recipe_options(function: F) -> F:
 @click.option("--wild", is_flag=True, help="Allow cases that break the contest's guarantees.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many cases.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write NAME.in and NAME.out here.")
+@click.option(
+    "--test-set", is_flag=True, help="Write a setter's whole set, up to the contest's limits."
+)
+@click.option("--yes-no", is_flag=True, help="Write answers as 1 or 0, as in USACO Bronze.")
 @options.time_limit
 @options.memory_limit
 def command(
@@ -81,6 +87,8 @@ def command(
     wild: bool,
     count: int,
     out: Path | None,
+    test_set: bool,
+    yes_no: bool,
     time_limit: float,
     memory_limit: int,
 ) -> None:
@@ -96,17 +104,31 @@ def command(
     assert format
     assert format.generator
     recipe = make_recipe(format, size, pieces, min_steps, map_file, wild, variant)
+    if out is None and (test_set or yes_no):
+        raise click.UsageError(f"{'--test-set' if test_set else '--yes-no'} needs --out DIR")
+    if test_set and out:
+        if not format.contest:
+            contests = " or ".join(name for name in KINDS if FORMATS[name].contest)
+            raise click.UsageError(f"--test-set needs a contest's limits, so it is for {contests}")
+        if recipe != Recipe() or count > 1:
+            raise click.UsageError("--test-set chooses its own cases; only --seed varies them")
+        raise SystemExit(_write_test_set(format, chosen_seed(seed), out, settings, yes_no))
     if out is None and count > format.most_cases:
         raise click.UsageError(f"one {format.name} input cannot hold {count} cases; add --out DIR")
     seed, generate = chosen_seed(seed), format.generator.generate
 
-    def case(seed: int) -> Any:
-        return generate(recipe, Random(seed))
+    def make(*seeds: int) -> Input:
+        return Input(format, tuple(generate(recipe, Random(seed)) for seed in seeds))
 
     seeds = range(seed, seed + count)
     if out is not None:
-        raise SystemExit(_write_pairs(format, case, seeds, out, settings))
-    click.echo(Input(format, tuple(map(case, seeds))).text(), nl=False)
+        makers = {f"{format.name}-{each}": partial(make, each) for each in seeds}
+        raise SystemExit(
+            _write_pairs(makers, out, settings, yes_no, "choose another --seed or --out")
+        )
+    given = make(*seeds)
+    click.echo(given.text(), nl=False)
+    _note_duplicates(given.puzzles)
 
 
 def make_recipe(
@@ -150,26 +172,50 @@ def chosen_seed(seed: int | None) -> int:
     return seed
 
 
+def _write_test_set(
+    format: Format[Any], seed: int, folder: Path, settings: Settings, yes_no: bool
+) -> Exit:
+    seen: set[Hashable] = set()
+    makers: dict[str, Callable[[], Input]] = {
+        f"{number:02}-{each.name}": partial(each.make, seen)
+        for number, each in enumerate(whole_set(format, seed), 1)
+    }
+    return _write_pairs(makers, folder, settings, yes_no, "choose another --out")
+
+
 def _write_pairs(
-    format: Format[Any], case: Callable[[int], Any], seeds: range, folder: Path, settings: Settings
+    makers: Mapping[str, Callable[[], Input]],
+    folder: Path,
+    settings: Settings,
+    yes_no: bool,
+    if_taken: str,
 ) -> Exit:
     require_folder(folder)
-    for seed in seeds:
-        if path := taken(folder, f"{format.name}-{seed}"):
-            raise InputError(str(path), None, "exists already; choose another --seed or --out")
-    unanswered = []
-    with progress_line(len(seeds)) as update:
-        for done, seed in enumerate(seeds):
-            update(name := f"{format.name}-{seed}", done)
-            puzzle = case(seed)
-            answer = truth(puzzle, settings).answer
-            answers = None if answer is None else [answer]
-            if answer is None:
+    for name in makers:
+        if path := taken(folder, name):
+            raise InputError(str(path), None, f"exists already; {if_taken}")
+    unanswered, written = [], list[Puzzle]()
+    with progress_line(len(makers)) as update:
+        for done, (name, make) in enumerate(makers.items()):
+            update(name, done)
+            given = make()
+            found = (truth(puzzle, settings).answer for puzzle in given.puzzles)
+            answers = [int(each >= 0) if yes_no else each for each in found if each is not None]
+            if not (answered := len(answers) == len(given.puzzles)):
                 unanswered.append(name)
             make_folder(folder)
-            for file, text in Input(format, (puzzle,)).files(name, answers).items():
+            for file, text in given.files(name, answers if answered else None).items():
                 write_whole(folder / file, text)
+            written += given.puzzles
     for name in unanswered:
         note(f"{folder / name}.in: a limit was reached before its answer, so it has no .out")
-    note(f"wrote {counted(len(seeds), 'case')} in {folder}")
+    files = f" in {counted(len(makers), 'input')}" if len(makers) < len(written) else ""
+    note(f"wrote {counted(len(written), 'case')}{files} in {folder}")
+    _note_duplicates(written)
     return Exit.LIMIT if unanswered else Exit.ANSWERED
+
+
+def _note_duplicates(puzzles: Sequence[Puzzle]) -> None:
+    distinct = {type_of(puzzle).normal_form(puzzle) for puzzle in puzzles}
+    if repeats := len(puzzles) - len(distinct):
+        note(f"{counted(repeats, 'duplicate')} among the {len(puzzles)} cases")

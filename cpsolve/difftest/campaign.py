@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from cpsolve.batch.workers import run_all
+from cpsolve.difftest.constructed import Constructed, edges, extremes
 from cpsolve.difftest.examine import Examined, Trial, examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.verdict import Kind
@@ -18,6 +19,7 @@ from cpsolve.puzzles import type_of
 from cpsolve.variant import MAKESPAN, Objective
 
 CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
+FEWEST_TO_CLIMB = 100  # Cases. A shorter run is meant to be quick.
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,30 @@ class Order:
 
 def orders(
     format: Format[Any], recipe: Recipe, seed: int, cases: int, *, for_a_program: bool
+) -> Iterator[Order | Constructed]:
+    """Unless the recipe says otherwise, a contest program's cases climb to the contest's limits."""
+    for_a_contest = for_a_program and format.contest is not None
+    drawn = partial(_drawn, format, seed, format.most_cases if for_a_contest else 1)
+    if not for_a_contest or recipe != Recipe() or cases < FEWEST_TO_CLIMB:
+        yield from drawn(replace(recipe, small=not for_a_program, judged=True), range(cases))
+        return
+    odd, hardest = edges(format, seed), extremes(format, seed)
+    numbers = range(cases - sum(len(each.builders) for each in odd + hardest))
+    small = len(numbers) // 4
+    yield from drawn(Recipe(small=True, judged=True), numbers[:small])
+    yield from odd
+    yield from drawn(Recipe(judged=True), numbers[small:])
+    yield from hardest
+
+
+def _drawn(
+    format: Format[Any], seed: int, most: int, recipe: Recipe, numbers: range
 ) -> Iterator[Order]:
-    """Where a contest allows it, some of a program's inputs hold several cases, for stale state."""
-    recipe = replace(recipe, small=not for_a_program, judged=True)
-    most = format.most_cases if for_a_program and format.contest else 1
+    """Some inputs hold several cases, up to `most`, to show state that is left over."""
     rng, first = Random(seed), 0
-    while first < cases:
+    while first < len(numbers):
         count = min(most, rng.choice(CASES_IN_AN_INPUT))
-        yield Order(format, recipe, seed, range(first, min(first + count, cases)))
+        yield Order(format, recipe, seed, numbers[first : first + count])
         first += count
 
 
@@ -63,6 +81,9 @@ class Summary:
     answers: Counter[int] = field(default_factory=Counter)
     first_undecided: str | None = None
     failure: Examined | None = None
+    slow: list[Examined] = field(default_factory=list)  # Their cases count as undecided.
+    warning: str = ""
+    largest: Counter[str] = field(default_factory=Counter)
     _seen: set[object] = field(default_factory=set)
 
     def add(self, examined: Examined, bounds: list[int | None]) -> None:
@@ -73,7 +94,12 @@ class Summary:
             self.agreed += count
         else:
             self.undecided += count
-            self.first_undecided = self.first_undecided or f"case {self.cases + 1}, {verdict.cause}"
+            if verdict.kind is Kind.SLOW:
+                self.slow.append(examined)
+            elif not self.first_undecided:
+                self.first_undecided = f"case {self.cases + 1}, {verdict.cause}"
+        self.warning = self.warning or verdict.warning
+        self.largest |= _size(examined)
         self.cases += count
         self.answers.update(examined.answers)
         for puzzle, truth, bound in zip(
@@ -88,13 +114,23 @@ class Summary:
         self.repeats = self.cases - len(self._seen)
 
 
+def _size(examined: Examined) -> Counter[str]:
+    puzzles, contest = examined.input.puzzles, examined.input.format.contest
+    return Counter(
+        cells=max(map(contest.cells, puzzles)) if contest else 0,
+        answer=max(examined.answers, default=0),
+        cases=len(puzzles),
+    )
+
+
 def run(
     trial: Trial,
-    inputs: Iterable[Input | Order],
+    inputs: Iterable[Input | Order | Constructed],
     summary: Summary,
     *,
     jobs: int = 1,
     scheduler: str | None = None,
+    most_slow: int | None = None,
     on_input: Callable[[], None] = lambda: None,
 ) -> None:
     """Fill the summary, in the inputs' order, so that the number of jobs changes nothing."""
@@ -106,11 +142,11 @@ def run(
             while turn in early:
                 summary.add(*early.pop(turn))
                 on_input()
-                if summary.failure:
+                if summary.failure or len(summary.slow) == most_slow:
                     return
                 turn += 1
 
 
-def _work(trial: Trial, given: Input | Order) -> tuple[Examined, list[int | None]]:
-    examined = examine(trial, given.make() if isinstance(given, Order) else given)
+def _work(trial: Trial, given: Input | Order | Constructed) -> tuple[Examined, list[int | None]]:
+    examined = examine(trial, given if isinstance(given, Input) else given.make())
     return examined, [distance_bound(type_of(each), each) for each in examined.input.puzzles]

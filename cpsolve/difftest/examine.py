@@ -1,6 +1,7 @@
 """Puts one input to a model or a program, and shrinks an input on which it fails."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,7 +12,7 @@ from cpsolve.difftest.reference import Truth
 from cpsolve.difftest.verdict import Kind, Verdict
 from cpsolve.errors import InputError, LimitError
 
-SECONDS_TO_SHRINK = 60
+SECONDS_TO_SHRINK = 30
 
 Trial = ModelTrial | ProgramTrial
 
@@ -41,24 +42,35 @@ def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Exami
     undecided = Examined(given, truths, Verdict(Kind.UNDECIDED, "the reference reached a limit"))
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
-    return replace(undecided, verdict=trial.judge(given, undecided.answers))
+    verdict = trial.judge(given, undecided.answers)
+    if verdict.kind is Kind.HANG and any(truth.large for truth in truths):
+        verdict = replace(verdict, kind=Kind.SLOW)
+    return replace(undecided, verdict=verdict)
 
 
-def shrink(trial: Trial, failure: Examined) -> Examined:
-    """A smaller failure of the same kind, which keeps the guarantees if this one does."""
+def shrink(
+    trial: Trial, failure: Examined, keep: Callable[[Examined], None] = lambda _: None
+) -> Examined:
+    """A smaller failure of the same kind, which keeps the guarantees if this one does.
+
+    `keep` is given each smaller one as it is found.
+    """
     deadline = time.monotonic() + SECONDS_TO_SHRINK
     if failure.verdict.kind is Kind.HANG:
         # Waiting out every hang is slow, so be hasty, and then check the result with patience.
         hasty = replace(trial, time_limit=trial.time_limit / 10)
-        smallest = _shrink(hasty, failure, deadline)
+        smallest = _shrink(hasty, failure, deadline, lambda _: None)
         if smallest is failure:
             return failure
         if (checked := examine(trial, smallest.input)).verdict.kind is Kind.HANG:
+            keep(checked)
             return checked
-    return _shrink(trial, failure, deadline)
+    return _shrink(trial, failure, deadline, keep)
 
 
-def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
+def _shrink(
+    trial: Trial, failure: Examined, deadline: float, keep: Callable[[Examined], None]
+) -> Examined:
     strict = isinstance(trial, ProgramTrial) and failure.input.fits_the_contest()
     tried = {failure.input.puzzles}
 
@@ -84,6 +96,7 @@ def _shrink(trial: Trial, failure: Examined, deadline: float) -> Examined:
                 return failure
             if found := fails(candidate):
                 failure, improved = found, True
+                keep(found)
                 break
             place += 1
         else:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shlex
 import signal
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
+
+import psutil
 
 from cpsolve.batch.process import Ending, Finished, run
 from cpsolve.difftest.inputs import Input
@@ -22,6 +25,9 @@ from cpsolve.settings import MEMORY_LIMIT
 TIME_LIMIT = 10.0
 OUTPUT_LIMIT = 16 << 20
 CANNOT_START = (126, 127)  # The shell's codes for "not executable" and "not found".
+LAYOUT_WARNING = (
+    "the program does not print one answer a line; `oj test` and strict judges reject that"
+)
 
 _WORD = re.compile(r"""(?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.DOTALL)
 _NO_FILE = re.compile("no such file|cannot open|unable to access", re.IGNORECASE)
@@ -59,7 +65,8 @@ class ProgramTrial:
             return Verdict(Kind.WRONG_ANSWER, f"it wrote no {given.format.name}.out", got, errors)
         expected = list(map(str, self.expected(answers)))
         if words == expected:
-            return Verdict(Kind.AGREED)
+            lines = [line.strip() for line in output.decode(errors="replace").strip().splitlines()]
+            return Verdict(Kind.AGREED, warning="" if lines == expected else LAYOUT_WARNING)
         if not words:
             cause = "it printed nothing" + "; does it need --file-io?" * (not self.file_io)
         elif len(words) != len(expected):
@@ -80,7 +87,7 @@ class ProgramTrial:
             output_limit=OUTPUT_LIMIT,
         )
         if not self.file_io:
-            finished = limits(self.command, stdin=text)
+            finished = limits(self._with_stack(self.command), stdin=text)
             return finished, finished.stdout
         with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
             source, target = (
@@ -88,11 +95,20 @@ class ProgramTrial:
             )
             source.write_bytes(text)
             command = _with_full_paths(self.command, keep=(source.name, target.name))
-            finished = limits(command, cwd=Path(folder), watch=[target])
+            finished = limits(self._with_stack(command), cwd=Path(folder), watch=[target])
             if not target.is_file():
                 return finished, None
             with target.open("rb") as file:
                 return finished, file.read(OUTPUT_LIMIT)
+
+    def _with_stack(self, command: str) -> str:
+        """Judges let the stack grow to the memory limit, so deep recursion is no fault."""
+        # Each thread reserves a stack of this size too, which fails if the machine has less.
+        size = min(self.memory_limit, psutil.virtual_memory().total // 2)
+        _, ceiling = resource.getrlimit(resource.RLIMIT_STACK)
+        if ceiling != resource.RLIM_INFINITY:
+            size = min(size, ceiling)
+        return f"ulimit -S -s {size >> 10} 2>/dev/null; {command}"
 
     def _fault(self, finished: Finished) -> tuple[Kind, str] | None:
         if finished.ending is Ending.TIME:

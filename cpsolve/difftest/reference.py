@@ -12,6 +12,7 @@ from cpsolve.solving import solve_with
 class Truth(NamedTuple):
     answer: int | None  # -1 if unsolvable; None if a limit was reached.
     plan: Plan | None
+    large: bool = False  # Whether it is beyond a small BFS.
 
 
 def truth(puzzle: Puzzle, settings: Settings | None = None) -> Truth:
@@ -20,7 +21,7 @@ def truth(puzzle: Puzzle, settings: Settings | None = None) -> Truth:
     if outcome.status == "unknown":
         result = solve_with(puzzle, settings or Settings())
         unchecked = result.plan and result.reason  # It rests on a user's model alone.
-        return Truth(None if unchecked else result.answer, result.plan)
+        return Truth(None if unchecked else result.answer, result.plan, large=True)
     if outcome.plan is None:
         return Truth(-1, None)
     check(puzzle, outcome.plan)

@@ -29,10 +29,14 @@ class Finding:
     expected: list[int]
     path: Path
     command: str  # It shows the failure again.
+    written: tuple[Path, ...]  # By this run, so that a smaller failure may replace them.
 
 
-def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
-    """Write the input and its right answers under a name that is still free."""
+def save(
+    trial: Trial, failure: Examined, folder: Path, replacing: Finding | None = None
+) -> Finding:
+    """Write the input and its right answers, under a free name or that of `replacing`."""
+    earlier, written = replacing.written if replacing else (), tuple[Path, ...]()
     expected = failure.answers
     if isinstance(trial, ProgramTrial):
         expected = trial.expected(expected)
@@ -40,13 +44,17 @@ def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
     # Running the command that reproduces a failure should not pile up copies of it.
     for name in names:
         files = {folder / file: text for file, text in failure.input.files(name, expected).items()}
-        if all(path.is_file() and _holds(path, text) for path, text in files.items()):
+        is_ours = folder / f"{name}.in" in earlier
+        if not is_ours and all(_holds(path, text) for path, text in files.items()):
             break
-        if not taken(folder, name):
+        if is_ours or not taken(folder, name):
+            written = tuple(files)
             make_folder(folder)
             for path, text in files.items():
                 write_whole(path, text)
             break
+    for path in set(earlier) - set(written):
+        path.unlink(missing_ok=True)
     path = folder / f"{name}.in"
     options = failure.input.options() + trial.options()
     if trial.time_limit != type(trial).time_limit:
@@ -54,11 +62,16 @@ def save(trial: Trial, failure: Examined, folder: Path) -> Finding:
     if trial.memory_limit != type(trial).memory_limit:
         options += ["--memory-limit", f"{trial.memory_limit >> 20}M"]
     command = shlex.join(["cpsolve", "diff", str(path), *options, "--out", str(folder)])
-    return Finding(failure, expected, path, command)
+    return Finding(failure, expected, path, command, written)
 
 
 def _holds(path: Path, text: str) -> bool:
-    return os.access(path, os.R_OK) and path.read_bytes() == text.encode()
+    return path.is_file() and os.access(path, os.R_OK) and path.read_bytes() == text.encode()
+
+
+def shrinking(finding: Finding) -> str:
+    size = count(len(finding.failure.input.text()), "byte")
+    return f"{finding.failure.verdict.kind}: shrinking {finding.path}, now {size}; Ctrl-C shows it"
 
 
 def counts(summary: Summary) -> str:
@@ -69,7 +82,11 @@ def counts(summary: Summary) -> str:
 
 
 def lines(
-    summary: Summary, finding: Finding | None, seed: int | None, seconds: float
+    summary: Summary,
+    finding: Finding | None,
+    slow: Finding | None,
+    seed: int | None,
+    seconds: float,
 ) -> Iterator[str]:
     if finding:
         yield from _failure(finding)
@@ -80,8 +97,25 @@ def lines(
     )
     if spread := _spread(summary.answers):
         yield f"{'steps' if summary.objective == MAKESPAN else 'sums of costs'} (cases): {spread}"
+    if largest := _largest(summary):
+        yield f"largest: {largest}"
+    if slow:
+        yield (
+            f"too slow: on {count(len(summary.slow), 'large input')} {slow.failure.verdict.cause}"
+        )
+        yield f"the first of them: {slow.command}"
     if summary.first_undecided:
         yield f"first undecided: {summary.first_undecided}"
+
+
+def _largest(summary: Summary) -> str:
+    sizes = summary.largest
+    words = {
+        "cells": count(sizes["cells"], "cell"),
+        "answer": f"an answer of {sizes['answer']}",
+        "cases": f"{count(sizes['cases'], 'case')} in an input",
+    }
+    return ", ".join(text for key, text in words.items() if sizes[key])
 
 
 def _spread(answers: Counter[int]) -> str:
@@ -122,7 +156,11 @@ def _block(title: str, body: list[str]) -> Iterator[str]:
 
 
 def to_json(
-    summary: Summary, finding: Finding | None, seed: int | None, seconds: float
+    summary: Summary,
+    finding: Finding | None,
+    slow: Finding | None,
+    seed: int | None,
+    seconds: float,
 ) -> dict[str, Any]:
     return {
         "version": JSON_VERSION,
@@ -136,6 +174,10 @@ def to_json(
         "unsolvable": summary.unsolvable,
         "repeats": summary.repeats,
         "answers": dict(sorted(summary.answers.items())),
+        "largest": dict(summary.largest),
+        "slow": slow
+        and {"inputs": len(summary.slow), "file": str(slow.path), "command": slow.command},
+        "warning": summary.warning or None,
         "seconds": round(seconds, 2),
         "failure": finding
         and {

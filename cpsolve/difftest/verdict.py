@@ -7,6 +7,7 @@ from enum import StrEnum
 class Kind(StrEnum):
     AGREED = "agreed"
     UNDECIDED = "undecided"  # One of our own solvers reached a limit.
+    SLOW = "slow"  # A program ran out of time on a case that takes a large search.
     WRONG_ANSWER = "wrong-answer"
     ILLEGAL_PLAN = "illegal-plan"
     CRASH = "crash"
@@ -21,7 +22,8 @@ class Verdict:
     cause: str = ""
     got: str = ""  # The answer given, to show beside the right one.
     stderr: str = ""
+    warning: str = ""
 
     @property
     def failed(self) -> bool:
-        return self.kind not in (Kind.AGREED, Kind.UNDECIDED)
+        return self.kind not in (Kind.AGREED, Kind.UNDECIDED, Kind.SLOW)

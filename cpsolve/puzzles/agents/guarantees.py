@@ -19,6 +19,10 @@ def forbids(recipe: Recipe) -> str | None:
     return None
 
 
+def cells(puzzle: Agents) -> int:
+    return len(floor_of(puzzle))
+
+
 def has_room_to_pass(puzzle: Agents) -> bool:
     """Whether the map lets these agents go from anywhere to anywhere, shown without a search.
 
@@ -53,11 +57,11 @@ def breaches(puzzle: Agents) -> Iterator[Breach]:
     edge = [(x, y) for x, y in floor if x in (0, width - 1) or y in (0, height - 1)]
     squares = [(x, y) for x, y in floor if {(x + 1, y), (x, y + 1), (x + 1, y + 1)} <= free]
     walls = [cell for cell in rectangle(width, height) if cell not in free]
-    for cells, cause in [
+    for found, cause in [
         (edge, "the border is not wall at column {}"),
         (squares, "the 2x2 area from column {} has no wall"),
         ([part[0] for part in components(floor)][1:], "the corridor at column {} is cut off"),
         ([part[0] for part in components(walls)][1:], "the wall at column {} is cut off"),
     ]:
-        for x, y in cells[:1]:
+        for x, y in found[:1]:
             yield 1 + y, cause.format(x + 1)

@@ -16,6 +16,10 @@ def forbids(recipe: Recipe) -> str | None:
     return None
 
 
+def cells(puzzle: Blocks) -> int:
+    return sum(map(len, puzzle.pieces))
+
+
 def breaches(puzzle: Blocks) -> Iterator[Breach]:
     if len(puzzle.pieces) != PIECES:
         yield 0, f"there must be {PIECES} pieces, not {len(puzzle.pieces)}"

@@ -5,7 +5,7 @@ from functools import partial
 from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS
 from cpsolve.puzzle_type import Contest, Format, Generator
-from cpsolve.puzzles.agents import guarantees
+from cpsolve.puzzles.agents import extremes, guarantees
 from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirobot, pibt, terrain
 from cpsolve.puzzles.agents.generate import generate
 from cpsolve.puzzles.agents.shrink import smaller
@@ -23,6 +23,9 @@ HALLOWEEN = Format(
     contest=Contest(
         breaches=guarantees.breaches,
         forbids=guarantees.forbids,
+        cells=guarantees.cells,
+        edges=extremes.EDGES,
+        extremes=extremes.EXTREMES,
         surely_solvable=guarantees.has_room_to_pass,
     ),
     smaller=partial(smaller, border=1),

@@ -2,7 +2,7 @@
 
 from cpsolve.formats.text import NUMBERS
 from cpsolve.puzzle_type import Contest, Format, Generator
-from cpsolve.puzzles.blocks import guarantees
+from cpsolve.puzzles.blocks import extremes, guarantees
 from cpsolve.puzzles.blocks.formats import picture, unlock
 from cpsolve.puzzles.blocks.generate import generate
 from cpsolve.puzzles.blocks.shrink import smaller
@@ -14,7 +14,13 @@ UNLOCK = Format(
     opening=NUMBERS,
     recognise=unlock.recognise,
     generator=Generator(generate=generate, sizes=range(3, 101), most_pieces=52),
-    contest=Contest(breaches=guarantees.breaches, forbids=guarantees.forbids),
+    contest=Contest(
+        breaches=guarantees.breaches,
+        forbids=guarantees.forbids,
+        cells=guarantees.cells,
+        edges=extremes.EDGES,
+        extremes=extremes.EXTREMES,
+    ),
     smaller=smaller,
 )
 

@@ -1,0 +1,69 @@
+"""Inputs at a contest's limits, which `diff` climbs to and `gen --test-set` writes."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from random import Random
+from typing import Any
+
+from cpsolve.difftest.inputs import Input
+from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.puzzles import type_of
+
+TRICKY_INPUTS = 10
+
+
+@dataclass(frozen=True)
+class Constructed:
+    """An input yet to be made, with a builder for each of its cases."""
+
+    name: str
+    format: Format[Any]
+    seed: int
+    builders: tuple[Callable[[Random], Any], ...]
+
+    def make(self, seen: set[Hashable] | None = None) -> Input:
+        """No case is one of those seen, to which it is added."""
+        seen = set() if seen is None else seen
+        puzzles = []
+        for number, build in enumerate(self.builders):
+            for attempt in count():
+                puzzle = build(Random(f"{self.seed}/{self.name}/{number}/{attempt}"))
+                if (form := type_of(puzzle).normal_form(puzzle)) not in seen:
+                    break
+            seen.add(form)
+            puzzles.append(puzzle)
+        return Input(self.format, tuple(puzzles)).reread()
+
+
+def edges(format: Format[Any], seed: int) -> list[Constructed]:
+    assert format.contest
+    return [Constructed(name, format, seed, (f,)) for name, f in format.contest.edges.items()]
+
+
+def extremes(format: Format[Any], seed: int) -> list[Constructed]:
+    """Each alone, and then, where an input may hold several cases, large and small in turn."""
+    assert format.contest
+    builders = format.contest.extremes
+    inputs = [Constructed(name, format, seed, (build,)) for name, build in builders.items()]
+    if format.most_cases > 1:
+        hardest, small = reversed(list(builders.values())), _drawn(format, small=True)
+        mixed = [build for large in hardest for build in (large, small)]
+        inputs.append(Constructed("most-cases", format, seed, tuple(mixed[: format.most_cases])))
+    return inputs
+
+
+def whole_set(format: Format[Any], seed: int) -> Iterator[Constructed]:
+    """A setter's inputs, from the easiest to the hardest."""
+    yield from edges(format, seed)
+    for name, small in (("tricky-small", True), ("tricky-any-size", False)):
+        builders = (_drawn(format, small=small),) * format.most_cases
+        for number in range(1, TRICKY_INPUTS + 1):
+            yield Constructed(f"{name}-{number}", format, seed, builders)
+    yield from extremes(format, seed)
+
+
+def _drawn(format: Format[Any], *, small: bool) -> Callable[[Random], Any]:
+    assert format.generator
+    return partial(format.generator.generate, Recipe(small=small, judged=True))
