@@ -11,7 +11,7 @@ from cpsolve.difftest.inputs import Input
 from cpsolve.puzzle_type import Format, Recipe
 from cpsolve.puzzles import type_of
 
-TRICKY_INPUTS = 10
+TRICKY = (("tricky-small", True, 20), ("tricky-any-size", False, 10))  # Name, if small, cases.
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def extremes(format: Format[Any], seed: int) -> list[Constructed]:
 def whole_set(format: Format[Any], seed: int) -> Iterator[Constructed]:
     """A setter's inputs, from the easiest to the hardest."""
     yield from edges(format, seed)
-    for name, small in (("tricky-small", True), ("tricky-any-size", False)):
+    for name, small, cases in TRICKY:
         builders = (_drawn(format, small=small),) * format.most_cases
-        for number in range(1, TRICKY_INPUTS + 1):
+        for number in range(1, cases // format.most_cases + 1):
             yield Constructed(f"{name}-{number}", format, seed, builders)
     yield from extremes(format, seed)
 
