@@ -19,7 +19,7 @@ from cpsolve.pruning import Bound, NoPlanError
 from cpsolve.puzzles import TYPES, Puzzle, type_of, varied
 from cpsolve.result import Progress, Proof, Result, Status, bounds
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
-from cpsolve.variant import Objective
+from cpsolve.variant import MAKESPAN, Objective
 from cpsolve.words import listed
 
 BYTES_PER_BFS_STATE = 150
@@ -101,7 +101,9 @@ def require_backend(puzzle: Puzzle, backend: str | None) -> None:
 def backend_for(ledger: Ledger, settings: Settings) -> Work:
     if settings.backend == "bfs":
         return _search_breadth_first
-    return ledger.kind.backends.get(settings.backend, solve_whole)
+    # Under another objective the puzzle's default backend stands for all the others.
+    makespan = ledger.kind.objective(ledger.puzzle) == MAKESPAN
+    return ledger.kind.backends.get(settings.backend if makespan else None, solve_whole)
 
 
 def _run(blank: Ledger, settings: Settings, work: Work | None = None) -> Result:

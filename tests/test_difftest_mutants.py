@@ -8,13 +8,16 @@ import pytest
 from cpsolve.difftest import campaign
 from cpsolve.difftest.examine import shrink
 from cpsolve.difftest.model_trial import ModelTrial
-from cpsolve.engine.catalog import NAMES, source
+from cpsolve.engine import catalog
+from cpsolve.engine.catalog import source
 from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles import FORMATS
 from cpsolve.puzzles.agents.pruning import AgentPruning
 from cpsolve.puzzles.blocks.pruning import BlockPruning
 from cpsolve.python_file import PythonFile
 
+# The mutants of the model of the sum of costs are in test_sum_of_costs.py.
+NAMES = [name for name in catalog.NAMES if name != "agents_sum_of_costs"]
 RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
 DROPPED = [
     (model, call[0])

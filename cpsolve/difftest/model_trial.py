@@ -15,6 +15,7 @@ from cpsolve.python_file import PythonFile
 from cpsolve.result import Bounds, Progress, bounds
 from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
 from cpsolve.solving import solve_with
+from cpsolve.variant import MAKESPAN
 
 # With no pruning at all, a model is tried only while it has at most this many candidates.
 MOST_UNPRUNED = 450
@@ -40,7 +41,8 @@ class ModelTrial:
     def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
         (puzzle,), (answer,) = given.puzzles, answers
         worst = Verdict(Kind.AGREED)
-        for name, check in self._checks(puzzle, answer):
+        makespan = type_of(puzzle).objective(puzzle) == MAKESPAN
+        for name, check in (self._checks if makespan else self._cost_checks)(puzzle, answer):
             verdict = _guarded(check)
             if verdict.kind is not Kind.AGREED:
                 worst = replace(verdict, cause=f"{name}: {verdict.cause}")
@@ -82,6 +84,13 @@ class ModelTrial:
             yield name, partial(self._solve, puzzle, answer, "cp", strength)
         for backend in filter(None, kind.backends):
             yield f"--backend {backend}", partial(self._solve, puzzle, answer, backend, None)
+
+    def _cost_checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
+        """The model alone comes first. Where there is no plan, no model of costs is built."""
+        runs = [("cp", 1), ("cp", 2), ("groups", 1), ("groups", 2)]
+        for backend, prune in runs if answer >= 0 else runs[-1:]:
+            name = f"--backend {backend} --prune {prune}"
+            yield name, partial(self._solve, puzzle, answer, backend, prune)
 
     def _probe(self, puzzle: Puzzle, answer: int, horizon: int, prune: int) -> Verdict:
         attempt, _ = probe(type_of(puzzle), puzzle, horizon, self._settings("cp", prune))

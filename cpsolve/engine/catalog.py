@@ -14,8 +14,10 @@ from cpsolve import models
 from cpsolve.errors import InputError
 from cpsolve.limits import Limits
 from cpsolve.models import Encoding
+from cpsolve.models.relaxation import CostEncoding, Journey
 from cpsolve.puzzle_type import PuzzleType
 from cpsolve.python_file import PythonFile
+from cpsolve.variant import MAKESPAN, Objective
 
 FOLDER = Path(models.__file__).parent
 NAMES = tuple(sorted(path.stem for path in FOLDER.glob("[a-z]*_*.py")))
@@ -56,8 +58,10 @@ def _no_such(model: str) -> InputError:
 class Model:
     """A loaded model file. Loading imports OR-Tools."""
 
-    def __init__(self, model: str | PythonFile | None, kind: PuzzleType[Any]) -> None:
-        model = model or kind.file or "boolean"
+    def __init__(
+        self, model: str | PythonFile | None, kind: PuzzleType[Any], objective: Objective = MAKESPAN
+    ) -> None:
+        model = model or kind.file or ("boolean" if objective == MAKESPAN else "sum_of_costs")
         if isinstance(model, str):
             model = _built_in(f"{kind.name}_{model}" if model in SHORTHANDS else model)
         self.file, self.kind = model, kind
@@ -68,16 +72,20 @@ class Model:
         if wanted in PUZZLES and wanted != kind.name and model != kind.file:
             cause = f"is a model of {wanted}, but the puzzle is {kind.name}"
             raise InputError(model.name, None, cause)
+        if (own := vars(model.module()).get("OBJECTIVE", MAKESPAN)) != objective:
+            cause = f"is a model for --objective {own}, but the objective is {objective}"
+            raise InputError(model.name, None, cause)
+        self._returns = Encoding if objective == MAKESPAN else CostEncoding
 
-    def build(self, puzzle: object, candidates: object) -> tuple[Encoding, dict[str, int]]:
+    def build(self, puzzle: object, candidates: object) -> tuple[Any, dict[str, int]]:
         """The encoding, and how many constraints each of the file's functions added."""
         self.rules: Rules = defaultdict(list)
         given = self.kind.for_model(puzzle)
         _rules.set(self.rules)
         with self.file.running(self._build):
             encoding = self._build(given, candidates)
-            if not isinstance(encoding, Encoding):
-                raise TypeError("build must return Encoding(model, decode)")
+            if not isinstance(encoding, self._returns):
+                raise TypeError(f"build must return {self._returns.__name__}(model, decode)")
             added = {rule: sum(map(len, runs)) for rule, runs in self.rules.items()}
             added["build"] = len(encoding.model.proto.constraints) - sum(added.values())
         return encoding, {rule: number for rule, number in added.items() if number > 0}
@@ -92,6 +100,13 @@ class Model:
         with self.file.running(self._build):
             states = encoding.decode(solver)
             return tuple(tuple((int(x), int(y)) for x, y in state) for state in states)
+
+    def decode_journeys(self, encoding: CostEncoding, solver: Any) -> list[Journey]:
+        with self.file.running(self._build):
+            return [
+                Journey(int(delay), [(int(t), (int(x), int(y))) for t, (x, y) in visits])
+                for delay, visits in encoding.decode(solver)
+            ]
 
 
 @cache

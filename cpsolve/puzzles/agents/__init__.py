@@ -8,6 +8,7 @@ from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
 from cpsolve.puzzles.agents.tidy import tidied
 from cpsolve.settings import Settings
+from cpsolve.variant import MAKESPAN
 
 
 # These two import NumPy, which BFS and `gen` start faster without.
@@ -18,9 +19,14 @@ def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
 
 
 def _backend(ledger: Ledger, settings: Settings) -> None:
-    from cpsolve.puzzles.agents.backends import run
+    if ledger.puzzle.objective == MAKESPAN:
+        from cpsolve.puzzles.agents.backends import run
 
-    run(ledger, settings)
+        run(ledger, settings)
+    else:
+        from cpsolve.puzzles.agents.costs import minimise_sum_of_costs
+
+        minimise_sum_of_costs(ledger, settings)
 
 
 AGENTS = PuzzleType(

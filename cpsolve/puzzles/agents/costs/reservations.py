@@ -1,0 +1,97 @@
+"""A reservation table: one path for each agent, and where those paths conflict."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, pairwise
+
+from cpsolve.grid import Plan
+from cpsolve.models import Pair
+from cpsolve.puzzles.agents.costs.floor import Board, Floor, Path
+
+# What an agent can claim in a step. An edge goes by the lower number of its two cells.
+CELL, ROW_EDGE, COLUMN_EDGE = KINDS = range(3)
+SPARE_STEPS = 16
+
+Claim = tuple[int, int, int]
+"""A kind, a step and a cell's number. Two agents conflict exactly when they share a claim."""
+
+
+class Reservations:
+    def __init__(self, floor: Floor) -> None:
+        self.floor = floor
+        self.paths: dict[int, Path] = {}
+        self.horizon = -1
+        self.unclaimed: list[list[Board]] = [[] for _ in KINDS]
+        """`unclaimed[kind][t]`. Past the horizon nothing moves any more."""
+        self._claims: dict[int, set[Claim]] = {}
+        self._holders: dict[Claim, list[int]] = {}
+        self._contested: set[Claim] = set()
+
+    def extend(self, steps: int) -> None:
+        """Make room for paths of this many steps."""
+        if steps + 2 <= self.horizon:
+            return
+        added = range(self.horizon + 1, steps + SPARE_STEPS + 1)
+        self.horizon = added[-1]
+        for boards in self.unclaimed:
+            boards += [self.floor.free] * len(added)
+        if not self.floor.puzzle.leave_at_goal:
+            for agent, path in self.paths.items():
+                self._claim(agent, {(CELL, t, path[-1]) for t in added})
+
+    def add(self, agent: int, path: Path) -> None:
+        if self.floor.puzzle.leave_at_goal:
+            path = path[: path.index(path[-1]) + 1]
+        self.extend(len(path))
+        self.paths[agent], self._claims[agent] = path, set()
+        self._claim(agent, set(self._claims_of(path)))
+
+    def remove(self, agent: int) -> None:
+        self.paths.pop(agent, None)
+        for claim in self._claims.pop(agent, ()):
+            holders = self._holders[claim]
+            holders.remove(agent)
+            if not holders:
+                del self._holders[claim]
+                kind, t, cell = claim
+                self.unclaimed[kind][t] ^= 1 << cell
+            elif len(holders) == 1:
+                self._contested.remove(claim)
+
+    def rivals(self, agent: int) -> list[int]:
+        """The agents whose paths conflict with this one's."""
+        shared = self._contested & self._claims[agent]
+        return sorted({other for claim in shared for other in self._holders[claim]} - {agent})
+
+    def conflicts(self) -> set[Pair]:
+        crowds = (sorted(self._holders[claim]) for claim in self._contested)
+        return {pair for crowd in crowds for pair in combinations(crowd, 2)}
+
+    def plan(self, agents: Iterable[int]) -> Plan:
+        paths = [self.paths[agent] for agent in agents]
+        return tuple(
+            tuple(self.floor.cell(path[min(t, len(path) - 1)]) for path in paths)
+            for t in range(max(map(len, paths)))
+        )
+
+    def _claim(self, agent: int, claims: set[Claim]) -> None:
+        self._claims[agent] |= claims
+        for claim in claims:
+            if claim in self._holders:
+                self._holders[claim].append(agent)
+                self._contested.add(claim)
+            else:
+                self._holders[claim] = [agent]
+                kind, t, cell = claim
+                self.unclaimed[kind][t] ^= 1 << cell
+
+    def _claims_of(self, path: Path) -> Iterator[Claim]:
+        puzzle = self.floor.puzzle
+        yield from ((CELL, t, cell) for t, cell in enumerate(path))
+        if not puzzle.leave_at_goal:
+            yield from ((CELL, t, path[-1]) for t in range(len(path), self.horizon + 1))
+        if puzzle.no_following:  # Holding each cell for one more step also rules out swaps.
+            yield from ((CELL, t, cell) for t, cell in enumerate(path, 1))
+        else:
+            for t, (here, there) in enumerate(pairwise(path), 1):
+                if here != there:
+                    yield ROW_EDGE if abs(here - there) == 1 else COLUMN_EDGE, t, min(here, there)

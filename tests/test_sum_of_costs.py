@@ -1,0 +1,168 @@
+"""The least sum of costs: against the cheapest-first search, at limits, and with broken models."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+from drawn import agents, open_field, random_agents
+
+import cpsolve
+from cpsolve import DisagreementError, IllegalPlanError, InputError
+from cpsolve.cli import cli
+from cpsolve.difftest.inputs import Input
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.engine import sat
+from cpsolve.engine.catalog import source
+from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles.agents.costs import cuts
+from cpsolve.puzzles.agents.costs.floor import Floor
+from cpsolve.python_file import PythonFile
+
+APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
+each_set_of_rules = pytest.mark.parametrize("rules", [{}, APART, LEAVE, APART | LEAVE], ids=str)
+MODEL = source("agents_sum_of_costs")
+
+
+def costed(puzzle, rules=None):
+    return replace(puzzle, objective="sum-of-costs", **rules or {})
+
+
+def least(puzzle):
+    return cpsolve.solve(puzzle, backend="bfs").answer
+
+
+POCKET = costed(agents("aB.Ab #.###"))
+CROSSING = costed(agents("#a# b.B #A#"))
+STEP_ASIDE = costed(agents("b..a. ###.#", "...ab ###.#"))
+
+
+@each_set_of_rules
+@pytest.mark.parametrize(("backend", "prune"), [(None, None), ("groups", 1), ("cp", 1)])
+def test_small_puzzles_cost_what_the_joint_search_says(rules, backend, prune):
+    for seed in range(15):
+        puzzle = costed(random_agents(seed, walls=0.15), rules)
+        assert cpsolve.solve(puzzle, backend=backend, prune=prune).answer == least(puzzle), seed
+
+
+@each_set_of_rules
+def test_a_pair_s_cuts_allow_exactly_its_least_cost(rules):
+    for seed in range(60):
+        puzzle = costed(random_agents(seed, width=5, count=2), rules)
+        if (answer := least(puzzle)) >= 0:
+            floor = Floor(puzzle, most_bytes=1 << 20)
+            needed = cuts.least_delays(floor, 0, 1, floor.layers(0, answer))
+            assert sum(floor.distances) + min(map(sum, enumerate(needed))) == answer, seed
+
+
+def test_waiting_on_the_goal_counts_if_the_agent_steps_aside_later():
+    result = cpsolve.solve(STEP_ASIDE)
+    assert (result.answer, result.proof) == (8, "cp-sat")
+
+
+def test_agents_that_never_meet_need_no_model():
+    result = cpsolve.solve(costed(agents("a.A b.B")))
+    assert (result.answer, result.proof, result.solver_calls) == (4, "distance", 0)
+
+
+@pytest.mark.parametrize("picture", ["a#A", "aBAb"])
+def test_a_puzzle_with_no_plan_is_proven_unsolvable(picture):
+    assert cpsolve.solve(costed(agents(picture))).status == "unsolvable"
+
+
+@each_set_of_rules
+def test_groups_agree_with_the_whole_model_beyond_the_joint_search(rules):
+    puzzle = costed(random_agents(3, width=10, height=10, count=12, walls=0.1), rules)
+    result = cpsolve.solve(puzzle)
+    assert (result.status, result.proof, result.backend) == ("optimal", "cp-sat", "groups")
+    assert result.answer == cpsolve.solve(puzzle, backend="cp").answer
+    assert result.plan == cpsolve.solve(puzzle).plan
+
+
+def test_a_search_that_is_cut_short_leaves_a_plan_and_a_true_bound(monkeypatch):
+    def hasty(minimiser=sat._minimiser):
+        solver = minimiser()
+        solver.parameters.max_number_of_conflicts = 1
+        return solver
+
+    puzzle = costed(open_field(7, 22))
+    answer = cpsolve.solve(puzzle).answer
+    monkeypatch.setattr(sat, "_minimiser", hasty)
+    result = cpsolve.solve(puzzle)
+    assert result.status == "feasible"
+    assert result.lower_bound <= answer <= result.sum_of_costs
+
+
+def test_a_model_too_large_for_the_memory_leaves_a_plan(monkeypatch):
+    monkeypatch.setattr(sat, "BYTES_PER_CONSTRAINT", 1 << 60)
+    result = cpsolve.solve(POCKET)
+    assert (result.status, result.proof, result.lower_bound) == ("feasible", "distance", 6)
+    assert "memory" in result.reason
+
+
+def diff_fails(puzzle, text=None):
+    trial = ModelTrial(model=text and PythonFile("mine.py", text))
+    return trial.judge(Input(FORMATS["mapf"], (puzzle,)), [least(puzzle)]).failed
+
+
+WITNESSES = {
+    "come_from_next_door": POCKET,
+    "stay_on_the_goal": STEP_ASIDE,
+    "leave_at_goal": costed(CROSSING, LEAVE),
+    "never_share_a_cell": CROSSING,
+    "never_swap": POCKET,
+    "never_follow": costed(CROSSING, APART),
+}
+NEEDED_RULES = re.findall(r'def (\w+)\(model[^)]*\) -> None:\s+"""(?!Redundant)', MODEL)
+
+
+@pytest.mark.parametrize("rule", NEEDED_RULES)
+def test_a_dropped_rule_is_caught(rule):
+    assert not diff_fails(WITNESSES[rule], MODEL)
+    assert diff_fails(WITNESSES[rule], re.sub(rf"  {rule}\(model, .*", "  pass", MODEL))
+
+
+def test_a_cut_that_claims_one_step_too_many_is_caught(monkeypatch):
+    def unsound(*arguments, sound=cuts.least_delays):
+        return [delay and delay + 1 for delay in sound(*arguments)]
+
+    monkeypatch.setattr(cuts, "least_delays", unsound)
+    assert diff_fails(CROSSING)
+
+
+@pytest.mark.parametrize(
+    ("new", "backend", "error", "words"),
+    [
+        ("pass", "cp", InputError, "must minimise"),
+        ("model.maximize(sum(delays))", "cp", InputError, "must minimise"),
+        ("model.add(delays[0] < 0)", "cp", DisagreementError, "rules out every plan"),
+        ("model.minimize(sum(delays)); model.add(delays[0] > 0)", "groups", InputError, "forbids"),
+        ("model.minimize(sum(delays))", "bfs", InputError, "is not used by bfs"),
+    ],
+)
+def test_a_user_s_model_is_never_passed_over(tmp_path, new, backend, error, words):
+    (file := tmp_path / "mine.py").write_text(MODEL.replace("model.minimize(sum(delays))", new))
+    with pytest.raises(error, match=words):
+        cpsolve.solve(costed(agents("a.A b.B")), model=file, backend=backend)
+
+
+def test_groups_report_the_rule_that_a_user_s_model_lacks(tmp_path):
+    (file := tmp_path / "mine.py").write_text(re.sub(r"  never_share_a_cell.*", "  pass", MODEL))
+    with pytest.raises(IllegalPlanError, match="share"):
+        cpsolve.solve(CROSSING, model=file, backend="groups", prune=1)
+
+
+def test_a_model_of_the_other_objective_is_refused():
+    with pytest.raises(InputError, match="is a model for --objective makespan"):
+        cpsolve.solve(POCKET, model="integer")
+    with pytest.raises(InputError, match="is a model for --objective sum-of-costs"):
+        cpsolve.solve(POCKET, model="sum_of_costs", objective="makespan")
+
+
+def test_explain_shows_each_model_but_has_no_horizon_to_try():
+    def explain(*words):
+        command = ["explain", "--objective", "sum-of-costs", *words]
+        return CliRunner().invoke(cli, command, input="5 2 2\naB.Ab\n#.###\n")
+
+    assert re.search(r"\(distance\).*least delay.*never_swap.*optimal", explain().output, re.DOTALL)
+    assert "are for the makespan" in explain("--horizon", "5").output
