@@ -72,7 +72,7 @@ def test_a_puzzle_with_no_plan_is_proven_unsolvable(picture):
 
 @each_set_of_rules
 def test_groups_agree_with_the_whole_model_beyond_the_joint_search(rules):
-    puzzle = costed(random_agents(3, width=10, height=10, count=12, walls=0.1), rules)
+    puzzle = costed(random_agents(3, width=8, height=8, count=14, walls=0.1), rules)
     result = cpsolve.solve(puzzle)
     assert (result.status, result.proof, result.backend) == ("optimal", "cp-sat", "groups")
     assert result.answer == cpsolve.solve(puzzle, backend="cp").answer
