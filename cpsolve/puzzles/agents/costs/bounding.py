@@ -21,6 +21,7 @@ class Bounding:
         self.floor, self.sat = floor, sat
         self.slacks = [1 for _ in floor.agents]
         self.delays = [0 for _ in floor.agents]
+        self.most_candidates = 0  # In any model so far.
         self._allowed: dict[int, Layers] = {}
         self._pair_cuts = PairCuts(floor)
         self._partners: dict[int, set[int]] = defaultdict(set)
@@ -64,6 +65,8 @@ class Bounding:
                 ledger.raise_bound(Bound(rest + delay, Proof.CP_SAT, source))
 
         relaxation = self._relaxation(exposed)
+        size = sum(len(cells) for each in relaxation.windows for cells in each.candidates)
+        self.most_candidates = max(self.most_candidates, size)
         journeys = self.sat.minimise(floor.puzzle.subset(group), relaxation, on_bound)
         for agent, journey in zip(group, journeys, strict=True):
             self.delays[agent] = journey.delay

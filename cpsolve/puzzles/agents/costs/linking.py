@@ -19,6 +19,7 @@ from cpsolve.puzzles.agents.costs.windows import exposure, presence
 from cpsolve.words import count
 
 LIKELY_MEETINGS = 0.1  # Two of a group that meet this often by chance are linked in advance.
+STEPS_PER_CANDIDATE = 0.3  # The dearer the next model, the longer rerouting is worth trying.
 
 
 class Linking:
@@ -33,7 +34,8 @@ class Linking:
         ledger, table = self.ledger, self.table
         while not ledger.closed:
             ledger.report(f"{count(len(table.conflicts()), 'pair')} of agents in conflict")
-            stubborn = reduce_conflicts(table, self.bounding.delays, self.rng)
+            patience = STEPS_PER_CANDIDATE * self.bounding.most_candidates
+            stubborn = reduce_conflicts(table, self.bounding.delays, patience, self.rng)
             offer_repaired(ledger, table, self.rng)
             if not ledger.closed:
                 self._solve_groups_of(self._tighten(stubborn) or self._tighten_at_solution())

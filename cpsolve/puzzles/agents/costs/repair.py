@@ -10,10 +10,7 @@ from cpsolve.puzzles.agents.costs.floor import Layers, Path
 from cpsolve.puzzles.agents.costs.reservations import Reservations
 from cpsolve.puzzles.agents.costs.routing import avoiding, earliest_arrival, fewest_conflicts
 
-# Rerouting gives up after so many passes without progress, and so many reroutes for each agent:
-# a pass over a few last conflicts costs far less than the model that they would need.
 IDLE_PASSES = 6
-IDLE_REROUTES = 1.5
 RECENT_PASSES = 12
 AVOID_CHANCE = 0.5
 DETOURS = 4  # An agent that is shut in forces its way with a random delay below this.
@@ -32,19 +29,24 @@ def _fits(path: Path, layers: Layers) -> bool:
     return len(path) == len(layers) and all(layers[t] >> cell & 1 for t, cell in enumerate(path))
 
 
-def reduce_conflicts(table: Reservations, delays: Sequence[int], rng: Random) -> set[Pair]:
-    """Reroute agents within their delays. Returns the pairs that kept conflicting, if any did."""
+def reduce_conflicts(
+    table: Reservations, delays: Sequence[int], patience: float, rng: Random
+) -> set[Pair]:
+    """Reroute agents within their delays. Returns the pairs that kept conflicting, if any did.
+
+    It gives up after some passes without progress, in which it has routed `patience` steps.
+    """
     conflicts = table.conflicts()
     recent = deque([conflicts], maxlen=RECENT_PASSES)
-    fewest, passes, reroutes = len(conflicts), 0, 0
-    while conflicts and (passes < IDLE_PASSES or reroutes < IDLE_REROUTES * len(delays)):
+    fewest, passes, steps = len(conflicts), 0, 0
+    while conflicts and (passes < IDLE_PASSES or steps < patience):
         agents = sorted({agent for pair in conflicts for agent in pair})
         for agent in rng.sample(agents, len(agents)):
             _reroute(table, agent, delays[agent], rng)
         recent.append(conflicts := table.conflicts())
-        passes, reroutes = passes + 1, reroutes + len(agents)
+        passes, steps = passes + 1, steps + sum(len(table.paths[agent]) for agent in agents)
         if len(conflicts) < fewest:
-            fewest, passes, reroutes = len(conflicts), 0, 0
+            fewest, passes, steps = len(conflicts), 0, 0
     return conflicts and set().union(*recent)
 
 
