@@ -144,6 +144,18 @@ def test_generated_boards_are_solvable_and_as_hard_as_asked():
     assert solve(hard, backend="bfs").answer >= 10
 
 
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ("--seed 1", "B...FFB.II.G....CGAAH.CGEKH..JEK.DDJ"),
+        ("--seed 2 --size 8", ".JLL.Q...JUM.QS...UMTTSRAA.P.W.ROO.PBWHD.IE.BGHDKIE.NGCFKVVVN.CF"),
+        ("--seed 3 --size 5 --min-steps 8", "FF.x.GG.BDHAABDH.EIICCE.."),
+    ],
+)
+def test_a_seed_keeps_its_board(options, line):
+    assert run(f"gen rush {options}").stdout == f"{line}\n"
+
+
 def test_a_wrong_program_is_shrunk_and_its_failure_is_read_as_rush_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failure = json.loads(run("diff rush --seed 1 --size 5 --program 'echo 1' --json").stdout)

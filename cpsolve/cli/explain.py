@@ -62,10 +62,8 @@ def command(
     if not cases:
         raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
     makespan = type_of(cases[0][1]).objective(cases[0][1]) == MAKESPAN
-    if why and not makespan:
-        raise click.UsageError("--why is for the makespan, not the sum of costs")
-    if not makespan and (export or horizon is not None):
-        raise click.UsageError("--horizon and --export are for the makespan, not the sum of costs")
+    if not makespan and (why or export or horizon is not None):
+        raise click.UsageError("--why, --horizon and --export are for the makespan")
     if export:
         if horizon is None and not why:
             raise click.UsageError("--export needs --horizon or --why")
