@@ -36,6 +36,8 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
 
 
 def strengthen(ledger: Ledger, pruning: Pruning, strength: int) -> None:
+    if strength > 1 and not pruning.strength:  # A limit must find the cheap bound booked.
+        strengthen(ledger, pruning, 1)
     ledger.report(f"pruning (K={strength})")
     try:
         pruning.strengthen(strength)

@@ -50,7 +50,6 @@ class Space:
             return
         batch = max(1, SUCCESSORS_AT_ONCE // 4 ** len(self.weights))
         for first in range(0, len(states), batch):
-            checkpoint()
             yield self._legal_moves(states[first : first + batch])[1]
 
     def _legal_moves(self, states: Ints) -> tuple[Ints, Ints]:
@@ -59,6 +58,7 @@ class Space:
         rows = np.arange(len(states))
         new: list[Ints] = []
         for agent in range(len(old)):
+            checkpoint()
             here = old[agent][rows]
             moves = self.own_moves[agent] if self.own_moves else self.graph.neighbours
             there = moves.take(here, axis=0)
@@ -122,11 +122,11 @@ class Search:
         if not self._halfway:
             self._halfway = [np.zeros(space.size, bool) for _ in range(last + 1)]
         for agent, seen in enumerate(self._halfway):
-            checkpoint()
             here = space.cells(states, agent)
             rest = states - here * space.weights[agent]
             found = []
             for there in (here, *(move[here] for move in space.graph.moves)):
+                checkpoint()
                 reached = rest + there * space.weights[agent]
                 if there is not here:
                     reached = reached[there != here]
