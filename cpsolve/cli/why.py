@@ -89,7 +89,7 @@ def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) 
     for each in needed:
         _say(f"  {each.rule}: {each.fault or 'no plan can then be read from the solution'}")
     spare = "It can do without any one of"
-    if strength and type_of(puzzle).pruning(puzzle, 1 << 30).unpruned(horizon):
+    if strength:
         spare = f"Given the pruning (K={strength}), it can do without any one of"
     for verdict, lead in ((Verdict.INFEASIBLE, spare), (Verdict.UNKNOWN, "A limit left open")):
         if names := [each.rule for each in rules(verdict)]:

@@ -28,9 +28,9 @@ class Dropped:
 
 
 def weakest_pruning(puzzle: Puzzle, horizon: int, settings: Settings) -> int:
-    if settings.prune is not None:
-        return settings.prune
     unpruned = type_of(puzzle).pruning(puzzle, settings.memory_limit).unpruned(horizon)
+    if unpruned and settings.prune is not None:
+        return settings.prune
     return 0 if unpruned <= MOST_UNPRUNED else 1
 
 
