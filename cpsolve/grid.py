@@ -1,7 +1,8 @@
 """Cells, and groups of them. Those are lists and dicts, so that no seed depends on hash order."""
 
 import operator
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Set
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence, Set
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from cpsolve.limits import checkpoint
@@ -46,6 +47,13 @@ def as_names(names: Iterable[Any] | None, default: range) -> tuple[str, ...]:
     if not isinstance(names, Iterable | None):
         raise ValueError("names must be a list of strings")
     return tuple(map(str, () if names is None else names)) or tuple(map(str, default))
+
+
+def in_steps(paths: Sequence[Sequence[Cell]]) -> Plan:
+    """The plan of one path for each piece. A piece whose path is over waits at its last cell."""
+    length = max(map(len, paths))
+    padded = (chain(path, repeat(path[-1], length - len(path))) for path in paths)
+    return tuple(zip(*padded, strict=True))
 
 
 def neighbours(cell: Cell) -> list[Cell]:

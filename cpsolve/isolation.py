@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from cpsolve.child import Child
 from cpsolve.errors import InputError, LimitError
-from cpsolve.limits import POLL_SECONDS, Limits
+from cpsolve.limits import POLL_SECONDS, Limits, total_resident_bytes
 from cpsolve.python_file import PythonFile
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def isolated(
         while True:
             if time.monotonic() - looked >= POLL_SECONDS:
                 looked = time.monotonic()
-                limits.enforce(began, _resident_bytes(child))
+                limits.enforce(began, total_resident_bytes(_family(child)))
             try:
                 _, topic, content = child.inbox.get(timeout=POLL_SECONDS)
             except Empty:
@@ -88,16 +88,6 @@ def _family(child: Child) -> list["Process"]:
         process = psutil.Process(child.process.pid)
         return [process, *process.children(recursive=True)]
     return []
-
-
-def _resident_bytes(child: Child) -> int:
-    import psutil
-
-    total = 0
-    for process in _family(child):
-        with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total
 
 
 def _kill(child: Child) -> None:

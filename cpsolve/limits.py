@@ -11,12 +11,15 @@ import ctypes
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpsolve.errors import LimitError
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.3
@@ -141,6 +144,17 @@ def _resident_bytes() -> int:
     import psutil  # Here, because a quick solve is over before the first look.
 
     return psutil.Process().memory_info().rss
+
+
+def total_resident_bytes(processes: Iterable["Process"]) -> int:
+    """A process that has ended meanwhile counts for nothing."""
+    import psutil
+
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
 
 
 @atexit.register

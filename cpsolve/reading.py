@@ -9,9 +9,10 @@ from typing import Any
 from cpsolve.errors import InputError
 from cpsolve.formats.text import Line, Source, quote, read_source, to_source
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import FORMATS, Puzzle, own
+from cpsolve.puzzles import FORMATS, Puzzle, own, varied
 from cpsolve.python_file import PythonFile
 from cpsolve.settings import whole_number
+from cpsolve.variant import Variant
 from cpsolve.words import listed
 
 
@@ -26,6 +27,13 @@ class Document:
     lines: tuple[int, ...]  # The first line of each case.
     notes: tuple[Line, ...]  # (line, cause) for what a judge's plain reader would trip over.
     warnings: tuple[str, ...]  # What every user should hear.
+
+    def under(self, variant: Variant) -> "Document":
+        """With this objective and these rules. One that does not apply is an `InputError`."""
+        try:
+            return replace(self, puzzles=[varied(puzzle, **variant) for puzzle in self.puzzles])
+        except ValueError as error:
+            raise InputError(self.name, None, str(error)) from None
 
 
 def read(

@@ -17,6 +17,8 @@ from typing import IO
 
 import psutil
 
+from cpsolve.limits import total_resident_bytes
+
 POLL_SECONDS = 0.03
 RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -161,11 +163,7 @@ class _Family:
         self._members[pid] = psutil.Process(pid)
 
     def memory(self) -> int:
-        total = 0
-        for member in self._living():
-            with suppress(psutil.Error):
-                total += member.memory_info().rss
-        return total
+        return total_resident_bytes(self._living())
 
     def _living(self) -> list[psutil.Process]:
         for pid in sorted(set(psutil.pids()) - self._older - self._members.keys()):

@@ -9,7 +9,7 @@ from cpsolve.batch import table
 from cpsolve.errors import InputError
 from cpsolve.formats.text import read_lines, read_source
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import Puzzle, type_of, varied
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.reading import Document, load, recognise
 from cpsolve.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.words import count
@@ -100,25 +100,19 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
                 warnings += (
                     f"{answers}: not used, as it answers another objective or other rules",
                 )
-        for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
+        puzzles = document.under(choices.variant).puzzles
+        for case, (puzzle, optimum) in enumerate(zip(puzzles, optima, strict=True), 1):
             whole = f"{name}#{case}" if cases > 1 else name
             yield Instance(
                 name=f"{whole}:{agents}" if agents else whole,
                 origin={"file": name, "case": case, **({"agents": agents} if agents else {})},
-                puzzle=_varied(document, puzzle, choices.variant),
+                puzzle=puzzle,
                 text=_alone(document, puzzle),
                 optimum=optimum,
                 files=(*document.files, answers, answers.with_suffix(OPTIONS_SUFFIX)),
                 format=format.name if format and not format.opening else None,
                 warnings=warnings,
             )
-
-
-def _varied(document: Document, puzzle: Puzzle, variant: Variant) -> Puzzle:
-    try:
-        return varied(puzzle, **variant)
-    except ValueError as error:
-        raise InputError(document.name, None, str(error)) from None
 
 
 def _options_of(answers: Path) -> set[str]:
@@ -150,7 +144,7 @@ def _row_instance(
         document = load(scenario, agents=agents, map=map_file)
     except InputError as error:
         raise InputError(str(path), line, str(error)) from None
-    puzzle, warnings = _varied(document, document.puzzles[0], variant), document.warnings
+    puzzle, warnings = document.under(variant).puzzles[0], document.warnings
     optimum = table.number(row[known], known, -1, path, line)
     if optimum is not None and type_of(puzzle).rules_of(puzzle):
         optimum = None

@@ -1,7 +1,7 @@
 """The options that say how to read an input, and what the commands make of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,7 +14,7 @@ from cpsolve.engine import catalog
 from cpsolve.errors import InputError
 from cpsolve.limits import Limits
 from cpsolve.puzzle_type import Format
-from cpsolve.puzzles import FORMATS, RULES, own, varied
+from cpsolve.puzzles import FORMATS, RULES, own
 from cpsolve.python_file import PythonFile
 from cpsolve.reading import Document, load
 from cpsolve.settings import Settings
@@ -97,11 +97,7 @@ class Reader:
         document = load(file, format=self.format(limits), agents=self.agents, map=self.map_file)
         for warning in document.warnings:
             note(warning)
-        try:
-            puzzles = [varied(puzzle, **self.variant) for puzzle in document.puzzles]
-        except ValueError as error:
-            raise InputError(document.name, None, str(error)) from None
-        return replace(document, puzzles=puzzles)
+        return document.under(self.variant)
 
     def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
         """The document, if the backend can solve it, and the files that no output may replace."""

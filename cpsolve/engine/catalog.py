@@ -12,6 +12,7 @@ from typing import Any
 
 from cpsolve import models
 from cpsolve.errors import InputError
+from cpsolve.grid import Plan
 from cpsolve.limits import Limits
 from cpsolve.models import Encoding
 from cpsolve.models.relaxation import CostEncoding, Journey
@@ -96,7 +97,7 @@ class Model:
         for index in chain.from_iterable(self.rules[rule]):
             constraints[index].copy_from(type(constraints[index])())
 
-    def decode(self, encoding: Encoding, solver: Any) -> Any:
+    def decode(self, encoding: Encoding, solver: Any) -> Plan:
         with self.file.running(self._build):
             states = encoding.decode(solver)
             return tuple(tuple((int(x), int(y)) for x, y in state) for state in states)

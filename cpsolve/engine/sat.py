@@ -56,12 +56,16 @@ class Sat:
         if self.objective != MAKESPAN:
             cause = f"is not used by {self.ledger.backend} under --objective {self.objective}"
             raise InputError(file.name, None, f"{cause}; give --backend cp or groups")
-        kind, puzzle = self.ledger.kind, self.ledger.puzzle
-        candidates = kind.pruning(puzzle, self.settings.memory_limit).along(plan)
-        if found := self.attempt(puzzle, candidates, "one plan's positions").plan:
+        if found := self.along(plan, "one plan's positions"):
             return found
         cause = f"forbids the legal plan that {self.ledger.backend} found; give --backend cp"
         raise InputError(file.name, None, cause)
+
+    def along(self, plan: Plan, scope: str) -> Plan | None:
+        """What the model finds when its only candidates are this plan's positions."""
+        kind, puzzle = self.ledger.kind, self.ledger.puzzle
+        candidates = kind.pruning(puzzle, self.settings.memory_limit).along(plan)
+        return self.attempt(puzzle, candidates, scope).plan
 
     def attempt(
         self,

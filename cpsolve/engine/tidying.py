@@ -30,11 +30,11 @@ def _tidy(ledger: Ledger, settings: Settings) -> None:
     assert kind.tidy
     assert ledger.plan
     ledger.report("tidying the plan")
+    # The user's model of whole plans may have rules of its own, which must still hold.
+    has_own_rules = settings.model_file and kind.objective(puzzle) == MAKESPAN
+    sat = Sat(ledger, settings) if has_own_rules else None
     for plan in kind.tidy(puzzle, ledger.plan, settings.memory_limit):
-        # The user's model of whole plans may have rules of its own, which must still hold.
-        if settings.model_file and kind.objective(puzzle) == MAKESPAN:
-            candidates = kind.pruning(puzzle, settings.memory_limit).along(plan)
-            if not Sat(ledger, settings).attempt(puzzle, candidates, "a tidier plan").plan:
-                continue
+        if sat and not sat.along(plan, "a tidier plan"):
+            continue
         ledger.offer(plan, or_equal=True)
         ledger.report("tidying the plan")

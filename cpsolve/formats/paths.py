@@ -1,13 +1,12 @@
 """Plans that come agent by agent: the `Agent 0:` lines of EECBS, and a YAML `schedule`."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
-from cpsolve.grid import Cell, Plan
+from cpsolve.grid import Cell, Plan, in_steps
 
 if TYPE_CHECKING:
     from cpsolve.formats.yaml_tree import Value
@@ -36,7 +35,7 @@ def arrow_plans(source: Source) -> Iterator[tuple[int, Plan]]:
         paths.append([(int(column), int(row)) for row, column in _CELL.findall(text)])
     positions = sum(len(paths) * max(map(len, paths)) for paths in plans.values())
     source.require_within(source.first, positions, limits.PLAN_POSITIONS)
-    return ((line, _in_steps(paths)) for line, paths in plans.items())
+    return ((line, in_steps(paths)) for line, paths in plans.items())
 
 
 def schedule(source: Source) -> tuple[tuple[str, ...], Plan | None]:
@@ -48,7 +47,7 @@ def schedule(source: Source) -> tuple[tuple[str, ...], Plan | None]:
     # Python writes agent10 before agent2.
     names = tuple(sorted(agents, key=lambda name: (len(name), name)))
     paths = [_timed_path(agents[name], len(agents)) for name in names]
-    return names, _in_steps(paths) if paths and all(paths) else None
+    return names, in_steps(paths) if paths and all(paths) else None
 
 
 def _timed_path(value: "Value", agents: int) -> list[Cell]:
@@ -64,10 +63,3 @@ def _timed_path(value: "Value", agents: int) -> list[Cell]:
         value.source.require_within(state.line, (step + 1) * agents, limits.PLAN_POSITIONS)
         path += [(x, y)] * (step + 1 - len(path))
     return path
-
-
-def _in_steps(paths: Sequence[Sequence[Cell]]) -> Plan:
-    """An agent whose path is over waits at its last cell."""
-    length = max(map(len, paths))
-    padded = (chain(path, repeat(path[-1], length - len(path))) for path in paths)
-    return tuple(zip(*padded, strict=True))

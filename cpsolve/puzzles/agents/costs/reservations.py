@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 
-from cpsolve.grid import Plan
+from cpsolve.grid import Plan, in_steps
 from cpsolve.models import Pair
 from cpsolve.puzzles.agents.costs.floor import Board, Floor, Path
 
@@ -67,11 +67,7 @@ class Reservations:
         return {pair for crowd in crowds for pair in combinations(crowd, 2)}
 
     def plan(self, agents: Iterable[int]) -> Plan:
-        paths = [self.paths[agent] for agent in agents]
-        return tuple(
-            tuple(self.floor.cell(path[min(t, len(path) - 1)]) for path in paths)
-            for t in range(max(map(len, paths)))
-        )
+        return in_steps([list(map(self.floor.cell, self.paths[agent])) for agent in agents])
 
     def _claim(self, agent: int, claims: set[Claim]) -> None:
         self._claims[agent] |= claims

@@ -5,7 +5,7 @@ A *spot* is a cell as one number, with a wall between the rows, so that a move i
 
 from abc import ABC, abstractmethod
 
-from cpsolve.grid import Plan
+from cpsolve.grid import Plan, in_steps
 from cpsolve.limits import checkpoint
 from cpsolve.puzzles.agents.puzzle import Agents
 
@@ -64,12 +64,8 @@ class Timetable(ABC):
         self.paths[agent] = path
 
     def plan(self) -> Plan:
-        steps = max(map(len, self.paths))
-        columns = []
-        for path in self.paths:
-            cells = [(spot % self.stride, spot // self.stride) for spot in path]
-            columns.append(cells + cells[-1:] * (steps - len(cells)))
-        return tuple(zip(*columns, strict=True))
+        stride = self.stride
+        return in_steps([[(spot % stride, spot // stride) for spot in path] for path in self.paths])
 
     def _filled(self, path: Path, last: int) -> Path:
         """The spots that an agent fills up to this step."""
