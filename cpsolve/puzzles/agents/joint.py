@@ -5,6 +5,7 @@ leave at their goals there is one more digit, for an agent that is gone.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -42,6 +43,29 @@ class Space:
         higher = states // self.weights[agent]
         cells: Ints = higher - higher // self.base * self.base
         return cells
+
+    @cached_property
+    def jumps(self) -> Ints:
+        """`jumps[agent, direction, cell]` is what that move adds to a state."""
+        jumps: Ints = np.multiply.outer(self.weights, self.graph.moves - np.arange(self.base))
+        return jumps
+
+    @cached_property
+    def touching(self) -> Bools:
+        """For each state, whether two agents are neighbours."""
+        adjacent = np.zeros((self.base, self.base), bool)
+        adjacent[np.arange(self.base), self.graph.moves] = True
+        return self.where_any_two(adjacent)
+
+    def where_any_two(self, related: Bools) -> Bools:
+        """For each state, whether this symmetric relation holds between two agents' cells."""
+        table, with_next = np.zeros(self.base, bool), related
+        for agent in range(1, len(self.weights)):
+            checkpoint()
+            if agent > 1:
+                with_next = (related[:, :, None] | with_next[:, None]).reshape(self.base, -1)
+            table = (with_next | table).ravel()
+        return table
 
     def successors(self, states: Ints) -> Iterator[Ints]:
         """Batches of the states one legal step away, with repeats."""
@@ -93,49 +117,33 @@ class Search:
     def advance(self) -> None:
         checkpoint()
         self.depth += 1
-        found = []
-        crowded = self.frontier
-        if len(crowded) >= WIDE_LAYER and self.space.table is None and not self.space.own_moves:
-            crowded, spread = self._split(crowded)
-            found.append(self._move_in_turn(spread))
-        for reached in self.space.successors(crowded):
-            found.append(_distinct(reached[self.marks.take(reached) == 0]))
+        space, jointly, found = self.space, self.frontier, []
+        if len(jointly) >= WIDE_LAYER and space.table is None and not space.own_moves:
+            touching = space.touching.take(jointly)
+            found.append(self._move_in_turn(jointly.compress(~touching)))
+            jointly = jointly.compress(touching)
+        for reached in space.successors(jointly):
+            found.append(_distinct(reached.compress(self.marks.take(reached) == 0)))
             self.marks[found[-1]] = self.depth + 1
-        self.frontier = np.concatenate(found) if found else crowded
-
-    def _split(self, states: Ints) -> tuple[Ints, Ints]:
-        """The states where two agents are neighbours, and the rest."""
-        graph, agents = self.space.graph, range(len(self.space.weights))
-        cells = [self.space.cells(states, agent) for agent in agents]
-        places = [(graph.xs[cell], graph.ys[cell]) for cell in cells]
-        touching = np.zeros(len(states), bool)
-        for (ax, ay), (bx, by) in combinations(places, 2):
-            touching |= abs(ax - bx) + abs(ay - by) == 1
-        return states[touching], states[~touching]
+        self.frontier = np.concatenate(found) if found else jointly
 
     def _move_in_turn(self, states: Ints) -> Ints:
         """Agents that are not neighbours cannot swap or follow, so they may move one by one.
 
         Each halfway state is then expanded once ever, which costs 5k moves a state, not 5^k.
         """
-        space, last = self.space, len(self.space.weights) - 1
+        space = self.space
         if not self._halfway:
-            self._halfway = [np.zeros(space.size, bool) for _ in range(last + 1)]
+            self._halfway = [np.zeros(space.size, bool) for _ in space.weights[1:]]
+            self._halfway.append(space.where_any_two(np.eye(space.base, dtype=bool)))
         for agent, seen in enumerate(self._halfway):
-            here = space.cells(states, agent)
-            rest = states - here * space.weights[agent]
-            found = []
-            for there in (here, *(move[here] for move in space.graph.moves)):
+            here, found = space.cells(states, agent), []
+            for reached in (states, *(states + jump.take(here) for jump in space.jumps[agent])):
                 checkpoint()
-                reached = rest + there * space.weights[agent]
-                if there is not here:
-                    reached = reached[there != here]
-                found.append(reached[~seen.take(reached)])
+                found.append(reached.compress(~seen.take(reached)))
                 seen[found[-1]] = True
             states = np.concatenate(found)
-        states = states[self.marks.take(states) == 0]
-        cells = [space.cells(states, agent) for agent in range(last + 1)]
-        fresh: Ints = states[np.all([a != b for a, b in combinations(cells, 2)], axis=0)]
+        fresh: Ints = states.compress(self.marks.take(states) == 0)
         self.marks[fresh] = self.depth + 1
         return fresh
 

@@ -15,15 +15,17 @@ from cpsolve.puzzles.agents import crowd
 from cpsolve.puzzles.agents.graph import Distances, Graph, Ints
 from cpsolve.puzzles.agents.joint import Space
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.puzzles.agents.subgroup import Group
+from cpsolve.puzzles.agents.subgroup import Subgroup
 from cpsolve.result import Proof
 from cpsolve.words import listed
 
 BYTES_PER_STATE = 40  # Two searches' tables and layers, and room left for the model.
 EFFORT_PER_GROUP = 0.005
-EFFORT_PER_STATE = 0.3e-6  # For three agents. It doubles with each further one.
+EFFORT_PER_STATE = 0.12e-6  # For three agents. It doubles with each further one.
+# However cheap the next strength is, CP-SAT gets enough to prove an easy case by itself.
+LEAST_EFFORT_AT_K1 = 0.05
+LEAST_EFFORT = 0.15
 MOST_GROUPS = 2000
-WIDTH_WHEN_EXACT = 4
 
 
 class AgentPruning:
@@ -43,7 +45,7 @@ class AgentPruning:
         self.bound = NO_BOUND
         self.walks: list[int] = []
         """From strength 1: each agent's distance to its goal."""
-        self._groups: dict[tuple[int, ...], Group] = {}
+        self._groups: dict[tuple[int, ...], Subgroup] = {}
         self._latest: tuple[int, list[Ints]] | None = None
 
     def strengthen(self, strength: int) -> None:
@@ -77,7 +79,7 @@ class AgentPruning:
         k = min(efforts)
         if k > 2 and agents in efforts and efforts[agents] < 2 * efforts[k] + 5:
             k = agents
-        return k, max(efforts[k], 0.1 if k == 2 else 0.4)
+        return k, max(efforts[k], LEAST_EFFORT_AT_K1 if k == 2 else LEAST_EFFORT)
 
     @cached_property
     def stuck(self) -> Sequence[int]:
@@ -134,9 +136,9 @@ class AgentPruning:
                 )
                 visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
             # At an exact bound there is nothing to refute, and some of the plans will do.
-            width = WIDTH_WHEN_EXACT if self.exact and horizon == self.bound.steps else None
+            narrow = self.exact and horizon == self.bound.steps
             for members, group in self._groups.items():
-                for agent, allowed in zip(members, group.visits(horizon, width), strict=True):
+                for agent, allowed in zip(members, group.visits(horizon, narrow), strict=True):
                     visits[agent] = visits[agent][allowed[visits[agent]]]
             self._latest = horizon, visits
         return self._latest[1]
@@ -163,7 +165,13 @@ class AgentPruning:
                 self.bound = Bound(walk, Proof.DISTANCE, source)
 
     def _search_groups(self, space: Space) -> None:
-        self._groups = {}
+        parts, self._groups = self._groups, {}
+        if parts and self.strength == len(self.agents):
+            whole = self._group(self.agents, space)
+            if whole.beam_search(self.bound.steps, parts):
+                self._groups = {tuple(self.agents): whole}
+                return
+        del parts  # Their tables make room for the new ones.
         fitting = min(MOST_GROUPS, self.state_budget // self.places**self.strength)
         for members in islice(_earliest_first(self.longest_first(), self.strength), fitting):
             self._groups[members] = self._group(members, space)
@@ -176,10 +184,10 @@ class AgentPruning:
                 who = listed(self.puzzle.names[agent] for agent in members)
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
 
-    def _group(self, members: Sequence[int], space: Space | None = None) -> Group:
+    def _group(self, members: Sequence[int], space: Space | None = None) -> Subgroup:
         space = space or Space(self.graph, len(members), self.puzzle.no_following)
         starts, goals = self.starts[list(members)], self.goals[list(members)]
-        return Group(space, starts, goals, self.puzzle.leave_at_goal)
+        return Subgroup(space, starts, goals, self.puzzle.leave_at_goal)
 
     def _culprits(self, members: tuple[int, ...]) -> tuple[int, ...]:
         """Name no agent that the proof does not need."""

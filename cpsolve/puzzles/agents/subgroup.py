@@ -1,12 +1,28 @@
 """What a joint search shows about some agents: their fewest steps, and where they can be."""
 
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 
 from cpsolve.puzzles.agents.graph import Bools, Graph, Ints
 from cpsolve.puzzles.agents.joint import Search, Space
 
+BEAM_WIDTH = 4
 
-class Group:
+Subgroups = Mapping[tuple[int, ...], "Subgroup"]
+"""By their members, which are agents' numbers."""
+
+
+class _Layer(NamedTuple):
+    """The states first reached at one step, and at least how many steps each still needs."""
+
+    states: Ints
+    remaining: Ints
+
+
+class Subgroup:
     """Some agents, searched as if they were alone on the map."""
 
     def __init__(self, space: Space, starts: Ints, goals: Ints, leave_at_goal: bool) -> None:
@@ -22,40 +38,43 @@ class Group:
                 for moves in zip(*(_moves_until_gone(graph, goal) for goal in goals), strict=True)
             )
             goals = np.full(len(goals), graph.size)
-        self.start = self.space.state(starts)
-        self.back = Search(backwards, backwards.state(goals))
+        self.start, self.goal = self.space.state(starts), self.space.state(goals)
+        self.back = Search(backwards, self.goal)
+        self._beam: list[_Layer] = []
 
     def distance(self) -> int | None:
-        """The group's fewest steps, or None if it has no plan."""
+        """The fewest steps, or None if there is no plan."""
         while not self.back.marks[self.start]:
             if not len(self.back.frontier):
                 return None
             self.back.advance()
         return int(self.back.marks[self.start]) - 1 - self.extra
 
-    def visits(self, horizon: int, width: int | None) -> list[Bools]:
+    def beam_search(self, horizon: int, parts: Subgroups) -> bool:
+        """Whether a beam, led by the distances of these parts of the group, finds a plan.
+
+        It mostly does if their bound is the answer, and costs far less than `distance`.
+        """
+        layers = self._layers(horizon, parts, BEAM_WIDTH)
+        self._beam = layers if any(self.goal in layer.states for layer in layers) else []
+        return bool(self._beam)
+
+    def visits(self, horizon: int, narrow: bool) -> list[Bools]:
         """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t.
 
-        With a width only so many states a step are followed. That keeps some plans, not all,
-        and is safe only when the horizon is the group's distance.
+        With `narrow` only a beam is followed. That keeps some plans, not all, and is safe only
+        when the horizon is the group's distance.
         """
+        itself = {tuple(range(len(self.goals))): self}
+        if narrow:
+            layers = self._beam or self._layers(horizon, itself, BEAM_WIDTH)
+        else:
+            layers = self._layers(horizon, itself, None)
         horizon += self.extra
-        while self.back.depth < horizon and len(self.back.frontier):
-            self.back.advance()
-        forward = Search(self.space, self.start)
-        layers = []
-        while len(forward.frontier):
-            marks = self.back.marks.take(forward.frontier)
-            forward.frontier = forward.frontier[
-                (marks > 0) & (marks <= horizon - forward.depth + 1)
-            ]
-            forward.frontier = forward.frontier[:width]
-            layers.append(forward.frontier)
-            forward.advance()
-        states = np.concatenate(layers)
+        states, remaining = map(np.concatenate, zip(*layers, strict=True))
         # A state can be held from its distance from the start until its last chance to leave.
-        first = np.repeat(np.arange(len(layers)), [len(layer) for layer in layers])
-        too_late = horizon + 2 - self.back.marks[states].astype(np.int64)
+        first = np.repeat(np.arange(len(layers)), [len(layer.states) for layer in layers])
+        too_late = horizon + 1 - remaining.astype(np.int64)
         size = self.space.graph.size
         visits = []
         for agent in range(len(self.space.weights)):
@@ -65,6 +84,31 @@ class Group:
             change -= np.bincount(too_late * size + cells, minlength=(horizon + 2) * size)
             visits.append(change.reshape(-1, size).cumsum(axis=0).ravel() > 0)
         return visits
+
+    def _layers(self, horizon: int, parts: Subgroups, width: int | None) -> list[_Layer]:
+        """Search forwards, through the states from which every part can finish in time."""
+        horizon += self.extra
+        for part in parts.values():
+            while part.back.depth < horizon and len(part.back.frontier):
+                part.back.advance()
+        forward, layers = Search(self.space, self.start), []
+        while len(states := forward.frontier):
+            needs = [part._remaining(self.space, states, who) for who, part in parts.items()]
+            remaining = reduce(np.maximum, needs)
+            kept = np.flatnonzero(remaining <= horizon - forward.depth)
+            if width and len(kept) > width:
+                kept = kept[np.sum(needs, axis=0)[kept].argsort(kind="stable")[:width]]
+            forward.frontier = states[kept]
+            layers.append(_Layer(forward.frontier, remaining[kept]))
+            forward.advance()
+        return layers
+
+    def _remaining(self, space: Space, states: Ints, members: tuple[int, ...]) -> Ints:
+        """The steps to this group's goal, from states of a space in which these are its agents."""
+        if space is not self.space:
+            states = self.space.weights @ np.array([space.cells(states, each) for each in members])
+        remaining: Ints = self.back.marks.take(states) - np.uint16(1)  # Unseen wraps to the most.
+        return remaining
 
 
 def _moves_until_gone(graph: Graph, goal: int) -> tuple[Ints, Ints]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from itertools import combinations
-from math import comb
+from math import comb, sqrt
 
 from cpsolve.grid import DIRECTIONS, Cell, Plan, spread
 from cpsolve.models import BlockCandidates, Pair
@@ -13,8 +13,13 @@ from cpsolve.result import Proof
 from cpsolve.words import listed
 
 BYTES_PER_OFFSET = 400  # A state holds one offset for each pair of its group.
+CONSTRAINTS_PER_VALUE = 7  # Each candidate adds about one more.
 STATES_FOR_CANDIDATES = 20_000
+STATES_WHEN_EXACT = 2000  # There is nothing to refute, and some of the plans will do.
 EFFORT_PER_GROUP = 0.1
+# However cheap the next strength is, CP-SAT gets enough to prove an easy case by itself.
+LEAST_EFFORT_AT_K1 = 0.05
+LEAST_EFFORT = 0.25
 MOST_GROUPS = 2000
 
 Times = dict[Pair, dict[Cell, int]]  # The steps at which a pair may have an offset, as bits.
@@ -48,19 +53,22 @@ class BlockPruning:
     def next_rung(self) -> tuple[int, float] | None:
         groups = comb(len(self.pieces), self.strength + 1)
         if self.strength < 2 and groups:
-            return self.strength + 1, 0.05
+            return self.strength + 1, LEAST_EFFORT_AT_K1
         return (
-            (self.strength + 1, 0.8 + groups * EFFORT_PER_GROUP)
+            (self.strength + 1, LEAST_EFFORT + groups * EFFORT_PER_GROUP)
             if 0 < groups <= MOST_GROUPS
             else None
         )
 
     def fits(self, horizon: int, most: float) -> bool:
-        # There is about one constraint for each candidate.
-        if not self.strength:
-            return self.unpruned(horizon) <= most
-        times = self._times(horizon).values()
-        return sum(steps.bit_count() for offsets in times for steps in offsets.values()) <= most
+        if self.strength:
+            times = self._times(horizon).values()
+            kept = sum(steps.bit_count() for offsets in times for steps in offsets.values())
+        else:
+            kept = self.unpruned(horizon)
+        # A pair's n candidates at one step have about 2 * sqrt(n) values of x and y.
+        values = 2 * sqrt(kept * len(self.pairs) * (horizon + 1))
+        return kept + CONSTRAINTS_PER_VALUE * values <= most
 
     def candidates(self, horizon: int) -> Candidates:
         return self._counted(self._offsets(horizon))
@@ -135,11 +143,14 @@ class BlockPruning:
             for pair, couple in self._couples.items()
         }
         for group in self._groups:
-            group.search(
-                max(group.states_to_goal * 2, STATES_FOR_CANDIDATES // len(self._groups)), horizon
-            )
             # A search cut short may miss plans. That is safe only where it holds a whole one.
-            if group.level > horizon or (self.exact and horizon >= self.bound.steps):
+            holds_a_plan = self.exact and horizon >= self.bound.steps
+            if holds_a_plan:
+                group.search(STATES_WHEN_EXACT, horizon)
+            else:
+                share = STATES_FOR_CANDIDATES // len(self._groups)
+                group.search(max(group.states_to_goal * 2, share), horizon)
+            if holds_a_plan or group.level > horizon:
                 allowed: Times = {pair: defaultdict(int) for pair in group.pairs}
                 for state, first, last in group.windows(horizon):
                     for pair, offset in zip(group.pairs, state, strict=True):
