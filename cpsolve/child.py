@@ -4,20 +4,22 @@ It is a plain subprocess. `ProcessPoolExecutor` can neither stop a busy worker n
 one, and its workers hear the terminal's Ctrl-C.
 """
 
+import gc
 import os
 import pickle
-import signal
-import subprocess
 import sys
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from io import FileIO, TextIOWrapper
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any, Literal, NamedTuple
 
-START = f"import sys; sys.path = sys.argv[1:]; import {__name__} as child; child.serve()"
+from cpsolve.limits import POLL_SECONDS
+
+START = "import gc, sys; gc.set_threshold{}; sys.path = sys.argv[1:]; import {} as c; c.serve()"
 
 Topic = Literal["event", "result", "error", "died"]
 
@@ -25,42 +27,56 @@ _parent: IO[bytes]  # Set in the child alone.
 
 
 class Message(NamedTuple):
-    sender: "Child"
+    sender: "Child | None"
     topic: Topic
     content: Any
 
 
+class Inbox(SimpleQueue[Message]):
+    _watched = 0.0
+
+    def receive(self, watch: Callable[[], None] = lambda: None) -> Message:
+        """Wait in short spells, with a `watch` between them. On Windows Ctrl-C ends no wait."""
+        while True:
+            if time.monotonic() - self._watched >= POLL_SECONDS:
+                self._watched = time.monotonic()
+                watch()
+            with suppress(Empty):
+                return self.get(timeout=POLL_SECONDS)
+
+
 class Child:
-    def __init__(self, inbox: "SimpleQueue[Message]", process_group: int | None = None) -> None:
-        """It joins the process group, or else starts a session, out of reach of Ctrl-C."""
+    def __init__(self, inbox: Inbox, env: Mapping[str, str] | None = None) -> None:
+        from subprocess import PIPE
+
+        from cpsolve.process_tree import ProcessTree  # Most commands need neither.
+
         self.inbox = inbox
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", START, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            process_group=process_group,
-            start_new_session=process_group is None,
-        )
+        command = [sys.executable, "-c", START.format(gc.get_threshold(), __name__), *sys.path]
+        self._tree = ProcessTree(command, env, stdin=PIPE, stdout=PIPE)
         Thread(target=self._listen, daemon=True).start()
 
     def submit(self, call: Callable[[], object]) -> None:
         """The call and its result must survive pickling. The result or error reaches the inbox."""
-        assert self.process.stdin
+        assert self._tree.root.stdin
         with suppress(OSError):  # A dead child is noticed when its answer is read.
-            self.process.stdin.write(pickle.dumps(call))
-            self.process.stdin.flush()
+            self._tree.root.stdin.write(pickle.dumps(call))
+            self._tree.root.stdin.flush()
+
+    def memory(self) -> int:
+        return self._tree.memory()
 
     def kill(self) -> None:
-        assert self.process.stdin
-        self.process.kill()
-        self.process.wait()
+        """With all that it has started."""
+        assert self._tree.root.stdin
+        self._tree.kill()
         with suppress(OSError):
-            self.process.stdin.close()
+            self._tree.root.stdin.close()
 
     def _listen(self) -> None:
-        assert self.process.stdout
+        assert self._tree.root.stdout
         try:
-            with self.process.stdout as replies, suppress(EOFError, pickle.UnpicklingError):
+            with self._tree.root.stdout as replies, suppress(EOFError, pickle.UnpicklingError):
                 while True:
                     self.inbox.put(Message(self, *pickle.load(replies)))
         finally:
@@ -90,7 +106,6 @@ def serve() -> None:
     os.dup2(2, 1)
     sys.stdout = TextIOWrapper(_Lossy(1, "w"), errors="backslashreplace", write_through=True)
     try:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         while True:
             call = pickle.load(calls)
             try:
@@ -98,5 +113,5 @@ def serve() -> None:
             except Exception as error:
                 error.add_note(f"In a child process:\n{traceback.format_exc()}")
                 send("error", error)
-    except (KeyboardInterrupt, EOFError, OSError, pickle.UnpicklingError):
-        os._exit(0)  # Python's own teardown is slow, and prints if it is interrupted.
+    except (EOFError, OSError, pickle.UnpicklingError):
+        os._exit(0)  # Python's own teardown is slow.

@@ -11,15 +11,12 @@ import ctypes
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cpsolve.errors import LimitError
-
-if TYPE_CHECKING:
-    from psutil import Process
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.3
@@ -32,11 +29,14 @@ class Limits(NamedTuple):
     seconds: float
     memory: float
 
-    def enforce(self, began: float, resident_bytes: int) -> None:
+    def enforce(self, began: float, used_bytes: int) -> None:
         if time.monotonic() - began >= self.seconds:
             raise LimitError("the time limit was reached")
-        if resident_bytes > MEMORY_SHARE * self.memory:
+        if self.is_near_memory(used_bytes):
             raise LimitError("the memory limit was reached")
+
+    def is_near_memory(self, used_bytes: int) -> bool:
+        return used_bytes > MEMORY_SHARE * self.memory
 
 
 class Stop(BaseException):
@@ -117,13 +117,13 @@ def stoppable(stop_native: Callable[[], None]) -> Iterator[None]:
     checkpoint()
 
 
-def run_within(work: Callable[[], None], limits: Limits) -> None:
+def run_within(work: Callable[[], None], limits: Callable[[], Limits]) -> None:
     """Run the work, or raise `LimitError`. An error of the work's own comes before a limit."""
     began, worker, reason = time.monotonic(), _Worker(work), None
     try:
         worker.start()
         while not worker.done.wait(POLL_SECONDS):
-            limits.enforce(began, _resident_bytes())
+            limits().enforce(began, resident_bytes())
     except LimitError as limit:
         reason = str(limit)
     finally:
@@ -140,21 +140,10 @@ def run_within(work: Callable[[], None], limits: Limits) -> None:
         raise LimitError(reason)
 
 
-def _resident_bytes() -> int:
+def resident_bytes() -> int:
     import psutil  # Here, because a quick solve is over before the first look.
 
     return psutil.Process().memory_info().rss
-
-
-def total_resident_bytes(processes: Iterable["Process"]) -> int:
-    """A process that has ended meanwhile counts for nothing."""
-    import psutil
-
-    total = 0
-    for process in processes:
-        with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total
 
 
 @atexit.register

@@ -190,7 +190,7 @@ def test_an_error_raised_as_a_limit_strikes_is_not_hidden():
             raise DisagreementError("found late")
 
     with pytest.raises(DisagreementError, match="found late"):
-        run_within(work, Limits(0.01, math.inf))
+        run_within(work, lambda: Limits(0.01, math.inf))
 
 
 def test_nothing_is_imported_before_the_command_can_catch_ctrl_c():

@@ -1,7 +1,6 @@
 """The results file: one JSON object a line, appended as results come and read again to resume."""
 
 import codecs
-import fcntl
 import json
 import os
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from io import BufferedRandom
 from pathlib import Path
+
+import portalocker
 
 from cpsolve.batch.outcome import Outcome
 from cpsolve.batch.trial import Trial
@@ -85,9 +86,11 @@ def open_results(path: Path) -> Iterator[Results]:
     try:
         with reporting(path):
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+            except portalocker.AlreadyLocked:
                 raise InputError(str(path), None, "another bench is writing to it") from None
+            except portalocker.LockException as error:
+                raise InputError(str(path), None, f"cannot be locked: {error}") from None
             results = Results(path, file)
         yield results
     finally:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +10,8 @@ from hashlib import file_digest, sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+import oslex
 
 from cpsolve.batch.suite import STEM, Instance
 from cpsolve.engine import catalog
@@ -57,7 +58,7 @@ class Solver:
             "time_limit": f"{self.settings.time_limit:.10g}",
             "memory_limit": self.settings.memory_limit >> 20,
         }
-        return PLACEHOLDER.sub(lambda match: shlex.quote(str(values[match[1]])), self.command)
+        return PLACEHOLDER.sub(lambda match: oslex.quote(str(values[match[1]])), self.command)
 
     def _our_command(self, instance: Instance, scratch: Path) -> list[str]:
         options = self.to_json() | {"memory_limit": f"{self.settings.memory_limit / 2**20:f}M"}
@@ -86,7 +87,7 @@ def peer_solver(name: str, command: str, settings: Settings) -> Solver:
     """A peer, whose fingerprint covers the programs and scripts that its command names by path."""
     fingerprint = sha256()
     with suppress(ValueError):  # The shell reports an unclosed quote better than we could.
-        for word in map(os.path.expanduser, shlex.split(command)):
+        for word in map(os.path.expanduser, oslex.split(command)):
             is_code = word.endswith((".py", ".sh", ".jar")) or os.access(word, os.X_OK)
             if is_code and os.path.isfile(word) and os.access(word, os.R_OK):
                 with open(word, "rb") as program:
@@ -102,7 +103,7 @@ def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     source.write_bytes(instance.text)
     companions = type_of(puzzle).companions
     for suffix, text in companions(puzzle, STEM).items() if companions else ():
-        source.with_suffix(suffix).write_text(text)
+        source.with_suffix(suffix).write_bytes(text.encode())
     return {
         "input": source,
         "plan": scratch / PLAN_NAME,

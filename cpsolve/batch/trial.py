@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cpsolve.batch import process
+from cpsolve.batch import process, shell
 from cpsolve.batch.outcome import Outcome, Verdict, read_answer, with_plan
 from cpsolve.batch.process import Ending, Finished
 from cpsolve.batch.solvers import MODEL_NAME, PLAN_NAME, Solver
@@ -22,7 +22,6 @@ GRACE_SECONDS = 3
 GRACE_FACTOR = 1.1
 START_UP_SECONDS = 1
 OUTPUT_LIMIT = 256 << 20
-CANNOT_START = (126, 127)
 BAD_INPUT = 2
 
 
@@ -44,10 +43,11 @@ class Trial:
 def run_trial(trial: Trial) -> Outcome:
     """Raises `InputError` if the solver cannot be started, since every other trial would fail."""
     settings = trial.solver.settings
-    with TemporaryDirectory(prefix="cpsolve-") as folder:
+    with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
+        command = trial.solver.prepare(trial.instance, scratch)
         finished = process.run(
-            trial.solver.prepare(trial.instance, scratch),
+            command,
             stdin=trial.instance.text,
             time_limit=settings.time_limit * GRACE_FACTOR + GRACE_SECONDS,
             memory_limit=int(settings.memory_limit * GRACE_FACTOR),
@@ -57,7 +57,11 @@ def run_trial(trial: Trial) -> Outcome:
         # The user knows their model by its own name, not by that of our copy.
         complaint = _last_line(finished.stderr)
         complaint = complaint.replace(str(scratch / MODEL_NAME), str(settings.model))[:300]
-        if finished.exit_code in (CANNOT_START if trial.solver.command else [BAD_INPUT]):
+        if isinstance(command, str):
+            hopeless = shell.did_not_start(command, finished.exit_code, finished.stderr)
+        else:
+            hopeless = finished.exit_code == BAD_INPUT
+        if hopeless:
             raise InputError(f"{trial.solver.name} on {trial.instance.name}", None, complaint)
         outcome = _judge(trial, finished, complaint, scratch / PLAN_NAME)
     puzzle = trial.instance.puzzle

@@ -1,23 +1,17 @@
 """Applies a function to many items: here, in worker processes, or on a Dask cluster."""
 
-import subprocess
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from queue import SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from cpsolve.batch.process import process_group
-from cpsolve.child import Child, Message
+from cpsolve.child import Child, Inbox
 from cpsolve.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-SECONDS_TO_TIDY_UP = 0.4
 
 
 def run_all(
@@ -50,29 +44,30 @@ def _run_in_workers(
 ) -> Generator[tuple[int, R], None, None]:
     fresh = (_Task(index, call) for index, call in enumerate(calls))
     retries: deque[_Task] = deque()
-    inbox: SimpleQueue[Message] = SimpleQueue()
+    inbox = Inbox()
     workers: list[Child] = []
-    busy: dict[Child, _Task] = {}
-    with process_group() as group:
+    busy: dict[Child | None, _Task] = {}
+    # Killed workers leave their scratch folders, so those go in one of ours.
+    with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as scratch:
         try:
             while True:
                 while len(busy) < jobs and (
                     task := retries.pop() if retries else next(fresh, None)
                 ):
                     if len(busy) == len(workers):
-                        workers.append(Child(inbox, group))
+                        workers.append(Child(inbox, env={"TMPDIR": scratch}))
                     worker = next(each for each in workers if each not in busy)
                     busy[worker] = task
                     worker.submit(task.call)
                 if not busy:
                     return
-                worker, topic, content = inbox.get()
-                task = busy.pop(worker, None)
+                sender, topic, content = inbox.receive()
+                task = busy.pop(sender, None)
                 if topic == "error":
                     raise content
-                if topic == "died":
-                    workers.remove(worker)
-                    worker.kill()
+                if sender and topic == "died":
+                    workers.remove(sender)
+                    sender.kill()
                     if task and task.is_retry:
                         cause = "two workers died on the same case; are they short of memory?"
                         raise InputError("--jobs", None, cause)
@@ -80,15 +75,5 @@ def _run_in_workers(
                 elif task:
                     yield task.index, content
         finally:
-            _stop(workers)
-
-
-def _stop(workers: list[Child]) -> None:
-    """Let the workers clear away their own children and scratch folders, but not for long."""
-    for worker in workers:
-        worker.process.terminate()
-    deadline = time.monotonic() + SECONDS_TO_TIDY_UP
-    for worker in workers:
-        with suppress(subprocess.TimeoutExpired):
-            worker.process.wait(deadline - time.monotonic())
-        worker.kill()
+            for worker in workers:
+                worker.kill()

@@ -77,7 +77,7 @@ def _prepare_streams() -> None:
         note("cpsolve: standard output is closed")
         _leave(Exit.BAD_INPUT)
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(errors="backslashreplace", newline="\n")
 
 
 def _leave(code: int) -> NoReturn:

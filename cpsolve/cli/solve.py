@@ -1,19 +1,20 @@
 """`cpsolve solve`"""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
 from cpsolve import InputError, Puzzle, Result, Status
+from cpsolve.batch.side_by_side import MOST_JOBS, SideBySide, default_jobs
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import live_progress, summary
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.formats.plans import write_visualizer
 from cpsolve.output import require_writable, write_whole
 from cpsolve.puzzles import type_of
-from cpsolve.solving import solve_with
 
 
 @click.command("solve")
@@ -24,6 +25,12 @@ from cpsolve.solving import solve_with
 @options.model
 @options.time_limit
 @options.memory_limit
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"Cases to solve side by side.  [default: the cores, up to {MOST_JOBS}]",
+)
 @click.option("--yes-no", is_flag=True, help="Print 1 if there is a plan and 0 if not.")
 @click.option("--show", is_flag=True, help="Print each plan as moves and frames.")
 @options.as_json
@@ -32,6 +39,7 @@ from cpsolve.solving import solve_with
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
 def command(
     file: Path,
+    jobs: int | None,
     yes_no: bool,
     show: bool,
     as_json: bool,
@@ -64,27 +72,28 @@ def command(
 
     solved: list[tuple[Puzzle, Result]] = []
     exit_code = Exit.ANSWERED
-    for number, puzzle in enumerate(document.puzzles, 1):
-        with live_progress(f"case {number}") as on_progress:
-            result = solve_with(puzzle, settings, on_progress)
-        answer = _answer(result, yes_no)
-        if as_json:
-            click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
-        else:
-            click.echo("unknown" if answer is None else answer)
-        unchecked = result.backend == "both" and not result.cross_checked
-        proviso = result.status is Status.OPTIMAL and result.reason
-        if answer is None or unchecked or proviso or not (quiet or as_json):
-            note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
-        if answer is None:
-            exit_code = Exit.LIMIT
-        if show and result.plan:
-            from cpsolve.render import text
+    with closing(SideBySide(document.puzzles, settings, jobs or default_jobs())) as cases:
+        for number, puzzle in enumerate(document.puzzles, 1):
+            with live_progress(f"case {number}") as on_progress:
+                result = cases.result(number - 1, on_progress)
+            answer = _answer(result, yes_no)
+            if as_json:
+                click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
+            else:
+                click.echo("unknown" if answer is None else answer)
+            unchecked = result.backend == "both" and not result.cross_checked
+            proviso = result.status is Status.OPTIMAL and result.reason
+            if answer is None or unchecked or proviso or not (quiet or as_json):
+                note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
+            if answer is None:
+                exit_code = Exit.LIMIT
+            if show and result.plan:
+                from cpsolve.render import text
 
-            for line in text.show(puzzle, result.plan):
-                click.echo(line)
-        if plan_out or picture:
-            solved.append((puzzle, result))
+                for line in text.show(puzzle, result.plan):
+                    click.echo(line)
+            if plan_out or picture:
+                solved.append((puzzle, result))
 
     if plan_out:
         _write_plans(plan_out, [result for _, result in solved])

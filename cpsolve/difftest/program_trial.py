@@ -2,9 +2,7 @@
 
 import os
 import re
-import resource
-import shlex
-import signal
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,8 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
 
-import psutil
-
+from cpsolve.batch import shell
 from cpsolve.batch.process import Ending, Finished, run
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import Truth, truth
@@ -24,12 +21,10 @@ from cpsolve.settings import MEMORY_LIMIT
 
 TIME_LIMIT = 10.0
 OUTPUT_LIMIT = 16 << 20
-CANNOT_START = (126, 127)  # The shell's codes for "not executable" and "not found".
 LAYOUT_WARNING = (
     "the program does not print one answer a line; `oj test` and strict judges reject that"
 )
 
-_WORD = re.compile(r"""(?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.DOTALL)
 _NO_FILE = re.compile("no such file|cannot open|unable to access", re.IGNORECASE)
 
 
@@ -49,14 +44,14 @@ class ProgramTrial:
 
     def options(self) -> list[str]:
         """The options of `cpsolve diff` that ask for this trial."""
-        switches = ["--file-io"] * self.file_io + ["--yes-no"] * self.yes_no
-        return ["--program", self.command, *switches]
+        switches = {"--file-io": self.file_io, "--yes-no": self.yes_no}
+        return ["--program", self.command, *(name for name, given in switches.items() if given)]
 
     def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
         finished, output = self._run(given)
         errors = finished.stderr[-2000:].decode(errors="replace").strip()
         if finished.ending is Ending.EXITED and finished.exit_code:
-            self._require_started(finished.exit_code, errors)
+            self._require_started(finished, errors)
         words = (output or b"")[:100_000].decode(errors="replace").split()
         got = shorten(" ".join(word[:40] for word in words), 200, placeholder=" ...") or "nothing"
         if fault := self._fault(finished):
@@ -68,18 +63,19 @@ class ProgramTrial:
             lines = [line.strip() for line in output.decode(errors="replace").strip().splitlines()]
             return Verdict(Kind.AGREED, warning="" if lines == expected else LAYOUT_WARNING)
         if not words:
-            cause = "it printed nothing" + "; does it need --file-io?" * (not self.file_io)
+            cause = "it printed nothing" + ("" if self.file_io else "; does it need --file-io?")
         elif len(words) != len(expected):
             cause = f"it should print one number for each case, {len(expected)} in all"
         else:
             case = next(index for index, word in enumerate(words) if word != expected[index])
-            where = f" for case {case + 1} of {len(words)}" * (len(words) > 1)
+            where = f" for case {case + 1} of {len(words)}" if len(words) > 1 else ""
             cause = f"it printed {words[case][:40]}{where}, and the answer is {expected[case]}"
         return Verdict(Kind.WRONG_ANSWER, cause, got, errors)
 
     def _run(self, given: Input) -> tuple[Finished, bytes | None]:
         """The run, and its output if there is any."""
         text = given.text().encode()
+        # Judges let the stack grow to the memory limit, so deep recursion is no fault.
         limits = partial(
             run,
             time_limit=self.time_limit,
@@ -87,7 +83,7 @@ class ProgramTrial:
             output_limit=OUTPUT_LIMIT,
         )
         if not self.file_io:
-            finished = limits(self._with_stack(self.command), stdin=text)
+            finished = limits(shell.with_stack(self.command, self.memory_limit), stdin=text)
             return finished, finished.stdout
         with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
             source, target = (
@@ -95,20 +91,12 @@ class ProgramTrial:
             )
             source.write_bytes(text)
             command = _with_full_paths(self.command, keep=(source.name, target.name))
-            finished = limits(self._with_stack(command), cwd=Path(folder), watch=[target])
+            command = shell.with_stack(command, self.memory_limit)
+            finished = limits(command, cwd=Path(folder), watch=[target])
             if not target.is_file():
                 return finished, None
             with target.open("rb") as file:
                 return finished, file.read(OUTPUT_LIMIT)
-
-    def _with_stack(self, command: str) -> str:
-        """Judges let the stack grow to the memory limit, so deep recursion is no fault."""
-        # Each thread reserves a stack of this size too, which fails if the machine has less.
-        size = min(self.memory_limit, psutil.virtual_memory().total // 2)
-        _, ceiling = resource.getrlimit(resource.RLIMIT_STACK)
-        if ceiling != resource.RLIM_INFINITY:
-            size = min(size, ceiling)
-        return f"ulimit -S -s {size >> 10} 2>/dev/null; {command}"
 
     def _fault(self, finished: Finished) -> tuple[Kind, str] | None:
         if finished.ending is Ending.TIME:
@@ -119,32 +107,30 @@ class ProgramTrial:
         if finished.ending is Ending.MEMORY:
             return Kind.OUT_OF_MEMORY, f"it used more than {self.memory_limit >> 20} MiB"
         code = finished.exit_code
-        killer = -code if code < 0 else code - 128
-        if killer in list(signal.Signals):
-            return Kind.CRASH, f"it was killed by {signal.Signals(killer).name}"
+        if killer := shell.killer(code):
+            return Kind.CRASH, f"it was killed by {killer}"
         return (Kind.CRASH, f"it exited with code {code}") if code else None
 
-    def _require_started(self, exit_code: int, errors: str) -> None:
+    def _require_started(self, finished: Finished, errors: str) -> None:
         """A mistyped command or script name says nothing about the program."""
         lines = errors.splitlines()
-        paths = [word for word in map(_unquoted, _WORD.findall(self.command)) if "." in word]
+        paths = [word for word in shell.words(self.command) if "." in word]
         missing = len(lines) == 1 and any(p in errors and not os.path.exists(p) for p in paths)
-        if (lines and exit_code in CANNOT_START) or (missing and _NO_FILE.search(errors)):
+        refused = shell.did_not_start(self.command, finished.exit_code, finished.stderr)
+        if (lines and refused) or (missing and _NO_FILE.search(errors)):
             raise InputError("--program", None, f"cannot be started: {lines[-1]}")
 
 
 def _with_full_paths(command: str, keep: Sequence[str]) -> str:
     """The command as it must read in another folder, where `./a.out` would not be found."""
 
-    def full(word: re.Match[str]) -> str:
-        path = _unquoted(word[0])
-        is_path = "/" in path or path == "." or (word.start() > 0 and os.path.isfile(path))
-        if is_path and os.path.exists(path) and os.path.normpath(path) not in keep:
-            return shlex.quote(os.path.join(os.getcwd(), path))
-        return word[0]
+    def full(word: str, is_first: bool) -> str:
+        # `sh` looks for a bare first word in the PATH alone, and `cmd` in this folder too.
+        if is_first and shell.WINDOWS:
+            word = shutil.which(word) or word
+        is_path = os.path.dirname(word) or word == "." or (not is_first and os.path.isfile(word))
+        if is_path and os.path.exists(word) and os.path.normpath(word) not in keep:
+            return os.path.join(os.getcwd(), word)
+        return word
 
-    return _WORD.sub(full, command)
-
-
-def _unquoted(word: str) -> str:
-    return "".join(shlex.split(word))
+    return shell.rewritten(command, full)

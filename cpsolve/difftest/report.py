@@ -2,12 +2,13 @@
 
 import itertools
 import os
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import oslex
 
 from cpsolve.difftest.campaign import Summary
 from cpsolve.difftest.examine import Examined, Trial
@@ -61,7 +62,7 @@ def save(
         options += ["--time-limit", f"{trial.time_limit:g}"]
     if trial.memory_limit != type(trial).memory_limit:
         options += ["--memory-limit", f"{trial.memory_limit >> 20}M"]
-    command = shlex.join(["cpsolve", "diff", str(path), *options, "--out", str(folder)])
+    command = oslex.join(["cpsolve", "diff", str(path), *options, "--out", str(folder)])
     return Finding(failure, expected, path, command, written)
 
 

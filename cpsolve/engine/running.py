@@ -21,11 +21,10 @@ def run_in_limits(work: Work, ledger: Ledger, settings: Settings, spare: float =
     Once there is a plan, this share of the time is left unused.
     """
 
-    class Sparing(Limits):
-        def enforce(self, began: float, resident_bytes: int) -> None:
-            super().enforce(began - spare * self.seconds if ledger.plan else began, resident_bytes)
+    def limits() -> Limits:
+        share = 1 - spare if ledger.plan else 1
+        return Limits(share * settings.time_limit, settings.memory_limit)
 
-    limits = Sparing(*settings.limits)
     file = settings.model_file or ledger.kind.file
     if not (file and must_isolate(file)):
         return run_within(partial(work, ledger, settings), limits)

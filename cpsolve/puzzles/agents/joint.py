@@ -6,7 +6,6 @@ leave at their goals there is one more digit, for an agent that is gone.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 

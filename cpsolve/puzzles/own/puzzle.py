@@ -37,10 +37,10 @@ class OwnPuzzle:
 def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:
     """Call a function of ours that runs the file's code."""
     call = partial(function, *args, **keywords)
-    if not (file.limits and must_isolate(file)):
+    if not ((limits := file.limits) and must_isolate(file)):
         return call()
     try:
-        return isolated(call, file, file.limits)
+        return isolated(call, file, lambda: limits)
     except LimitError as limit:
         raise LimitError(f"{file.name}: {limit}") from None
 

@@ -1,0 +1,106 @@
+"""A process and all that it starts: measured together, and killed together, even after we die.
+
+They are known by descent, by their session, or by a variable that they inherit. The last finds
+orphans too, on any system.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+SECONDS_TO_DIE = 0.5
+# The guard sleeps until a pipe that only we hold is closed, as it is even by `kill -9`.
+GUARD = f"import sys; told = sys.stdin.read(); sys.path = sys.argv[1:]; import {__name__} as tree"
+# Out of reach of the terminal's Ctrl-C. Each system ignores the other's option.
+DETACHED: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
+
+
+class ProcessTree:
+    def __init__(
+        self, command: str | Sequence[str], env: Mapping[str, str] | None = None, **options: Any
+    ) -> None:
+        """Start the command, through the shell if it is a string. The options are `Popen`'s."""
+        self._guard = subprocess.Popen(
+            [sys.executable, "-c", f"{GUARD}; tree.Members(*told.split()).kill()", *sys.path],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **DETACHED,
+        )
+        assert self._guard.stdin
+        mark, older = f"CPSOLVE_{os.urandom(8).hex().upper()}", psutil.pids()
+        self._guard.stdin.write(mark.encode())
+        self.root: subprocess.Popen[bytes] = subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            env={**os.environ, **(env or {}), mark: "1"},
+            **DETACHED,
+            **options,
+        )
+        self._guard.stdin.write(f" {self.root.pid}".encode())
+        self._members = Members(mark, self.root.pid, older)
+
+    def memory(self) -> int:
+        """Resident bytes, of all together."""
+        total = 0
+        for member in self._members.living():
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+    def kill(self) -> None:
+        self._members.kill()
+        self.root.wait()
+        self._guard.kill()
+        self._guard.communicate()
+
+
+class Members:
+    """Finds a tree's processes among those of the system that are not `older`."""
+
+    def __init__(self, mark: str, root: int | str = -1, older: Sequence[int] = ()) -> None:
+        self._mark, self._root, self._older = mark, int(root), set(older)
+        self._known: dict[int, psutil.Process] = {}
+        with suppress(psutil.Error, ValueError):
+            self._known[self._root] = psutil.Process(self._root)
+
+    def living(self) -> list[psutil.Process]:
+        pids = set(psutil.pids())
+        self._older &= pids  # Windows soon gives a number out again.
+        for pid in sorted(pids - self._older - self._known.keys()):
+            with suppress(psutil.Error, OSError):
+                if self._belongs(process := psutil.Process(pid)):
+                    self._known[pid] = process
+        self._known = {pid: each for pid, each in self._known.items() if _is_alive(each)}
+        return list(self._known.values())
+
+    def kill(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_DIE
+        while (living := self.living()) and time.monotonic() < deadline:
+            for member in living:
+                with suppress(psutil.Error):
+                    member.kill()
+            time.sleep(0.001)
+
+    def _belongs(self, process: psutil.Process) -> bool:
+        if sys.platform != "win32" and os.getsid(process.pid) == self._root:
+            return True
+        parent = process.parent()
+        return parent in self._known.values() or self._mark in process.environ()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
