@@ -28,6 +28,7 @@ class Graph:
     def __init__(self, floor: Bools) -> None:
         self.ys, self.xs = np.nonzero(floor)
         self.size = len(self.xs)
+        self.height, self.width = floor.shape
         own = np.arange(self.size)
         self._numbers = np.full((floor.shape[0] + 2, floor.shape[1] + 2), -1)
         self._numbers[self.ys + 1, self.xs + 1] = own
@@ -68,6 +69,19 @@ class Graph:
         others = -np.sort(-np.where(self.moves == own, -1, self.moves), axis=0)
         table = np.vstack([own, others])
         return np.ascontiguousarray(table[(table >= 0).any(axis=1)].T)
+
+    @property
+    def stride(self) -> int:
+        return int(min(self.width, self.height)) + 1
+
+    @cached_property
+    def spots(self) -> Ints:
+        """Each cell as a number to which a move adds 1 or `stride`, with a wall between lines.
+
+        Lines run the short way, so that a range of spots can hug a path more closely.
+        """
+        along, across = (self.xs, self.ys) if self.width <= self.height else (self.ys, self.xs)
+        return along + across * self.stride
 
     def distances(self, sources: Ints) -> Ints:
         """`distances(sources)[i, v]` is the length of the shortest walk from source i to v."""

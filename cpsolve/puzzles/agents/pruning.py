@@ -12,6 +12,7 @@ from cpsolve.limits import checkpoint
 from cpsolve.models import AgentCandidates
 from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.puzzles.agents import crowd
+from cpsolve.puzzles.agents.fields import DistanceFields
 from cpsolve.puzzles.agents.graph import Distances, Graph, Ints
 from cpsolve.puzzles.agents.joint import Space
 from cpsolve.puzzles.agents.puzzle import Agents
@@ -26,6 +27,7 @@ EFFORT_PER_STATE = 0.12e-6  # For three agents. It doubles with each further one
 LEAST_EFFORT_AT_K1 = 0.05
 LEAST_EFFORT = 0.15
 MOST_GROUPS = 2000
+MOST_TABULATED_CELLS = 30_000  # On a larger map few agents will need a whole table of distances.
 
 
 class AgentPruning:
@@ -37,6 +39,7 @@ class AgentPruning:
         self.goals = self.graph.numbers(puzzle.goals)
         self.from_start = Distances(self.graph, self.starts, memory_limit // 16)
         self.to_goal = Distances(self.graph, self.goals, memory_limit // 4)
+        self.memory_limit = memory_limit
         self.state_budget = memory_limit // BYTES_PER_STATE
         self.places = self.graph.size + 1 if puzzle.leave_at_goal else self.graph.size
         self.constraints_per_candidate = 7 if puzzle.no_following else 4
@@ -85,6 +88,13 @@ class AgentPruning:
     def stuck(self) -> Sequence[int]:
         """From strength 1: agents that a small search shows to have no plan, if there are any."""
         return crowd.stuck(self.puzzle, self.graph, self.to_goal)
+
+    @cached_property
+    def fields(self) -> DistanceFields:
+        """Like `to_goal`, but for `graph.spots`, and in far less time and room on a large map."""
+        spots = self.graph.spots
+        starts, goals = spots[self.starts].tolist(), spots[self.goals].tolist()
+        return DistanceFields(spots, self.graph.stride, starts, goals, self.memory_limit // 8)
 
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
@@ -157,12 +167,18 @@ class AgentPruning:
         for agent in np.flatnonzero(outside[self.starts] != outside[self.goals]).tolist():
             raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
         for agent in self.agents:
-            self.walks.append(walk := int(self.to_goal[agent][self.starts[agent]]))
-            if walk == self.graph.far:
+            if (walk := self._walk(agent)) is None:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
+            self.walks.append(walk)
             if walk > self.bound.steps:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(walk, Proof.DISTANCE, source)
+
+    def _walk(self, agent: int) -> int | None:
+        if self.graph.size > MOST_TABULATED_CELLS:
+            return self.fields.walk(agent)
+        walk = int(self.to_goal[agent][self.starts[agent]])
+        return None if walk == self.graph.far else walk
 
     def _search_groups(self, space: Space) -> None:
         parts, self._groups = self._groups, {}

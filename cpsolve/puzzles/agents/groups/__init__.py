@@ -48,7 +48,7 @@ class _Groups:
 
         ledger.report("placing the agents", traffic.horizon)
         traffic.place(self.order)
-        if not self._settle(traffic, while_brisk=True):
+        if not self._settle(traffic, only_if_converging=True):
             # This may take long, so first make sure that a limit would leave some plan.
             loose = traffic.stretched(self._looser(traffic.horizon))
             while not ledger.plan:
@@ -79,13 +79,13 @@ class _Groups:
         low = self.ledger.bound.steps
         return max(low, min(horizon + max(2, horizon // 6), 8 * low + 50))
 
-    def _settle(self, traffic: Traffic, while_brisk: bool = False) -> bool:
+    def _settle(self, traffic: Traffic, only_if_converging: bool = False) -> bool:
         """Work on the conflicts until they are gone, or until that stalls."""
         patience = PATIENCE * 1.3 ** min(self.stalls, 20)
         fewest, idle = 2 * len(self.order), 0.0
         while conflicted := traffic.conflicted():
             self.ledger.report(f"{len(conflicted)} agents in conflict", traffic.horizon)
-            if while_brisk and len(conflicted) > max(2 * REPAIRABLE, 0.8 * fewest):
+            if only_if_converging and len(conflicted) > max(2 * REPAIRABLE, 0.8 * fewest):
                 return False
             if len(conflicted) < fewest:
                 fewest, idle = len(conflicted), 0.0
@@ -109,7 +109,7 @@ class _Groups:
         """Perhaps the bound is too low. Each try is larger, so in the end it is the whole model."""
         self.stalls += 1
         size = int(2 * 1.5 ** min(self.stalls - 1, 30) + 0.5)
-        suspects = np.argsort(-traffic.blame, kind="stable")[:size].tolist()
+        suspects = np.argsort(-traffic.retries, kind="stable")[:size].tolist()
         self._prove(suspects, effort=0.2 * 1.4 ** min(self.stalls, 60))
 
     def _prove_with_tightest(self, effort: float = 1.2) -> bool:

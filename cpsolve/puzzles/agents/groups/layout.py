@@ -18,12 +18,9 @@ class Layout:
     def __init__(self, pruning: AgentPruning) -> None:
         self.pruning = pruning
         puzzle, graph = pruning.puzzle, pruning.graph
-        # Lines run the short way, so that a range of spots can hug a path more closely.
-        short, long = sorted((puzzle.width, puzzle.height))
-        self.stride = short + 1
-        self.spots = self.stride * long
-        across, down = (1, self.stride) if puzzle.width == short else (self.stride, 1)
-        self.floor: Ints = graph.xs * across + graph.ys * down
+        self.stride = graph.stride
+        self.spots = self.stride * max(puzzle.width, puzzle.height)
+        self.floor = graph.spots
         """The spot of each of the graph's cells."""
         self._numbers = np.zeros(self.spots, int)
         self._numbers[self.floor] = np.arange(graph.size)

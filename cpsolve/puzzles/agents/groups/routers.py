@@ -1,7 +1,8 @@
-"""Finds one agent's cheapest path, where the price of a key rises with its use and its past.
+"""Finds one agent's cheapest path, where the price of a key rises with its use and its history.
 
-The price is users * (1 + past) + GRUDGE * past, where `past` counts the conflicts there so far.
-A router's `care` says how many times the agent has been rerouted, and so how widely to look.
+The price is users * (1 + history) + HISTORY_PRICE * history, where `history` counts the conflicts
+there so far.
+A router's `retries` says how many times the agent has been rerouted, and so how widely to look.
 """
 
 from heapq import heappop, heappush
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from cpsolve.limits import checkpoint
+from cpsolve.puzzles.agents.fields import CHANGE, MARGIN
 from cpsolve.puzzles.agents.graph import Ints
 from cpsolve.puzzles.agents.groups.layout import Layout
 
-GRUDGE = 0.2
+HISTORY_PRICE = 0.2
 
 
 class SweepRouter:
@@ -23,7 +25,7 @@ class SweepRouter:
     NOISE = 0.01  # Spreads the agents out.
     NARROW = 0.05  # For standing in a door or a corridor, on maps where those are the exception.
     ONCOMING = 0.03  # For going against another's move within 8 steps of it, so that lanes form.
-    ECHO = 0.05  # For being where a conflict was, within 3 steps of it.
+    NEAR_CONFLICT = 0.05  # For being where a conflict was, within 3 steps of it.
     MOVE = 0.01  # Keeps paths straight; not in a crowd, where agents at rest would form walls.
     CROWD = 0.05  # Agents for each cell.
     DETOUR = 32  # The steps out of its way that an agent considers at first.
@@ -38,7 +40,7 @@ class SweepRouter:
         base[:, 1:] = self.MOVE * (len(layout.starts) < self.CROWD * graph.size)
         self._base, self._prices = base.ravel(), base.flatten()
         self._users = np.zeros(base.size, np.int16)
-        self._past = np.zeros(base.size, np.int32)
+        self._history = np.zeros(base.size, np.int32)
         self._scratch = np.empty((horizon + 1) * (layout.spots + 2 * layout.stride), np.float32)
 
     def use(self, stands: Ints, ways_back: Ints, change: int) -> None:
@@ -48,8 +50,8 @@ class SweepRouter:
         self._smear(ways_back, 8, self.ONCOMING * change)
 
     def remember(self, keys: Ints) -> None:
-        self._past[keys] += 1
-        self._smear(keys, 3, self.ECHO)
+        self._history[keys] += 1
+        self._smear(keys, 3, self.NEAR_CONFLICT)
 
     def _smear(self, keys: Ints, steps: int, price: float) -> None:
         near = (keys[:, None] + 5 * self.layout.spots * np.arange(-steps, steps + 1)).ravel()
@@ -59,12 +61,14 @@ class SweepRouter:
         self._reprice(keys)
 
     def _reprice(self, keys: Ints) -> None:
-        past = self._past[keys]
-        self._prices[keys] = self._base[keys] + self._users[keys] * (1 + past) + GRUDGE * past
+        history = self._history[keys]
+        self._prices[keys] = (
+            self._base[keys] + self._users[keys] * (1 + history) + HISTORY_PRICE * history
+        )
 
-    def route(self, agent: int, care: int) -> list[int]:
+    def route(self, agent: int, retries: int) -> list[int]:
         layout, pruning, stride = self.layout, self.layout.pruning, self.layout.stride
-        longest = min(self.horizon, pruning.walks[agent] + self.DETOUR * (1 + care) ** 2)
+        longest = min(self.horizon, pruning.walks[agent] + self.DETOUR * (1 + retries) ** 2)
         within = layout.floor[pruning.from_start[agent] + pruning.to_goal[agent] <= longest]
         first, spots = int(within.min()), int(np.ptp(within)) + 1
 
@@ -111,14 +115,17 @@ class SeekRouter:
     """A greedy A* that looks only where it goes, for maps too large to sweep."""
 
     CONFLICT = 12  # In steps: the detour that avoiding a first conflict is worth.
+    ON_A_GOAL = 6  # For crossing another's goal once it could be there, as it must then wait.
     GREED = 1.5
     BEAM = 12  # The spots tried at each step, at first.
 
     def __init__(self, layout: Layout, horizon: int, random: np.random.Generator) -> None:
         self.layout, self.horizon, self.random = layout, horizon, random
         self._users: dict[int, int] = {}
-        self._past: dict[int, int] = {}
-        self._to_goal = np.full(layout.spots + layout.stride, horizon + 1, np.int32)
+        self._history: dict[int, int] = {}
+        goals = zip(layout.goals, layout.pruning.walks, strict=True)
+        self._wanted_from = {} if layout.pruning.puzzle.leave_at_goal else dict(goals)
+        """For each goal, the first step at which its agent could settle there."""
 
     def use(self, stands: Ints, ways_back: Ints, change: int) -> None:
         for key in stands.tolist() + ways_back.tolist():
@@ -127,47 +134,56 @@ class SeekRouter:
 
     def remember(self, keys: Ints) -> None:
         for key in keys.tolist():
-            self._past[key] = self._past.get(key, 0) + 1
+            self._history[key] = self._history.get(key, 0) + 1
 
     def _price(self, key: int) -> float:
-        past = self._past.get(key, 0)
-        return self.CONFLICT * (self._users.get(key, 0) * (1 + past) + GRUDGE * past)
+        history = self._history.get(key, 0)
+        return self.CONFLICT * (self._users.get(key, 0) * (1 + history) + HISTORY_PRICE * history)
 
-    def route(self, agent: int, care: int) -> list[int]:
+    def route(self, agent: int, retries: int) -> list[int]:
         layout, horizon, spots, price = self.layout, self.horizon, self.layout.spots, self._price
-        self._to_goal[layout.floor] = layout.pruning.to_goal[agent]
-        to_goal, goal = self._to_goal.data, layout.goals[agent]
+        users, history, wanted_from = self._users, self._history, self._wanted_from
+        field = layout.pruning.fields.field(agent, MARGIN * (1 + retries // 2))
+        goal = layout.goals[agent]
         staying = [0.0] * (horizon + 1)  # The price of staying on the goal after each step.
         for step in () if layout.pruning.puzzle.leave_at_goal else range(horizon, 0, -1):
             staying[step - 1] = staying[step] + price(step * 5 * spots + goal)
         # There is no hurry before the last passer-by has left the goal.
         clear = min(horizon, sum(cost >= self.CONFLICT for cost in staying) + 1)
         ways = [(0, 0), *((-side, way * spots) for way, side in enumerate(layout.sides, 1))]
-        luck = self.random.random(997).tolist()
+        jitter = self.random.random(997).tolist()
 
-        room = [self.BEAM * (1 + care)] * (horizon + 1)
+        room = [self.BEAM * (1 + retries)] * (horizon + 1)
         came_from: dict[tuple[int, int], int] = {}
-        queue = [(0.0, 0.0, 0, layout.starts[agent], 0, False)]
+        nearest = layout.pruning.walks[agent]
+        queue = [(0.0, 0.0, 0, layout.starts[agent], 0, False, nearest)]
         while True:
             checkpoint()
-            _, cost, step, spot, previous, final = heappop(queue)
+            _, cost, step, spot, previous, final, to_goal = heappop(queue)
             if final:
                 break
-            if (step, spot) in came_from or not room[step]:
+            # The beam has room for progress always, or it would fill up before a dear passage.
+            if (step, spot) in came_from or (room[step] <= 0 and to_goal >= nearest):
                 continue
-            room[step] -= 1
+            room[step], nearest = room[step] - 1, min(nearest, to_goal)
             came_from[step, spot] = previous
-            if spot == goal:
-                heappush(queue, (cost + staying[step], cost, step, spot, 0, True))
-            step += 1
+            if spot == goal and step >= clear - 1:
+                heappush(queue, (cost + staying[step], cost, step, spot, 0, True, 0))
+            step, change = step + 1, CHANGE[field[spot]]
             for move, way in ways:
                 near = spot + move
-                if to_goal[near] <= horizon - step and (step, near) not in came_from:
-                    key = step * 5 * spots + near
-                    total = cost + 1 + price(key) + (way and price(key + way))
-                    rank = total + self.GREED * max(to_goal[near], clear - step)
-                    rank += 0.1 * (to_goal[near] + luck[key % 997])
-                    heappush(queue, (rank, total, step, near, spot, False))
+                left = to_goal + change[field[near]]
+                if field[near] and left <= horizon - step and (step, near) not in came_from:
+                    key, total = step * 5 * spots + near, cost + 1
+                    if key in users or key in history:
+                        total += price(key)
+                    if way and (key + way in users or key + way in history):
+                        total += price(key + way)
+                    if left and near in wanted_from and step >= wanted_from[near]:
+                        total += self.ON_A_GOAL
+                    rank = total + self.GREED * max(left, clear - step)
+                    rank += 0.1 * (left + jitter[key % 997])
+                    heappush(queue, (rank, total, step, near, spot, False, left))
         path = [goal] * (horizon + 1 - step)
         for earlier in range(step, 0, -1):
             path.append(came_from[earlier, path[-1]])

@@ -27,7 +27,7 @@ class Traffic:
         agents = len(layout.starts)
         self.paths: Ints = -1 - np.arange(agents, dtype=np.int32)[:, None]
         """`paths[agent, t]` is a spot. An agent not yet placed has a negative one to itself."""
-        self.blame = np.zeros(agents, int)
+        self.retries = np.zeros(agents, int)
         """How often each agent has been rerouted."""
         self.retarget(horizon)
 
@@ -41,7 +41,7 @@ class Traffic:
         return self._fills if self.puzzle.leave_at_goal else self.paths
 
     def retarget(self, horizon: int) -> None:
-        """Keep the paths that fit the new horizon, reroute the others, and forget the past."""
+        """Keep the paths that fit the new horizon, reroute the others, and forget the history."""
         goals = self.paths[:, -1]
         self.paths = self.paths[:, np.minimum(np.arange(horizon + 1), self.horizon)].copy()
         self._fills = np.repeat(-1 - np.arange(len(goals))[:, None], horizon + 1, axis=1)
@@ -69,7 +69,7 @@ class Traffic:
         """Reroute an agent, or overwrite a part of its path."""
         self._book(agent, -1)
         if part is None:
-            self.paths[agent] = self.router.route(agent, int(self.blame[agent]))
+            self.paths[agent] = self.router.route(agent, int(self.retries[agent]))
         else:
             self.paths[agent, first : first + len(part)] = self.layout.spots_of(part)
         self._book(agent, 1)
@@ -108,7 +108,7 @@ class Traffic:
                 self.router.remember(keys(shares, path[shares], path[shares]))
                 self.router.remember(keys(swaps, path[swaps - 1], path[swaps]))
                 self.router.remember(keys(swaps, path[swaps], path[swaps - 1]))
-                self.blame[agent] += 1
+                self.retries[agent] += 1
                 self.replace(agent)
 
     def plan(self) -> Plan:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cpsolve.grid import Plan
 from cpsolve.limits import checkpoint
-from cpsolve.puzzles.agents.graph import Distances, Graph
+from cpsolve.puzzles.agents.fields import CHANGE, DistanceFields
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.tidy.timetable import Path, Timetable
 
@@ -14,20 +14,18 @@ from cpsolve.puzzles.agents.tidy.timetable import Path, Timetable
 class Seek(Timetable):
     def __init__(self, puzzle: Agents, plan: Plan, memory_limit: int) -> None:
         super().__init__(puzzle, plan)
-        graph = Graph.of(puzzle)
-        self.to_goal = Distances(graph, graph.numbers(puzzle.goals), memory_limit // 4)
-        starts = enumerate(graph.numbers(puzzle.starts))
-        self.walks = [int(self.to_goal[agent][start]) for agent, start in starts]
-        self.floor = graph.ys * self.stride + graph.xs
-        # One more row of wall serves both above the map and below it.
-        self.to_go = np.full((puzzle.height + 1) * self.stride, self.horizon + 1, np.int32)
+        text = np.frombuffer("#".join(puzzle.rows).encode(), np.uint8)
+        floor = np.flatnonzero(text == ord("."))
+        starts, goals = ([path[end] for path in self.paths] for end in (0, -1))
+        self.fields = DistanceFields(floor, self.stride, starts, goals, memory_limit // 8)
+        self.walks = [self.fields.walk(agent) or 0 for agent in range(len(self.paths))]
 
     def route(self, agent: int, earliest: int, latest: int) -> Path | None:
-        self.to_go[self.floor] = self.to_goal[agent]
-        start, to_go = self.paths[agent][0], self.to_go.data
+        start, walk = self.paths[agent][0], self.walks[agent]
+        field = self.fields.field(agent, (latest - walk) // 2)  # Each step away is walked back.
         came_from: dict[tuple[int, int], int] = {}
         # Ties in the arrival go to the nearest, then the fewest moves, then the latest step.
-        queue = [(earliest, to_go[start], 0, 0, start, start)]
+        queue = [(earliest, walk, 0, 0, start, start)]
         while queue:
             checkpoint()
             _, left, moves, negated, here, previous = heappop(queue)
@@ -41,8 +39,9 @@ class Seek(Timetable):
                 return path[::-1]
             step += 1
             for there in (here, *(here + move for move in self.moves)):
-                arrival = max(earliest, step + to_go[there])
-                if arrival <= latest and self.may_step(here, there, step):
+                to_go = left + CHANGE[field[here]][field[there]]
+                arrival = max(earliest, step + to_go)
+                if field[there] and arrival <= latest and self.may_step(here, there, step):
                     made = moves if there == here else moves + 1
-                    heappush(queue, (arrival, to_go[there], made, -step, there, here))
+                    heappush(queue, (arrival, to_go, made, -step, there, here))
         return None
