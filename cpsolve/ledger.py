@@ -15,7 +15,7 @@ from cpsolve.result import Progress
 from cpsolve.variant import amount
 
 
-class Verdict(StrEnum):
+class Feasibility(StrEnum):
     FEASIBLE = "feasible"
     INFEASIBLE = "infeasible"
     UNKNOWN = "unknown"
@@ -26,7 +26,7 @@ class Attempt:
     """One model, for one horizon, given to CP-SAT."""
 
     horizon: int
-    verdict: Verdict
+    feasibility: Feasibility
     plan: Plan | None = None
     scope: str = ""
     unpruned: int = 0
@@ -66,10 +66,10 @@ class Ledger:
     @property
     def closed(self) -> bool:
         """Whether the best plan meets the bound."""
-        return (cost := self.cost) is not None and cost <= self.bound.steps
+        return (cost := self.cost) is not None and cost <= self.bound.value
 
     def raise_bound(self, bound: Bound) -> None:
-        if bound.steps > self.bound.steps or not self.bound.steps:
+        if bound.value > self.bound.value or not self.bound.value:
             self.bound = bound
             self.log(bound)
             self.require_consistent()
@@ -97,15 +97,15 @@ class Ledger:
             progress = Progress(
                 activity=activity,
                 horizon=horizon,
-                lower_bound=self.bound.steps,
+                lower_bound=self.bound.value,
                 best_steps=self.steps,
                 best_cost=self.cost,
             )
             self.on_progress(progress)
 
     def require_consistent(self) -> None:
-        if not self.partial and (cost := self.cost) is not None and cost < self.bound.steps:
-            least = amount(self.bound.steps, self.kind.objective(self.puzzle))
+        if not self.partial and (cost := self.cost) is not None and cost < self.bound.value:
+            least = amount(self.bound.value, self.kind.objective(self.puzzle))
             raise DisagreementError(
                 f"{self.bound.proof} ruled out less than {least}, but a legal plan takes {cost}"
             )

@@ -96,7 +96,8 @@ def labyrinth(rng: Random, width: int, height: int, most: int) -> list[Cell]:
             trail.pop()
 
     def on_plan(at: int) -> int:
-        return 2 * (at // pitch) - (at % pitch == 0)
+        room = 2 * (at // pitch)
+        return room if at % pitch else room - 1
 
     inside = rectangle(width, height, 1)
     return [(x, y) for x, y in inside if (on_plan(x), on_plan(y)) in plan][:most]

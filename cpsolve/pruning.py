@@ -14,9 +14,9 @@ from cpsolve.result import Proof
 
 @dataclass(frozen=True)
 class Bound:
-    """No plan costs less than `steps`. Under sum of costs, those of all the agents add up."""
+    """No plan costs less than `value`, in the objective's units."""
 
-    steps: int
+    value: int
     proof: Proof
     source: str
 
@@ -54,10 +54,10 @@ class Pruning(Protocol):
     def strengthen(self, strength: int) -> None:
         """Rise to this strength, or as near as fits. May raise `NoPlanError`."""
 
-    def next_rung(self) -> tuple[int, float] | None:
+    def next_strength(self) -> tuple[int, float] | None:
         """The next strength within reach, and the effort that CP-SAT gets before that is tried.
 
-        Spending about as much as the next rung costs wastes at most half of the total.
+        Spending about as much as that strength costs wastes at most half of the total.
         """
 
     def fits(self, horizon: int, most: float) -> bool:
@@ -83,7 +83,7 @@ class NoPruning:
     def strengthen(self, strength: int) -> None:
         """There is nothing to rise to."""
 
-    def next_rung(self) -> tuple[int, float] | None:
+    def next_strength(self) -> tuple[int, float] | None:
         return None
 
     def fits(self, horizon: int, most: float) -> bool:

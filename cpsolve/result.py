@@ -115,7 +115,7 @@ class Bounds(NamedTuple):
         return self.least > other.most or other.least > self.most
 
 
-class _Claim(Protocol):
+class _Bounded(Protocol):
     @property
     def status(self) -> str: ...
     @property
@@ -124,6 +124,6 @@ class _Claim(Protocol):
     def cost(self) -> int | None: ...
 
 
-def bounds(claim: _Claim) -> Bounds:
+def bounds(claim: _Bounded) -> Bounds:
     least = inf if claim.status == Status.UNSOLVABLE else claim.lower_bound or 0
     return Bounds(least, inf if claim.cost is None else claim.cost)

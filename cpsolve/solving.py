@@ -132,7 +132,7 @@ def _run(blank: Ledger, settings: Settings, work: Work | None = None) -> Result:
     return Result(
         status=status,
         plan=plan,
-        lower_bound=None if no_plan else ledger.bound.steps,
+        lower_bound=None if no_plan else ledger.bound.value,
         backend=ledger.backend,
         proof=no_plan or (Proof.BFS if ledger.backend == "bfs" else ledger.bound.proof),
         solver_calls=ledger.solver_calls,
@@ -186,7 +186,7 @@ def _checked_by_bfs(blank: Ledger, settings: Settings) -> Result:
     def on_entry(entry: Bound | Attempt) -> None:
         if blank.on_entry:
             blank.on_entry(entry)
-        if isinstance(entry, Bound) and entry.steps > bounds(bfs).most:
+        if isinstance(entry, Bound) and entry.value > bounds(bfs).most:
             raise DisagreementError(
                 f"the model forbids a legal plan: {entry.source}, but bfs says {bfs.verdict};"
                 " `cpsolve diff` shrinks such a case, and --backend cp trusts the model"

@@ -73,7 +73,7 @@ def test_a_run_resumes_wherever_its_file_was_cut(out):
         out.write_bytes(whole[:cut])
         kept = (cut >= first) + (cut >= len(whole) - 1)
         with open_results(out) as results:
-            assert len(results.outcomes) == kept
+            assert len(results.measurements) == kept
         assert out.read_bytes().splitlines(True) == whole.splitlines(True)[:kept]
     out.write_bytes(whole[: first + 30])
     assert "1 of 2 runs are already in" in bench(*BFS).stderr
@@ -196,7 +196,7 @@ def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp
         address = json.loads(contact.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        # The first worker to run this peer is killed in the middle of the trial.
+        # The first worker to run this peer is killed in the middle of the run.
         marker = shlex.quote(str(tmp_path / "killed"))
         peer = f"fatal=mkdir {marker} && kill -9 $PPID; echo unknown"
         done = bench("--scheduler", address, "--model", "mine.py", "--peer", peer)

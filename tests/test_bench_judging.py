@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from cpsolve.batch import trial
-from cpsolve.batch.outcome import Outcome, Verdict
+from cpsolve.batch import run
+from cpsolve.batch.measurement import Measurement, RunStatus
+from cpsolve.batch.run import Run, measure
 from cpsolve.batch.solvers import our_solver, peer_solver
 from cpsolve.batch.suite import Instance
 from cpsolve.batch.summary import faults, proof_times, summary
-from cpsolve.batch.trial import Trial, run_trial
 from cpsolve.errors import InputError
 from cpsolve.puzzles import Agents
 from cpsolve.python_file import PythonFile
@@ -30,7 +30,7 @@ JUMP = r"printf '0:(0,0),\n1:(2,0),\n' > {plan}"
 
 
 def timed(command, **limits):
-    return run_trial(Trial(WALK, peer_solver("peer", command, Settings(**limits))))
+    return measure(Run(WALK, peer_solver("peer", command, Settings(**limits))))
 
 
 def echo(**answer):
@@ -62,8 +62,12 @@ def echo(**answer):
     ],
 )
 def test_a_peer_is_credited_with_what_it_proved_and_no_more(command, status, steps, replayed):
-    outcome = timed(command)
-    assert (outcome.status, outcome.steps, outcome.replayed) == (status, steps, replayed)
+    measurement = timed(command)
+    assert (measurement.status, measurement.steps, measurement.replayed) == (
+        status,
+        steps,
+        replayed,
+    )
 
 
 def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch):
@@ -84,15 +88,15 @@ def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("written", "status"), [(PLAN, "feasible"), (JUMP, "unknown")])
 def test_a_killed_peer_keeps_a_whole_plan_but_no_proof(written, status, monkeypatch):
-    monkeypatch.setattr(trial, "GRACE_SECONDS", 0.4)
-    outcome = timed(f"{written}; echo 2; sleep 100", time_limit=0.1)
-    assert (outcome.status, outcome.reason) == (status, "killed at the time limit")
+    monkeypatch.setattr(run, "GRACE_SECONDS", 0.4)
+    measurement = timed(f"{written}; echo 2; sleep 100", time_limit=0.1)
+    assert (measurement.status, measurement.reason) == (status, "killed at the time limit")
 
 
 def test_a_proof_after_the_time_limit_does_not_count(monkeypatch):
-    monkeypatch.setattr(trial, "START_UP_SECONDS", 0)
-    outcome = timed("sleep 0.1; echo 2", time_limit=0.05)
-    assert (outcome.status, outcome.steps) == ("feasible", 2)
+    monkeypatch.setattr(run, "START_UP_SECONDS", 0)
+    measurement = timed("sleep 0.1; echo 2", time_limit=0.05)
+    assert (measurement.status, measurement.steps) == ("feasible", 2)
 
 
 def test_a_peer_that_cannot_start_stops_the_run():
@@ -106,7 +110,7 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
     def keys(instance=WALK, **choices):
         settings = Settings(model=PythonFile.read(model), **choices)
         solvers = our_solver(settings), peer_solver("p", f"sh {shlex.quote(str(script))}", settings)
-        return [Trial(instance, solver).key for solver in solvers]
+        return [Run(instance, solver).key for solver in solvers]
 
     def changed(after):
         return [old != new for old, new in zip(before, after, strict=True)]
@@ -126,19 +130,19 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
 
 
 def proved(steps, **more):
-    return Outcome(status=Verdict.OPTIMAL, steps=steps, lower_bound=steps, **more)
+    return Measurement(status=RunStatus.OPTIMAL, steps=steps, lower_bound=steps, **more)
 
 
 def bounded(lower_bound, steps, **more):
-    status = Verdict.UNKNOWN if steps is None else Verdict.FEASIBLE
-    return Outcome(status=status, steps=steps, lower_bound=lower_bound, **more)
+    status = RunStatus.UNKNOWN if steps is None else RunStatus.FEASIBLE
+    return Measurement(status=status, steps=steps, lower_bound=lower_bound, **more)
 
 
-UNSOLVABLE = Outcome(status=Verdict.UNSOLVABLE)
+UNSOLVABLE = Measurement(status=RunStatus.UNSOLVABLE)
 
 
 @pytest.mark.parametrize(
-    ("optimum", "outcomes", "blamed"),
+    ("optimum", "measurements", "blamed"),
     [
         (5, [proved(5), bounded(5, 9), bounded(None, 5), bounded(2, None)], ""),
         (5, [proved(5), proved(4), proved(6), UNSOLVABLE], "bcd"),
@@ -149,11 +153,11 @@ UNSOLVABLE = Outcome(status=Verdict.UNSOLVABLE)
         (None, [proved(5, replayed=True), proved(6, replayed=True)], "b"),
         (None, [UNSOLVABLE, bounded(None, 8, replayed=True)], "a"),
         (None, [bounded(9, 8, replayed=True)], "a"),
-        (None, [Outcome(status=Verdict.ILLEGAL), Outcome(status=Verdict.ERROR)], "a"),
+        (None, [Measurement(status=RunStatus.ILLEGAL), Measurement(status=RunStatus.ERROR)], "a"),
     ],
 )
-def test_answers_that_cannot_be_right_are_flagged(optimum, outcomes, blamed):
-    row = replace(WALK, optimum=optimum), dict(zip("abcd", outcomes, strict=False))
+def test_answers_that_cannot_be_right_are_flagged(optimum, measurements, blamed):
+    row = replace(WALK, optimum=optimum), dict(zip("abcd", measurements, strict=False))
     assert sorted(faults(row)) == list(blamed)
     assert not any(proof_times([row])[name] for name in blamed)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cpsolve.batch.outcome import Outcome, Verdict, read_answer
+from cpsolve.batch.measurement import Measurement, RunStatus, read_answer
 from cpsolve.batch.spreadsheet import as_csv
 from cpsolve.batch.suite import Choices, read_suite
 from cpsolve.cli import cli
@@ -101,6 +101,8 @@ def test_generated_answers_are_known_only_under_their_own_options():
 def test_names_stay_text_in_a_spreadsheet():
     (instance,) = read_suite(Path("t.csv"))
     risky, plain = ["=1+1", "-x", "@a", "007", "1-2", "1e5", "MAR1"], ['a,"b";=c', "8x8", "e"]
-    outcomes = dict.fromkeys(risky + plain, Outcome(status=Verdict.UNKNOWN))
-    names = [row["solver"] for row in csv.DictReader(as_csv([(instance, outcomes)]).splitlines())]
+    measurements = dict.fromkeys(risky + plain, Measurement(status=RunStatus.UNKNOWN))
+    names = [
+        row["solver"] for row in csv.DictReader(as_csv([(instance, measurements)]).splitlines())
+    ]
     assert names == [f"'{name}" for name in risky] + plain

@@ -19,7 +19,7 @@ from cpsolve.difftest.constructed import Constructed, extremes, whole_set
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.program_trial import ProgramTrial
-from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles import FORMATS
 
@@ -100,7 +100,7 @@ def test_a_default_run_ends_on_the_extremes_unless_the_cases_are_described(kind)
 )
 def test_an_extreme_catches_what_it_is_named_for(kind, source, mistake, case):
     trial = compiled(CONTESTANTS / source, mistake)
-    assert examine(trial, extreme(kind, case)).verdict.kind is Kind.WRONG_ANSWER
+    assert examine(trial, extreme(kind, case)).verdict.kind is VerdictKind.WRONG_ANSWER
 
 
 @needs_compiler
@@ -110,7 +110,7 @@ def test_deep_recursion_is_no_crash():
         'int main() { __builtin_printf("%d\\n", down(50000)); }\n'
     )
     given = Input(FORMATS["unlock"], tuple(cpsolve.parse(HOOK)))
-    assert compiled("deep.cpp").judge(given, [0]).kind is Kind.AGREED
+    assert compiled("deep.cpp").judge(given, [0]).kind is VerdictKind.AGREED
 
 
 def test_a_slow_program_is_told_so_and_hides_no_wrong_answer():
@@ -136,7 +136,7 @@ def test_an_interruption_while_shrinking_keeps_the_smallest_failure_so_far(monke
         if len(tried) == runs:
             raise KeyboardInterrupt
         tried.append(given.text())
-        return Verdict(Kind.WRONG_ANSWER, "wrong")
+        return Verdict(VerdictKind.WRONG_ANSWER, "wrong")
 
     monkeypatch.setattr(ProgramTrial, "judge", judge)
     monkeypatch.setattr("cpsolve.cli._leave", lambda code: exit(code))

@@ -20,7 +20,7 @@ RANDOM = [
 
 
 def verdict(puzzle, horizon, **settings):
-    return probe(type_of(puzzle), puzzle, horizon, Settings(**settings))[0].verdict
+    return probe(type_of(puzzle), puzzle, horizon, Settings(**settings))[0].feasibility
 
 
 def pruned(puzzle, strength):
@@ -71,8 +71,8 @@ def test_moving_agents_in_turn_finds_the_same_distances(seed, monkeypatch):
     def distances(wide):
         monkeypatch.setattr(joint, "WIDE_LAYER", wide)
         pruning = pruned(puzzle, 0)
-        space = joint.Space(pruning.graph, 3, no_following=seed % 3 == 0)
-        search = joint.Search(space, space.state(pruning.starts))
+        space = joint.JointSpace(pruning.graph, 3, no_following=seed % 3 == 0)
+        search = joint.JointSearch(space, space.state(pruning.starts))
         while len(search.frontier):
             search.advance()
         return search.marks.tolist()
@@ -111,7 +111,7 @@ def test_a_long_shuttle_falls_back_on_joint_search():
 
 
 def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monkeypatch):
-    monkeypatch.delattr(joint.Search, "advance")
+    monkeypatch.delattr(joint.JointSearch, "advance")
     monkeypatch.delattr(bfs_reference, "solve_agents")
     assert solve(agents("aB.Ab #.###"), prune=1).answer == 6
 

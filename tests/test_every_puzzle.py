@@ -12,7 +12,7 @@ from cpsolve.difftest.examine import examine, shrink
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.reference import truth
-from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.difftest.verdict import VerdictKind, Verdict
 from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles import FORMATS, own
 from cpsolve.python_file import PythonFile
@@ -75,7 +75,7 @@ def test_a_plan_is_shown_in_every_way(hardest):
 
 class FailsOnAnyMove(ModelTrial):
     def judge(self, given, answers):
-        return Verdict(Kind.WRONG_ANSWER if answers[0] > 0 else Kind.AGREED)
+        return Verdict(VerdictKind.WRONG_ANSWER if answers[0] > 0 else VerdictKind.AGREED)
 
 
 def test_a_failure_shrinks_to_a_few_pieces(hardest):

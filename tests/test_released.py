@@ -56,7 +56,7 @@ def test_stored_plans_are_replayed():
 def test_a_results_file_opens_whole():
     stored = records(Path("results.jsonl").read_text())
     with open_results(Path("results.jsonl")) as results:
-        loaded = [(key, each.status, each.steps) for key, each in results.outcomes.items()]
+        loaded = [(key, each.status, each.steps) for key, each in results.measurements.items()]
     assert loaded == [(each["key"], each["status"], each["steps"]) for each in stored]
 
 

@@ -1,13 +1,13 @@
-"""Runs every solver on every instance, apart from the trials that the results file holds."""
+"""Runs every solver on every instance, apart from the runs that the results file holds."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from cpsolve.batch.results import Results
+from cpsolve.batch.run import Run, measure
 from cpsolve.batch.solvers import Solver
 from cpsolve.batch.suite import Instance
 from cpsolve.batch.summary import Row
-from cpsolve.batch.trial import Trial, run_trial
 from cpsolve.batch.workers import run_all
 
 
@@ -16,26 +16,26 @@ class Benchmark:
         self, instances: Sequence[Instance], solvers: Sequence[Solver], results: Results
     ) -> None:
         self._results = results
-        self._grid = [[Trial(instance, solver) for solver in solvers] for instance in instances]
+        self._grid = [[Run(instance, solver) for solver in solvers] for instance in instances]
         # An instance's solvers run one after another, and so meet the same load on the machine.
-        trials = {trial.key: trial for row in self._grid for trial in row}
-        self.total = len(trials)
-        self.waiting = [trial for key, trial in trials.items() if key not in results.outcomes]
+        runs = {run.key: run for row in self._grid for run in row}
+        self.total = len(runs)
+        self.waiting = [run for key, run in runs.items() if key not in results.measurements]
 
     def run(self, jobs: int, scheduler: str | None, on_done: Callable[[str, int], None]) -> None:
-        """Record each waiting trial, then call `on_done(description, trials done in all)`."""
+        """Record each waiting run, then call `on_done(description, runs done in all)`."""
         if not self.waiting:
             return
         earlier = self.total - len(self.waiting)
-        with closing(run_all(run_trial, self.waiting, jobs=jobs, scheduler=scheduler)) as finished:
-            for done, (index, outcome) in enumerate(finished, earlier + 1):
-                trial = self.waiting[index]
-                self._results.append(trial, outcome)
-                on_done(f"{trial.instance.name}: {trial.solver.name}: {outcome.status}", done)
+        with closing(run_all(measure, self.waiting, jobs=jobs, scheduler=scheduler)) as finished:
+            for done, (index, measurement) in enumerate(finished, earlier + 1):
+                run = self.waiting[index]
+                self._results.append(run, measurement)
+                on_done(f"{run.instance.name}: {run.solver.name}: {measurement.status}", done)
 
     def rows(self) -> list[Row]:
-        outcomes = self._results.outcomes
+        measurements = self._results.measurements
         return [
-            (trials[0].instance, {trial.solver.name: outcomes[trial.key] for trial in trials})
-            for trials in self._grid
+            (runs[0].instance, {run.solver.name: measurements[run.key] for run in runs})
+            for runs in self._grid
         ]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import portalocker
 
-from cpsolve.batch.outcome import Outcome
-from cpsolve.batch.trial import Trial
+from cpsolve.batch.measurement import Measurement
+from cpsolve.batch.run import Run
 from cpsolve.errors import InputError
 from cpsolve.output import reporting
 from cpsolve.puzzles import type_of
@@ -23,31 +23,31 @@ LONGEST_LINE = 1 << 20
 
 
 class Results:
-    """An open results file. `outcomes` holds all that it records, by the trials' keys."""
+    """An open results file. `measurements` holds all that it records, by the runs' keys."""
 
     def __init__(self, path: Path, file: BufferedRandom) -> None:
         self._path, self._file = path, file
-        self.outcomes: dict[str, Outcome] = {}
+        self.measurements: dict[str, Measurement] = {}
         self._load()
 
-    def append(self, trial: Trial, outcome: Outcome) -> None:
-        puzzle = trial.instance.puzzle
+    def append(self, run: Run, measurement: Measurement) -> None:
+        puzzle = run.instance.puzzle
         record = {
             "version": VERSION,
-            "key": trial.key,
-            "instance": trial.instance.name,
-            **trial.instance.origin,
-            "solver": trial.solver.name,
-            **asdict(outcome),
+            "key": run.key,
+            "instance": run.instance.name,
+            **run.instance.origin,
+            "solver": run.solver.name,
+            **asdict(measurement),
             "rules": type_of(puzzle).rules_of(puzzle),
-            "optimum": trial.instance.optimum,
-            "settings": trial.solver.to_json(),
+            "optimum": run.instance.optimum,
+            "settings": run.solver.to_json(),
         }
         with reporting(self._path):
             self._file.write(json.dumps(record).encode() + b"\n")
             self._file.flush()
             os.fsync(self._file.fileno())
-        self.outcomes[trial.key] = outcome
+        self.measurements[run.key] = measurement
 
     def _load(self) -> None:
         """Read every record, and only then mend a last line that a kill has cut short."""
@@ -60,7 +60,7 @@ class Results:
                 record = json.loads(text.decode())
                 if record["version"] != VERSION:
                     raise ValueError
-                self.outcomes[record["key"]] = Outcome.from_json(record)
+                self.measurements[record["key"]] = Measurement.from_json(record)
             except (ValueError, TypeError, KeyError, RecursionError) as error:
                 if not (isinstance(error, json.JSONDecodeError) and self._is_torn(line)):
                     cause = "is not a result of this `cpsolve bench`; mend it or name another --out"

@@ -1,4 +1,4 @@
-"""The outcomes of a benchmark as CSV, with a row for each solver on each instance."""
+"""The measurements of a benchmark as CSV, with a row for each solver on each instance."""
 
 import csv
 import re
@@ -28,7 +28,7 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def _records(row: Row) -> list[dict[str, object]]:
-    (instance, outcomes), wrong, gap = row, faults(row), gaps(row)
+    (instance, measurements), wrong, gap = row, faults(row), gaps(row)
     kind = type_of(instance.puzzle)
     return [
         {
@@ -38,17 +38,17 @@ def _records(row: Row) -> list[dict[str, object]]:
             "rules": " ".join(kind.rules_of(instance.puzzle)),
             "known": instance.optimum,
             "solver": _as_text(name),
-            "status": outcome.status.value,
-            "cost": outcome.cost,
-            "lower_bound": outcome.lower_bound,
+            "status": measurement.status.value,
+            "cost": measurement.cost,
+            "lower_bound": measurement.lower_bound,
             "gap": round(gap[name], 6) if name in gap else None,
-            "steps": outcome.steps,
-            "sum_of_costs": outcome.sum_of_costs,
-            "seconds": outcome.seconds,
-            "peak_memory": outcome.peak_memory,
+            "steps": measurement.steps,
+            "sum_of_costs": measurement.sum_of_costs,
+            "seconds": measurement.seconds,
+            "peak_memory": measurement.peak_memory,
             "fault": _as_text(wrong.get(name, "")),
         }
-        for name, outcome in outcomes.items()
+        for name, measurement in measurements.items()
     ]
 
 

@@ -1,50 +1,54 @@
-"""Judges the outcomes of a benchmark against each other, and lays them out as a table."""
+"""Judges the measurements of a benchmark against each other, and lays them out as a table."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from statistics import fmean
 
-from cpsolve.batch.outcome import Outcome, Verdict
+from cpsolve.batch.measurement import Measurement, RunStatus
 from cpsolve.batch.solvers import OUR_NAME
 from cpsolve.batch.suite import Instance
 from cpsolve.output import printable
 from cpsolve.result import Bounds, bounds
 
-Row = tuple[Instance, dict[str, Outcome]]
-"""An instance, and its outcome by the name of the solver."""
+Row = tuple[Instance, dict[str, Measurement]]
+"""An instance, and its measurement by the name of the solver."""
 
 
 def faults(row: Row) -> dict[str, str]:
     """What is wrong with each solver that something is wrong with."""
-    instance, outcomes = row
+    instance, measurements = row
     found, known = {}, instance.optimum
-    for name, outcome in outcomes.items():
-        crashed = outcome.status is Verdict.ERROR and name == OUR_NAME
-        if crashed or outcome.status is Verdict.ILLEGAL:
-            found[name] = str(outcome.reason)
-        elif known is not None and bounds(outcome).contradicts(Bounds.exactly(known)):
-            found[name] = f"says {_claim(outcome)}, but the known answer is {known}"
-    unblamed = [(name, outcome) for name, outcome in outcomes.items() if name not in found]
-    for (name, outcome), (other_name, other) in permutations(unblamed, 2):
+    for name, measurement in measurements.items():
+        crashed = measurement.status is RunStatus.ERROR and name == OUR_NAME
+        if crashed or measurement.status is RunStatus.ILLEGAL:
+            found[name] = str(measurement.reason)
+        elif known is not None and bounds(measurement).contradicts(Bounds.exactly(known)):
+            found[name] = f"says {_claim(measurement)}, but the known answer is {known}"
+    unblamed = [
+        (name, measurement) for name, measurement in measurements.items() if name not in found
+    ]
+    for (name, measurement), (other_name, other) in permutations(unblamed, 2):
         # A plan that passed the checker is a fact; only a claim can be wrong.
-        ours, theirs = bounds(outcome), bounds(other)
-        if ours.least > theirs.most or (ours.contradicts(theirs) and not outcome.replayed):
-            found[name] = f"says {_claim(outcome)}, but {other_name} says {_claim(other)}"
-    for name, outcome in unblamed:
-        if bounds(outcome).least > bounds(outcome).most:
-            found[name] = f"says {_claim(outcome)}, which cannot both hold"
+        ours, theirs = bounds(measurement), bounds(other)
+        if ours.least > theirs.most or (ours.contradicts(theirs) and not measurement.replayed):
+            found[name] = f"says {_claim(measurement)}, but {other_name} says {_claim(other)}"
+    for name, measurement in unblamed:
+        if bounds(measurement).least > bounds(measurement).most:
+            found[name] = f"says {_claim(measurement)}, which cannot both hold"
     return found
 
 
 def gaps(row: Row) -> dict[str, float]:
     """For each plan with no fault, the share by which it exceeds the best bound that anyone has."""
     instance, wrong = row[0], faults(row)
-    sound = {name: outcome for name, outcome in row[1].items() if name not in wrong}
-    least = max([instance.optimum or 0, *(outcome.lower_bound or 0 for outcome in sound.values())])
+    sound = {name: measurement for name, measurement in row[1].items() if name not in wrong}
+    least = max(
+        [instance.optimum or 0, *(measurement.lower_bound or 0 for measurement in sound.values())]
+    )
     return {
-        name: (outcome.cost - least) / max(least, 1)
-        for name, outcome in sound.items()
-        if outcome.cost is not None and (least or not outcome.cost)
+        name: (measurement.cost - least) / max(least, 1)
+        for name, measurement in sound.items()
+        if measurement.cost is not None and (least or not measurement.cost)
     }
 
 
@@ -52,9 +56,9 @@ def proof_times(rows: Sequence[Row]) -> dict[str, list[float]]:
     """For each solver, the seconds of the instances that it proved with no fault, in order."""
     times: dict[str, list[float]] = {name: [] for name in rows[0][1]}
     for row in rows:
-        for name, outcome in row[1].items():
-            if outcome.proven and name not in faults(row):
-                times[name].append(outcome.seconds)
+        for name, measurement in row[1].items():
+            if measurement.proven and name not in faults(row):
+                times[name].append(measurement.seconds)
     return {name: sorted(seconds) for name, seconds in times.items()}
 
 
@@ -62,7 +66,7 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
     """The table, then a line for each fault and each crash."""
     times = proof_times(rows)
     body = [[row[0].name, _known(row[0]), *_cells(row)] for row in rows]
-    peaks = [max(outcomes[name].peak_memory for _, outcomes in rows) for name in times]
+    peaks = [max(measurements[name].peak_memory for _, measurements in rows) for name in times]
     totals = [
         ["proven", "", *(f"{len(seconds)} of {len(rows)}" for seconds in times.values())],
         ["time on those", "", *(f"{sum(seconds):.2f} s" for seconds in times.values())],
@@ -71,23 +75,25 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
     ]
     yield from _aligned([["instance", "known", *times]], body, totals)
     for row in rows:
-        instance, outcomes = row
+        instance, measurements = row
         wrong = faults(row)
-        for name, outcome in outcomes.items():
-            if name in wrong or outcome.status is Verdict.ERROR:
-                label = "ERROR" if outcome.status is Verdict.ERROR else "WRONG"
-                cause = wrong.get(name, outcome.reason)
+        for name, measurement in measurements.items():
+            if name in wrong or measurement.status is RunStatus.ERROR:
+                label = "ERROR" if measurement.status is RunStatus.ERROR else "WRONG"
+                cause = wrong.get(name, measurement.reason)
                 yield printable(f"{label} {instance.name}: {name}: {cause}")
 
 
 def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
     """Where some plan came without a proof, how the solvers did at finding plans."""
-    if not any(each.status is Verdict.FEASIBLE for _, row in rows for each in row.values()):
+    if not any(each.status is RunStatus.FEASIBLE for _, row in rows for each in row.values()):
         return []
     columns = [["with a plan", "time on those", "with no gap", "mean gap"], [""] * 4]
     for name in rows[0][1]:
-        outcomes = (row[1][name] for row in rows if name not in faults(row))
-        seconds = [outcome.seconds for outcome in outcomes if outcome.cost is not None]
+        measurements = (row[1][name] for row in rows if name not in faults(row))
+        seconds = [
+            measurement.seconds for measurement in measurements if measurement.cost is not None
+        ]
         shares = [gap[name] for gap in map(gaps, rows) if name in gap]
         found, exact = (f"{number} of {len(rows)}" for number in (len(seconds), shares.count(0)))
         columns.append(
@@ -101,12 +107,12 @@ def _percent(share: float) -> str:
     return f"{max(share, 0.001):.1%}" if share else "0%"
 
 
-def _claim(outcome: Outcome) -> str:
-    if outcome.proven:
-        return "-1" if outcome.status is Verdict.UNSOLVABLE else str(outcome.cost)
-    most = [] if outcome.cost is None else [f"<={outcome.cost}"]
-    least = [f">={outcome.lower_bound}"] if outcome.lower_bound else []
-    return " ".join(most + least) or outcome.status
+def _claim(measurement: Measurement) -> str:
+    if measurement.proven:
+        return "-1" if measurement.status is RunStatus.UNSOLVABLE else str(measurement.cost)
+    most = [] if measurement.cost is None else [f"<={measurement.cost}"]
+    least = [f">={measurement.lower_bound}"] if measurement.lower_bound else []
+    return " ".join(most + least) or measurement.status
 
 
 def _known(instance: Instance) -> str:
@@ -115,11 +121,11 @@ def _known(instance: Instance) -> str:
 
 def _cells(row: Row) -> Iterator[str]:
     wrong, gap = faults(row), gaps(row)
-    for name, outcome in row[1].items():
-        cell = _claim(outcome)
-        if outcome.proven or outcome.cost is not None:
-            cell += f" in {outcome.seconds:.2f} s"
-        if not outcome.proven and name in gap:
+    for name, measurement in row[1].items():
+        cell = _claim(measurement)
+        if measurement.proven or measurement.cost is not None:
+            cell += f" in {measurement.seconds:.2f} s"
+        if not measurement.proven and name in gap:
             cell += f", gap {_percent(gap[name])}"
         yield f"{cell} !" if name in wrong else cell
 

@@ -49,7 +49,7 @@ MOST_SLOW = 3  # Generated inputs only get harder, and each that is too slow cos
 )
 @click.option(
     "--time-limit",
-    type=options.Seconds(),
+    type=options.seconds,
     help="For each solve or run.  [default: 60; 10 for a program]",
 )
 @options.memory_limit

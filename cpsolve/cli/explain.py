@@ -13,7 +13,7 @@ from cpsolve.cli.terminal import Exit
 from cpsolve.cli.why import explain_why
 from cpsolve.engine.cnf import dimacs
 from cpsolve.engine.probe import probe
-from cpsolve.ledger import Attempt, Verdict
+from cpsolve.ledger import Attempt, Feasibility
 from cpsolve.output import printable, require_writable, write_whole
 from cpsolve.pruning import Bound
 from cpsolve.puzzles import type_of
@@ -84,7 +84,7 @@ def command(
             click.echo(printable(f"  {summary(result, reader.has_users_model(settings))}"))
             decided.append(result.answer is not None)
         else:
-            decided.append(ask(puzzle, horizon, settings).verdict is not Verdict.UNKNOWN)
+            decided.append(ask(puzzle, horizon, settings).feasibility is not Feasibility.UNKNOWN)
     if export and not exported:
         click.echo(printable(f"  {export} was not written"))
     raise SystemExit(Exit.ANSWERED if all(decided) else Exit.LIMIT)
@@ -95,7 +95,7 @@ def _one_horizon(
 ) -> Attempt:
     as_text = partial(_as_text, export) if export else None
     attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, as_text)
-    if attempt.variables or attempt.verdict is not Verdict.UNKNOWN:
+    if attempt.variables or attempt.feasibility is not Feasibility.UNKNOWN:
         _print(attempt)
     else:
         click.echo(f"  horizon {horizon}: unknown within the time and memory limits")
@@ -116,12 +116,12 @@ def _as_text(path: Path, proto: Any) -> str:
 
 def _print(entry: Bound | Attempt) -> None:
     if isinstance(entry, Bound):
-        click.echo(printable(f"  lower bound {entry.steps} ({entry.proof}): {entry.source}"))
+        click.echo(printable(f"  lower bound {entry.value} ({entry.proof}): {entry.source}"))
         return
     rules = sorted(entry.constraints.items(), key=lambda rule: -rule[1])
     pruned = f"    candidates   {entry.unpruned:,} before pruning, {entry.candidates:,} after"
     lines = [
-        f"  horizon {entry.horizon} ({entry.scope}): {entry.verdict}",
+        f"  horizon {entry.horizon} ({entry.scope}): {entry.feasibility}",
         *([pruned] if entry.unpruned else []),
         f"    variables    {entry.variables:,}",
         f"    constraints  {sum(entry.constraints.values()):,}",

@@ -3,7 +3,6 @@
 import math
 import re
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,29 +11,20 @@ from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 PATH = click.Path(path_type=Path, readable=False)
 
 
-class Seconds(click.ParamType[float]):
-    name = "seconds"
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> float:
-        seconds: float = click.FLOAT.convert(value, param, ctx)
-        if not 0 < seconds < math.inf:
-            self.fail(f"{value!r} is not a positive number of seconds", param, ctx)
-        return seconds
+def seconds(text: str) -> float:
+    number: float = click.FLOAT(text)
+    if not 0 < number < math.inf:
+        raise click.BadParameter(f"{text!r} is not a positive number of seconds")
+    return number
 
 
-class Size(click.ParamType[int]):
+def size(text: str) -> int:
     """A number of bytes, written as 512M, 4G or 1.5GiB."""
-
-    name = "size"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([mg])(?:i?b)?", str(value), re.IGNORECASE)
-        size = int(float(match[1]) * 2 ** (20 if match[2] in "mM" else 30)) if match else 0
-        if not size:
-            self.fail(f"{value!r} is not a size such as 512M or 4G", param, ctx)
-        return size
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([mg])(?:i?b)?", str(text), re.IGNORECASE)
+    number = int(float(match[1]) * 2 ** (20 if match[2] in "mM" else 30)) if match else 0
+    if not number:
+        raise click.BadParameter(f"{text!r} is not a size such as 512M or 4G")
+    return number
 
 
 backend = click.option(
@@ -52,11 +42,11 @@ model = click.option(
     "--model", metavar="NAME|FILE.py", help="A model from `cpsolve models`, or your own file."
 )
 time_limit = click.option(
-    "--time-limit", type=Seconds(), default=TIME_LIMIT, show_default=True, help="For each case."
+    "--time-limit", type=seconds, default=TIME_LIMIT, show_default=True, help="For each case."
 )
 memory_limit = click.option(
     "--memory-limit",
-    type=Size(),
+    type=size,
     default=f"{MEMORY_LIMIT >> 30}G",
     show_default=True,
     help="For each solving process, as in 512M or 4G.",

@@ -8,7 +8,7 @@ import click
 
 from cpsolve.cli.report import summary
 from cpsolve.errors import LimitError
-from cpsolve.ledger import Attempt, Verdict
+from cpsolve.ledger import Attempt, Feasibility
 from cpsolve.output import printable
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render import text
@@ -52,12 +52,12 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
     strength = weakest_pruning(part, horizon, settings)
     _say("")
     refutation = ask(part, horizon, replace(left(0.5), prune=strength))
-    if refutation.verdict is not Verdict.INFEASIBLE:
+    if refutation.feasibility is not Feasibility.INFEASIBLE:
         _say("CP-SAT did not refute that by itself, so no rule can be named.")
         return False
     dropped = list(drop_each_rule(part, refutation, replace(left(), prune=strength)))
     _blame(part, horizon, dropped, strength)
-    return culprits.minimal and all(each.verdict is not Verdict.UNKNOWN for each in dropped)
+    return culprits.minimal and all(each.feasibility is not Feasibility.UNKNOWN for each in dropped)
 
 
 def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
@@ -77,10 +77,10 @@ def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
 
 
 def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) -> None:
-    def rules(verdict: Verdict) -> list[Dropped]:
-        return [each for each in dropped if each.verdict is verdict]
+    def rules(feasibility: Feasibility) -> list[Dropped]:
+        return [each for each in dropped if each.feasibility is feasibility]
 
-    needed, steps = rules(Verdict.FEASIBLE), count(horizon, "step")
+    needed, steps = rules(Feasibility.FEASIBLE), count(horizon, "step")
     _say("")
     if not dropped:
         _say("The model names no rule: give each a function whose first parameter is `model`.")
@@ -91,8 +91,11 @@ def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) 
     spare = "It can do without any one of"
     if strength:
         spare = f"Given the pruning (K={strength}), it can do without any one of"
-    for verdict, lead in ((Verdict.INFEASIBLE, spare), (Verdict.UNKNOWN, "A limit left open")):
-        if names := [each.rule for each in rules(verdict)]:
+    for feasibility, lead in (
+        (Feasibility.INFEASIBLE, spare),
+        (Feasibility.UNKNOWN, "A limit left open"),
+    ):
+        if names := [each.rule for each in rules(feasibility)]:
             _say(f"{lead}: {', '.join(names)}")
     if (shown := most_telling(puzzle, needed)) and shown.plan and shown.fault:
         _say("", f"Without {shown.rule}:")

@@ -12,7 +12,7 @@ from cpsolve.batch.workers import run_all
 from cpsolve.difftest.constructed import Constructed, edges, extremes
 from cpsolve.difftest.examine import Examined, Trial, examine
 from cpsolve.difftest.inputs import Input
-from cpsolve.difftest.verdict import Kind
+from cpsolve.difftest.verdict import VerdictKind
 from cpsolve.engine.probe import distance_bound
 from cpsolve.puzzle_type import Format, Recipe
 from cpsolve.puzzles import type_of
@@ -90,11 +90,11 @@ class Summary:
         count, verdict = len(bounds), examined.verdict
         if verdict.failed:
             self.failed, self.failure = count, examined
-        elif verdict.kind is Kind.AGREED:
+        elif verdict.kind is VerdictKind.AGREED:
             self.agreed += count
         else:
             self.undecided += count
-            if verdict.kind is Kind.SLOW:
+            if verdict.kind is VerdictKind.SLOW:
                 self.slow.append(examined)
             elif not self.first_undecided:
                 self.first_undecided = f"case {self.cases + 1}, {verdict.cause}"

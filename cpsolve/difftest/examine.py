@@ -9,7 +9,7 @@ from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.difftest.reference import Truth
-from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.errors import InputError, LimitError
 
 SECONDS_TO_SHRINK = 30
@@ -39,12 +39,14 @@ class Examined:
 
 def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Examined:
     truths = tuple(map(trial.truth, given.puzzles))
-    undecided = Examined(given, truths, Verdict(Kind.UNDECIDED, "the reference reached a limit"))
+    undecided = Examined(
+        given, truths, Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
+    )
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
     verdict = trial.judge(given, undecided.answers)
-    if verdict.kind is Kind.HANG and any(truth.large for truth in truths):
-        verdict = replace(verdict, kind=Kind.SLOW)
+    if verdict.kind is VerdictKind.HANG and any(truth.large for truth in truths):
+        verdict = replace(verdict, kind=VerdictKind.SLOW)
     return replace(undecided, verdict=verdict)
 
 
@@ -56,13 +58,13 @@ def shrink(
     `keep` is given each smaller one as it is found.
     """
     deadline = time.monotonic() + SECONDS_TO_SHRINK
-    if failure.verdict.kind is Kind.HANG:
+    if failure.verdict.kind is VerdictKind.HANG:
         # Waiting out every hang is slow, so be hasty, and then check the result with patience.
         hasty = replace(trial, time_limit=trial.time_limit / 10)
         smallest = _shrink(hasty, failure, deadline, lambda _: None)
         if smallest is failure:
             return failure
-        if (checked := examine(trial, smallest.input)).verdict.kind is Kind.HANG:
+        if (checked := examine(trial, smallest.input)).verdict.kind is VerdictKind.HANG:
             keep(checked)
             return checked
     return _shrink(trial, failure, deadline, keep)

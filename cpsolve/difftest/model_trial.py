@@ -6,7 +6,7 @@ from functools import partial
 
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import Truth, truth
-from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.engine.probe import distance_bound, probe
 from cpsolve.errors import DisagreementError, IllegalPlanError, InputError
 from cpsolve.pruning import NoPruning
@@ -40,11 +40,11 @@ class ModelTrial:
 
     def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
         (puzzle,), (answer,) = given.puzzles, answers
-        worst = Verdict(Kind.AGREED)
+        worst = Verdict(VerdictKind.AGREED)
         makespan = type_of(puzzle).objective(puzzle) == MAKESPAN
         for name, check in (self._checks if makespan else self._cost_checks)(puzzle, answer):
             verdict = _guarded(check)
-            if verdict.kind is not Kind.AGREED:
+            if verdict.kind is not VerdictKind.AGREED:
                 worst = replace(verdict, cause=f"{name}: {verdict.cause}")
             if verdict.failed:
                 break
@@ -94,15 +94,17 @@ class ModelTrial:
 
     def _probe(self, puzzle: Puzzle, answer: int, horizon: int, prune: int) -> Verdict:
         attempt, _ = probe(type_of(puzzle), puzzle, horizon, self._settings("cp", prune))
-        if attempt.verdict == "unknown":
-            return Verdict(Kind.UNDECIDED, "a limit was reached")
+        if attempt.feasibility == "unknown":
+            return Verdict(VerdictKind.UNDECIDED, "a limit was reached")
         if (attempt.plan is not None) == (0 <= answer <= horizon):
-            return Verdict(Kind.AGREED)
+            return Verdict(VerdictKind.AGREED)
         if attempt.plan is None:
             hint = "; may a step stay idle?" if horizon > answer else ""
             cause = f"it forbids a legal plan{hint}"
-            return Verdict(Kind.WRONG_ANSWER, cause, f"more than {horizon}")
-        return Verdict(Kind.WRONG_ANSWER, "its legal plan beats BFS", f"{len(attempt.plan) - 1}")
+            return Verdict(VerdictKind.WRONG_ANSWER, cause, f"more than {horizon}")
+        return Verdict(
+            VerdictKind.WRONG_ANSWER, "its legal plan beats BFS", f"{len(attempt.plan) - 1}"
+        )
 
     def _solve(self, puzzle: Puzzle, answer: int, backend: str, prune: int | None) -> Verdict:
         right = Bounds.exactly(answer)
@@ -114,13 +116,15 @@ class ModelTrial:
         try:
             result = solve_with(puzzle, self._settings(backend, prune), watch)
         except _OvershootError as bound:
-            return Verdict(Kind.WRONG_ANSWER, "it rules out a legal plan", f"{bound} or more")
+            return Verdict(
+                VerdictKind.WRONG_ANSWER, "it rules out a legal plan", f"{bound} or more"
+            )
         if bounds(result).contradicts(right):
             got = result.verdict if result.answer is None else str(result.answer)
-            return Verdict(Kind.WRONG_ANSWER, "it differs from BFS", got)
+            return Verdict(VerdictKind.WRONG_ANSWER, "it differs from BFS", got)
         if result.answer is None:
-            return Verdict(Kind.UNDECIDED, result.reason or "a limit was reached")
-        return Verdict(Kind.AGREED)
+            return Verdict(VerdictKind.UNDECIDED, result.reason or "a limit was reached")
+        return Verdict(VerdictKind.AGREED)
 
 
 class _OvershootError(Exception):
@@ -134,8 +138,8 @@ def _guarded(check: Callable[[], Verdict]) -> Verdict:
     except InputError:
         raise
     except IllegalPlanError as error:
-        return Verdict(Kind.ILLEGAL_PLAN, str(error), "an illegal plan")
+        return Verdict(VerdictKind.ILLEGAL_PLAN, str(error), "an illegal plan")
     except DisagreementError as error:
-        return Verdict(Kind.WRONG_ANSWER, str(error), "a contradiction")
+        return Verdict(VerdictKind.WRONG_ANSWER, str(error), "a contradiction")
     except Exception as error:
-        return Verdict(Kind.CRASH, f"{type(error).__name__}: {error}", "nothing")
+        return Verdict(VerdictKind.CRASH, f"{type(error).__name__}: {error}", "nothing")

@@ -14,7 +14,7 @@ from cpsolve.batch import shell
 from cpsolve.batch.process import Ending, Finished, run
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import Truth, truth
-from cpsolve.difftest.verdict import Kind, Verdict
+from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.errors import InputError
 from cpsolve.puzzles import Puzzle
 from cpsolve.settings import MEMORY_LIMIT
@@ -57,11 +57,13 @@ class ProgramTrial:
         if fault := self._fault(finished):
             return Verdict(*fault, got, errors)
         if output is None:
-            return Verdict(Kind.WRONG_ANSWER, f"it wrote no {given.format.name}.out", got, errors)
+            return Verdict(
+                VerdictKind.WRONG_ANSWER, f"it wrote no {given.format.name}.out", got, errors
+            )
         expected = list(map(str, self.expected(answers)))
         if words == expected:
             lines = [line.strip() for line in output.decode(errors="replace").strip().splitlines()]
-            return Verdict(Kind.AGREED, warning="" if lines == expected else LAYOUT_WARNING)
+            return Verdict(VerdictKind.AGREED, warning="" if lines == expected else LAYOUT_WARNING)
         if not words:
             cause = "it printed nothing" + ("" if self.file_io else "; does it need --file-io?")
         elif len(words) != len(expected):
@@ -70,7 +72,7 @@ class ProgramTrial:
             case = next(index for index, word in enumerate(words) if word != expected[index])
             where = f" for case {case + 1} of {len(words)}" if len(words) > 1 else ""
             cause = f"it printed {words[case][:40]}{where}, and the answer is {expected[case]}"
-        return Verdict(Kind.WRONG_ANSWER, cause, got, errors)
+        return Verdict(VerdictKind.WRONG_ANSWER, cause, got, errors)
 
     def _run(self, given: Input) -> tuple[Finished, bytes | None]:
         """The run, and its output if there is any."""
@@ -98,18 +100,18 @@ class ProgramTrial:
             with target.open("rb") as file:
                 return finished, file.read(OUTPUT_LIMIT)
 
-    def _fault(self, finished: Finished) -> tuple[Kind, str] | None:
+    def _fault(self, finished: Finished) -> tuple[VerdictKind, str] | None:
         if finished.ending is Ending.TIME:
             hint = "if it is only slow, raise --time-limit"
-            return Kind.HANG, f"it was still running after {self.time_limit:g} s; {hint}"
+            return VerdictKind.HANG, f"it was still running after {self.time_limit:g} s; {hint}"
         if finished.ending is Ending.OUTPUT:
-            return Kind.ENDLESS_OUTPUT, f"it wrote more than {OUTPUT_LIMIT >> 20} MiB"
+            return VerdictKind.ENDLESS_OUTPUT, f"it wrote more than {OUTPUT_LIMIT >> 20} MiB"
         if finished.ending is Ending.MEMORY:
-            return Kind.OUT_OF_MEMORY, f"it used more than {self.memory_limit >> 20} MiB"
+            return VerdictKind.OUT_OF_MEMORY, f"it used more than {self.memory_limit >> 20} MiB"
         code = finished.exit_code
         if killer := shell.killer(code):
-            return Kind.CRASH, f"it was killed by {killer}"
-        return (Kind.CRASH, f"it exited with code {code}") if code else None
+            return VerdictKind.CRASH, f"it was killed by {killer}"
+        return (VerdictKind.CRASH, f"it exited with code {code}") if code else None
 
     def _require_started(self, finished: Finished, errors: str) -> None:
         """A mistyped command or script name says nothing about the program."""

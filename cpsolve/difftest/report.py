@@ -123,7 +123,8 @@ def _spread(answers: Counter[int]) -> str:
     width = max(answers, default=0) // SPREAD_COLUMNS + 1
     bins = Counter(answer // width * width for answer in answers.elements() if answer >= 0)
     return ", ".join(
-        f"{low}{f'-{low + width - 1}' * (width > 1)} ({bins[low]})" for low in sorted(bins)
+        f"{low}-{low + width - 1} ({cases})" if width > 1 else f"{low} ({cases})"
+        for low, cases in sorted(bins.items())
     )
 
 
@@ -134,7 +135,7 @@ def _failure(finding: Finding) -> Iterator[str]:
     for number, (puzzle, truth) in enumerate(
         zip(given.puzzles, finding.failure.truths, strict=True), 1
     ):
-        title = "the right plan" + f" for case {number}" * (len(given.puzzles) > 1)
+        title = f"the right plan for case {number}" if len(given.puzzles) > 1 else "the right plan"
         yield from _block(
             title, list(show(puzzle, truth.plan)) if truth.plan else ["there is none"]
         )

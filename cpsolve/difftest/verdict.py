@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class VerdictKind(StrEnum):
     AGREED = "agreed"
     UNDECIDED = "undecided"  # One of our own solvers reached a limit.
     SLOW = "slow"  # A program ran out of time on a case that takes a large search.
@@ -18,7 +18,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Kind
+    kind: VerdictKind
     cause: str = ""
     got: str = ""  # The answer given, to show beside the right one.
     stderr: str = ""
@@ -26,4 +26,4 @@ class Verdict:
 
     @property
     def failed(self) -> bool:
-        return self.kind not in (Kind.AGREED, Kind.UNDECIDED, Kind.SLOW)
+        return self.kind not in (VerdictKind.AGREED, VerdictKind.UNDECIDED, VerdictKind.SLOW)

@@ -6,21 +6,18 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache, wraps
 from itertools import chain
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from cpsolve import models
 from cpsolve.errors import InputError
 from cpsolve.grid import Plan
 from cpsolve.limits import Limits
-from cpsolve.models import Encoding
+from cpsolve.models import FOLDER, Encoding
 from cpsolve.models.relaxation import CostEncoding, Journey
 from cpsolve.puzzle_type import PuzzleType
 from cpsolve.python_file import PythonFile
 from cpsolve.variant import MAKESPAN, Objective
 
-FOLDER = Path(models.__file__).parent
 NAMES = tuple(sorted(path.stem for path in FOLDER.glob("[a-z]*_*.py")))
 """Each is a puzzle's name and then a formulation's, which alone will do as a shorthand."""
 PUZZLES, _, SHORTHANDS = zip(*(name.partition("_") for name in NAMES), strict=True)

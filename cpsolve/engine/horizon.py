@@ -1,10 +1,10 @@
-"""The search for the shortest feasible horizon, and the ladder of pruning strengths."""
+"""The search for the shortest feasible horizon, with ever stronger pruning."""
 
 import math
 
 from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.errors import DisagreementError, LimitError
-from cpsolve.ledger import Ledger, Verdict
+from cpsolve.ledger import Feasibility, Ledger
 from cpsolve.pruning import Bound, Pruning
 from cpsolve.result import Proof
 from cpsolve.settings import Settings
@@ -15,7 +15,7 @@ def solve_whole(ledger: Ledger, settings: Settings) -> None:
     sat = Sat(ledger, settings)
     search(ledger, ledger.kind.pruning(ledger.puzzle, settings.memory_limit), sat)
     if not ledger.closed:
-        steps = ledger.bound.steps
+        steps = ledger.bound.value
         raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 
 
@@ -25,12 +25,12 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
     strength = 1 if fixed is None else fixed
     while True:
         strengthen(ledger, pruning, strength)
-        rung = pruning.next_rung()
-        if rung is None or rung[1] > effort or (fixed is not None and rung[0] > fixed):
-            _narrow(ledger, pruning, sat, effort)
+        stronger = pruning.next_strength()
+        if stronger is None or stronger[1] > effort or (fixed is not None and stronger[0] > fixed):
+            _try_horizons(ledger, pruning, sat, effort)
             return
-        strength, share = rung
-        _narrow(ledger, pruning, sat, min(share, effort))
+        strength, share = stronger
+        _try_horizons(ledger, pruning, sat, min(share, effort))
         if ledger.closed:
             return
 
@@ -46,17 +46,17 @@ def strengthen(ledger: Ledger, pruning: Pruning, strength: int) -> None:
         ledger.raise_bound(pruning.bound)
 
 
-def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
+def _try_horizons(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
     """Grow the horizon in strides until there is a plan, then bisect."""
     stride = 0
     scope = f"K={pruning.strength}"
     if ledger.partial:
         scope = f"{len(ledger.puzzle.names)} agents alone, {scope}"
     while not ledger.closed:
-        low, high = ledger.bound.steps, ledger.steps
+        low, high = ledger.bound.value, ledger.steps
         horizon = low + stride // 2 if high is None else (low + high - 1) // 2
         if pruning.exact:
-            low = horizon = pruning.bound.steps
+            low = horizon = pruning.bound.value
         ledger.report(f"pruning (K={pruning.strength})", horizon)
         # A model is worth building only if that leaves some effort for solving it.
         most = min(sat.largest_model, 0.6 * effort / EFFORT_PER_CONSTRAINT)
@@ -68,7 +68,7 @@ def _narrow(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
         effort -= attempt.effort
         if attempt.plan:
             ledger.offer(attempt.plan)
-        elif attempt.verdict is Verdict.UNKNOWN:
+        elif attempt.feasibility is Feasibility.UNKNOWN:
             return
         elif pruning.exact:
             raise DisagreementError(

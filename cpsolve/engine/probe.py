@@ -6,7 +6,7 @@ from functools import partial
 from cpsolve.engine.running import run_in_limits
 from cpsolve.engine.sat import Export, Sat
 from cpsolve.errors import LimitError
-from cpsolve.ledger import Attempt, Ledger, Verdict
+from cpsolve.ledger import Attempt, Feasibility, Ledger
 from cpsolve.pruning import Bound, NoPlanError
 from cpsolve.puzzle_type import P, PuzzleType
 from cpsolve.settings import MEMORY_LIMIT, Settings
@@ -26,7 +26,7 @@ def probe(
     With `export` the model's text is returned too, if it was built within the limits.
     `without` names a rule to drop.
     """
-    attempts = [Attempt(horizon=horizon, verdict=Verdict.UNKNOWN)]
+    attempts = [Attempt(horizon=horizon, feasibility=Feasibility.UNKNOWN)]
 
     def on_entry(entry: Bound | Attempt) -> None:
         if isinstance(entry, Attempt):
@@ -65,4 +65,4 @@ def distance_bound(kind: PuzzleType[P], puzzle: P) -> int | None:
         return None
     if kind.sum_of_distances and kind.objective(puzzle) != MAKESPAN:
         return kind.sum_of_distances(puzzle)
-    return pruning.bound.steps
+    return pruning.bound.value

@@ -12,7 +12,7 @@ from cpsolve.engine.catalog import Model
 from cpsolve.engine.support import require_support
 from cpsolve.errors import DisagreementError, IllegalPlanError, InputError, LimitError
 from cpsolve.grid import Plan
-from cpsolve.ledger import Attempt, Ledger, Verdict
+from cpsolve.ledger import Attempt, Feasibility, Ledger
 from cpsolve.limits import stoppable
 from cpsolve.models.relaxation import Journey, Relaxation
 from cpsolve.pruning import Candidates
@@ -95,9 +95,9 @@ class Sat:
         with stoppable(solver.stop_search):
             status = self._search(solver, encoding.model)
 
-        verdict = Verdict("feasible" if status == "OPTIMAL" else status.lower())
+        feasibility = Feasibility("feasible" if status == "OPTIMAL" else status.lower())
         plan = None
-        if verdict is Verdict.FEASIBLE:
+        if feasibility is Feasibility.FEASIBLE:
             plan = model.decode(encoding, solver)
             if not kind.may_idle:
                 plan = tuple(state for state, _ in groupby(plan))
@@ -108,7 +108,7 @@ class Sat:
 
         attempt = Attempt(
             horizon=horizon,
-            verdict=verdict,
+            feasibility=feasibility,
             plan=plan,
             scope=scope,
             unpruned=candidates.unpruned,
@@ -159,7 +159,7 @@ class Sat:
 
         attempt = Attempt(
             horizon=horizon,
-            verdict=Verdict.FEASIBLE,
+            feasibility=Feasibility.FEASIBLE,
             scope=f"{scope}, least delay {delay}",
             variables=len(encoding.model.proto.variables),
             constraints=constraints,

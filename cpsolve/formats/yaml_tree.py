@@ -87,7 +87,7 @@ def load(source: Source) -> Value:
         line = source.first + (error.problem_mark.line if error.problem_mark else 0)
         cause = ", ".join(filter(None, (error.context, error.problem)))
         line = min(line, len(source.lines))
-        hint = "; indent with spaces, not tabs" * ("\t" in source.lines[line - 1].rstrip())
+        hint = "; indent with spaces, not tabs" if "\t" in source.lines[line - 1].rstrip() else ""
         raise source.error(line, f"bad YAML: {cause}{hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise source.error(source.first, "bad YAML: it holds an unprintable character") from None

@@ -40,27 +40,27 @@ def find_culprits(
 
     Raises `FeasibleError`, or `LimitError` if no set could be refuted.
     """
-    search = _Search(puzzle, horizon, settings)
-    everyone = search.most_pressed_first()
+    subsets = _Subsets(puzzle, horizon, settings)
+    everyone = subsets.most_pressed_first()
     size = 1
-    while size < len(everyone) and not search.refutes(everyone[:size]):
+    while size < len(everyone) and not subsets.refutes(everyone[:size]):
         size *= 2
     group = everyone[:size]
     if size >= len(everyone) and known:
-        search.proofs[frozenset(group)] = known
-    elif not search.refutes(group, share=1):
-        if frozenset(group) in search.undecided:
+        subsets.proofs[frozenset(group)] = known
+    elif not subsets.refutes(group, share=1):
+        if frozenset(group) in subsets.undecided:
             raise LimitError("unknown within the time and memory limits")
         raise FeasibleError("feasible, so there is nothing to explain")
 
     for run in _runs(len(group)):
         for spare in [group[::-1][first : first + run] for first in range(0, len(group), run)]:
-            if search.refutes(rest := [piece for piece in group if piece not in spare]):
+            if subsets.refutes(rest := [piece for piece in group if piece not in spare]):
                 group = rest
     # Part of a set that has a plan has one too. So only a try that was cut short leaves a doubt.
     doubts = (frozenset(group) - {piece} for piece in group)
-    minimal = all(any(rest <= solved for solved in search.solved) for rest in doubts)
-    return Culprits(search.part(group) or puzzle, search.proofs[frozenset(group)], minimal)
+    minimal = all(any(rest <= solved for solved in subsets.solved) for rest in doubts)
+    return Culprits(subsets.part(group) or puzzle, subsets.proofs[frozenset(group)], minimal)
 
 
 def _runs(pieces: int) -> Iterator[int]:
@@ -72,7 +72,7 @@ def _runs(pieces: int) -> Iterator[int]:
     yield 1
 
 
-class _Search:
+class _Subsets:
     def __init__(self, puzzle: Puzzle, horizon: int | None, settings: Settings) -> None:
         self.puzzle, self.horizon, self.settings = puzzle, horizon, settings
         self.kind = type_of(puzzle)
@@ -109,7 +109,7 @@ class _Search:
             return self.solved.append(group)
 
         def on_entry(entry: Bound | Attempt) -> None:
-            if isinstance(entry, Bound) and self.horizon is not None and entry.steps > self.horizon:
+            if isinstance(entry, Bound) and self.horizon is not None and entry.value > self.horizon:
                 raise _RefutedError
 
         # Starting from the horizon as if it were a bound, any plan within it ends the solve.

@@ -9,7 +9,7 @@ from cpsolve.checker import replay
 from cpsolve.engine.probe import probe
 from cpsolve.errors import DisagreementError, IllegalPlanError, InputError
 from cpsolve.grid import Plan
-from cpsolve.ledger import Attempt, Verdict
+from cpsolve.ledger import Attempt, Feasibility
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.settings import Settings
 
@@ -22,7 +22,7 @@ class Dropped:
     """What the model says about the horizon without one rule."""
 
     rule: str
-    verdict: Verdict
+    feasibility: Feasibility
     plan: Plan | None = None  # None too where no plan can be read from the solution.
     fault: IllegalPlanError | None = None
 
@@ -41,15 +41,15 @@ def drop_each_rule(puzzle: Puzzle, refutation: Attempt, settings: Settings) -> I
     for done, rule in enumerate(rules):
         seconds = (deadline - time.monotonic()) / min(2, len(rules) - done)
         if seconds <= 0:
-            yield Dropped(rule, Verdict.UNKNOWN)
+            yield Dropped(rule, Feasibility.UNKNOWN)
             continue
         try:
             limited = replace(settings, time_limit=seconds)
             attempt, _ = probe(kind, puzzle, refutation.horizon, limited, without=rule)
         except InputError:  # It was built before, so this is `decode`, which relied on the rule.
-            yield Dropped(rule, Verdict.FEASIBLE)
+            yield Dropped(rule, Feasibility.FEASIBLE)
             continue
-        yield Dropped(rule, attempt.verdict, attempt.plan, _fault(puzzle, attempt, rule))
+        yield Dropped(rule, attempt.feasibility, attempt.plan, _fault(puzzle, attempt, rule))
 
 
 def _fault(puzzle: Puzzle, attempt: Attempt, rule: str) -> IllegalPlanError | None:

@@ -28,5 +28,5 @@ def _try_whole_model(ledger: Ledger, pruning: AgentPruning, sat: Sat) -> None:
         search(ledger, pruning, sat)
     else:
         strengthen(ledger, pruning, 0 if sat.settings.prune == 0 else 1)
-        if pruning.fits(ledger.bound.steps, FEW_CONSTRAINTS):
+        if pruning.fits(ledger.bound.value, FEW_CONSTRAINTS):
             search(ledger, pruning, sat, WHOLE_MODEL_EFFORT)

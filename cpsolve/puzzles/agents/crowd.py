@@ -23,7 +23,7 @@ CELLS_PER_UNIT = 50  # A long state takes longer to make and to look up.
 FEW = 3  # For no more agents than this the joint search's table is small too.
 EMPTY = -1
 
-State = tuple[int, ...]
+Occupancy = tuple[int, ...]
 """The agent on each cell, or EMPTY."""
 
 
@@ -34,7 +34,7 @@ class _BudgetError(Exception):
 def stuck(puzzle: Agents, graph: Graph, to_goal: Distances) -> Sequence[int]:
     """Some agents that have no plan, or none. Each agent must be able to reach its goal."""
     starts, left = graph.numbers(puzzle.starts), set(range(len(puzzle.starts)))
-    search = _Search(puzzle)
+    search = _RoomSearch(puzzle)
     while len(left) > FEW:
         room = to_goal[min(left)] < graph.far
         agents, cells = np.flatnonzero(room[starts]).tolist(), np.flatnonzero(room)
@@ -47,7 +47,7 @@ def stuck(puzzle: Agents, graph: Graph, to_goal: Distances) -> Sequence[int]:
     return ()
 
 
-class _Search:
+class _RoomSearch:
     """Searches one room after another, on one budget."""
 
     def __init__(self, puzzle: Agents) -> None:
@@ -86,7 +86,7 @@ class _Search:
                     queue.append(found)
         return False
 
-    def _state(self, cells: Sequence[Cell], agents: Sequence[int]) -> State:
+    def _state(self, cells: Sequence[Cell], agents: Sequence[int]) -> Occupancy:
         state = [EMPTY] * len(self.near)
         for agent in agents:
             there = self.numbers[cells[agent]]
@@ -97,7 +97,7 @@ class _Search:
         """What a cell holds once the agent has come to it."""
         return EMPTY if self.puzzle.leave_at_goal and self.goals.get(agent) == cell else agent
 
-    def _cycles(self, state: State) -> Iterator[list[int]]:
+    def _cycles(self, state: Occupancy) -> Iterator[list[int]]:
         """Cells whose contents may each go on to the next: an agent and a gap, or a full cycle."""
         gap = -1
         for _ in range(state.count(EMPTY)):

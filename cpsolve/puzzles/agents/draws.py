@@ -43,7 +43,8 @@ def ghosts(recipe: Recipe, rng: Random) -> Agents | None:
         most = 2 * count + rng.randint(0, max(0, 9 - 2 * count))
     elif rng.random() < 0.25 - recipe.min_steps / 400:
         most = rng.randint(2 * count, max(2 * count, most // 2))
-    families = _WILD_MAPS + (maps.ring,) * 10 * (count > 3) if recipe.wild else _CONTEST_MAPS
+    rings = (maps.ring,) * 10 if count > 3 else ()
+    families = _WILD_MAPS + rings if recipe.wild else _CONTEST_MAPS
     floor = rng.choice(families + (maps.corridor,) * min(10, recipe.min_steps // 10))(
         rng, width, height, most
     )

@@ -17,7 +17,7 @@ SUCCESSORS_AT_ONCE = 1 << 21
 WIDE_LAYER = 200
 
 
-class Space:
+class JointSpace:
     """The joint moves of `agents` agents on one map: of any, unless each has its `own_moves`."""
 
     def __init__(
@@ -101,10 +101,10 @@ class Space:
         return rows, sum((c * w for c, w in zip(new[1:], self.weights[1:], strict=True)), new[0])
 
 
-class Search:
+class JointSearch:
     """Distances from one state, found as far as they are asked for."""
 
-    def __init__(self, space: Space, source: int) -> None:
+    def __init__(self, space: JointSpace, source: int) -> None:
         self.space = space
         # Depth + 1, so that zero means unseen and untouched pages take no memory.
         self.marks = np.zeros(space.size, np.uint16)

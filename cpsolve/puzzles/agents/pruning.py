@@ -14,7 +14,7 @@ from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.puzzles.agents import crowd
 from cpsolve.puzzles.agents.fields import DistanceFields
 from cpsolve.puzzles.agents.graph import Distances, Graph, Ints
-from cpsolve.puzzles.agents.joint import Space
+from cpsolve.puzzles.agents.joint import JointSpace
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.subgroup import Subgroup
 from cpsolve.result import Proof
@@ -63,11 +63,11 @@ class AgentPruning:
             strength -= 1
         if strength > self.strength:
             self.strength = strength
-            self._search_groups(Space(self.graph, strength, self.puzzle.no_following))
+            self._search_groups(JointSpace(self.graph, strength, self.puzzle.no_following))
         self.exact = self.strength == len(self.agents)
         self._latest = None
 
-    def next_rung(self) -> tuple[int, float] | None:
+    def next_strength(self) -> tuple[int, float] | None:
         if self.strength and self.stuck:
             return len(self.stuck), 0
         agents, cells = len(self.agents), self.places
@@ -146,7 +146,7 @@ class AgentPruning:
                 )
                 visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
             # At an exact bound there is nothing to refute, and some of the plans will do.
-            narrow = self.exact and horizon == self.bound.steps
+            narrow = self.exact and horizon == self.bound.value
             for members, group in self._groups.items():
                 for agent, allowed in zip(members, group.visits(horizon, narrow), strict=True):
                     visits[agent] = visits[agent][allowed[visits[agent]]]
@@ -170,7 +170,7 @@ class AgentPruning:
             if (walk := self._walk(agent)) is None:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
             self.walks.append(walk)
-            if walk > self.bound.steps:
+            if walk > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(walk, Proof.DISTANCE, source)
 
@@ -180,11 +180,11 @@ class AgentPruning:
         walk = int(self.to_goal[agent][self.starts[agent]])
         return None if walk == self.graph.far else walk
 
-    def _search_groups(self, space: Space) -> None:
+    def _search_groups(self, space: JointSpace) -> None:
         parts, self._groups = self._groups, {}
         if parts and self.strength == len(self.agents):
             whole = self._group(self.agents, space)
-            if whole.beam_search(self.bound.steps, parts):
+            if whole.beam_search(self.bound.value, parts):
                 self._groups = {tuple(self.agents): whole}
                 return
         del parts  # Their tables make room for the new ones.
@@ -196,12 +196,12 @@ class AgentPruning:
                 raise NoPlanError(
                     self.puzzle.why_unsolvable(self._culprits(members)), Proof.JOINT_SEARCH
                 )
-            if steps > self.bound.steps:
+            if steps > self.bound.value:
                 who = listed(self.puzzle.names[agent] for agent in members)
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
 
-    def _group(self, members: Sequence[int], space: Space | None = None) -> Subgroup:
-        space = space or Space(self.graph, len(members), self.puzzle.no_following)
+    def _group(self, members: Sequence[int], space: JointSpace | None = None) -> Subgroup:
+        space = space or JointSpace(self.graph, len(members), self.puzzle.no_following)
         starts, goals = self.starts[list(members)], self.goals[list(members)]
         return Subgroup(space, starts, goals, self.puzzle.leave_at_goal)
 

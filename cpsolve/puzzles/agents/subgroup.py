@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.puzzles.agents.graph import Bools, Graph, Ints
-from cpsolve.puzzles.agents.joint import Search, Space
+from cpsolve.puzzles.agents.joint import JointSearch, JointSpace
 
 BEAM_WIDTH = 4
 
@@ -25,7 +25,7 @@ class _Layer(NamedTuple):
 class Subgroup:
     """Some agents, searched as if they were alone on the map."""
 
-    def __init__(self, space: Space, starts: Ints, goals: Ints, leave_at_goal: bool) -> None:
+    def __init__(self, space: JointSpace, starts: Ints, goals: Ints, leave_at_goal: bool) -> None:
         self.goals = goals
         # Every move can be undone, so a search from the goal gives distances to it.
         self.space = backwards = space
@@ -34,12 +34,12 @@ class Subgroup:
         if leave_at_goal:  # Leaving cannot be undone. The search ends when all are gone.
             graph, self.extra = space.graph, 1
             self.space, backwards = (
-                Space(graph, len(goals), space.no_following, moves)
+                JointSpace(graph, len(goals), space.no_following, moves)
                 for moves in zip(*(_moves_until_gone(graph, goal) for goal in goals), strict=True)
             )
             goals = np.full(len(goals), graph.size)
         self.start, self.goal = self.space.state(starts), self.space.state(goals)
-        self.back = Search(backwards, self.goal)
+        self.back = JointSearch(backwards, self.goal)
         self._beam: list[_Layer] = []
 
     def distance(self) -> int | None:
@@ -91,7 +91,7 @@ class Subgroup:
         for part in parts.values():
             while part.back.depth < horizon and len(part.back.frontier):
                 part.back.advance()
-        forward, layers = Search(self.space, self.start), []
+        forward, layers = JointSearch(self.space, self.start), []
         while len(states := forward.frontier):
             needs = [part._remaining(self.space, states, who) for who, part in parts.items()]
             remaining = reduce(np.maximum, needs)
@@ -103,7 +103,7 @@ class Subgroup:
             forward.advance()
         return layers
 
-    def _remaining(self, space: Space, states: Ints, members: tuple[int, ...]) -> Ints:
+    def _remaining(self, space: JointSpace, states: Ints, members: tuple[int, ...]) -> Ints:
         """The steps to this group's goal, from states of a space in which these are its agents."""
         if space is not self.space:
             states = self.space.weights @ np.array([space.cells(states, each) for each in members])

@@ -59,7 +59,7 @@ def _interest(recipe: Recipe, puzzle: Blocks, outcome: Outcome) -> float:
         return 1 if len(outcome.stuck) > 2 else 0.5
     unhindered = BlockPruning(puzzle, MEMORY_LIMIT)
     unhindered.strengthen(1)
-    if outcome.lower_bound > unhindered.bound.steps:
+    if outcome.lower_bound > unhindered.bound.value:
         return 1
     if recipe.small:
         return 0.04

@@ -9,10 +9,10 @@ from cpsolve.limits import checkpoint
 from cpsolve.models import Pair
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
-State = tuple[Cell, ...]  # The offset of each pair in a group.
+Offsets = tuple[Cell, ...]  # The offset of each pair in a group.
 
 
-class Couple:
+class PairDistances:
     """Two pieces, alone on the plane. Without `shapes` they slide through each other."""
 
     def __init__(self, puzzle: Blocks, pair: Pair, shapes: bool) -> None:
@@ -61,29 +61,29 @@ def fewest_steps(remaining: list[int], pieces: int) -> int:
     )
 
 
-class Group:
+class PieceGroup:
     """Three or more pieces alone on the plane, searched by A* with their pairs' distances.
 
     If no smaller group is locked, the search ends although the plane does not: pieces that
     could wander without bound would split into two distant parts, each of them solvable.
     """
 
-    def __init__(self, members: tuple[int, ...], couples: Mapping[Pair, Couple]) -> None:
+    def __init__(self, members: tuple[int, ...], distances: Mapping[Pair, PairDistances]) -> None:
         self.pieces = len(members)
         self.pairs: list[Pair] = list(combinations(members, 2))
-        self._remaining = [couples[pair].remaining for pair in self.pairs]
+        self._remaining = [distances[pair].remaining for pair in self.pairs]
         self._slides = [
             [
                 (sign * dx, sign * dy)
                 for a, b in self.pairs
-                for sign in [(piece == b) - (piece == a)]
+                for sign in [{a: -1, b: 1}.get(piece, 0)]
             ]
             for piece in members
             for dx, dy in DIRECTIONS
         ]
-        start: State = ((0, 0),) * len(self.pairs)
-        self.closed: dict[State, int] = {}
-        self.goals: list[State] = []
+        start: Offsets = ((0, 0),) * len(self.pairs)
+        self.closed: dict[Offsets, int] = {}
+        self.goals: list[Offsets] = []
         self.states_to_goal = 0
         self.level = self._estimate(start) or 0
         """Every state whose distance plus estimate is below this has been closed."""
@@ -106,18 +106,18 @@ class Group:
             else:
                 self._close(*self._open[self.level].pop())
 
-    def windows(self, horizon: int) -> Iterator[tuple[State, int, int]]:
+    def windows(self, horizon: int) -> Iterator[tuple[Offsets, int, int]]:
         """Each closed state on some plan, with the first and last step at which it can be."""
         closed = self.closed
 
-        def onward(state: State, remaining: int) -> list[State]:
+        def onward(state: Offsets, remaining: int) -> list[Offsets]:
             return [s for s in self._around(state) if closed.get(s, horizon) + remaining < horizon]
 
         goals = [goal for goal in self.goals if closed[goal] <= horizon]
         for state, remaining in spread(goals, onward).items():
             yield state, closed[state], horizon - remaining
 
-    def _close(self, state: State, distance: int) -> None:
+    def _close(self, state: Offsets, distance: int) -> None:
         if state in self.closed:
             return
         self.closed[state] = distance
@@ -131,13 +131,13 @@ class Group:
                     self._best[near] = distance + 1
                     self._open[distance + 1 + estimate].append((near, distance + 1))
 
-    def _around(self, state: State) -> list[State]:
+    def _around(self, state: Offsets) -> list[Offsets]:
         return [
             tuple([(x + dx, y + dy) for (x, y), (dx, dy) in zip(state, slide, strict=True)])
             for slide in self._slides
         ]
 
-    def _estimate(self, state: State) -> int | None:
+    def _estimate(self, state: Offsets) -> int | None:
         """None where two pieces overlap."""
         slides = []
         for remaining, offset in zip(self._remaining, state, strict=True):

@@ -7,7 +7,7 @@ from math import comb, sqrt
 from cpsolve.grid import DIRECTIONS, Cell, Plan, spread
 from cpsolve.models import BlockCandidates, Pair
 from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
-from cpsolve.puzzles.blocks.joint import Couple, Group, fewest_steps
+from cpsolve.puzzles.blocks.joint import PairDistances, PieceGroup, fewest_steps
 from cpsolve.puzzles.blocks.puzzle import Blocks
 from cpsolve.result import Proof
 from cpsolve.words import listed
@@ -34,14 +34,14 @@ class BlockPruning:
         self.strength = 0
         self.exact = False
         self.bound = NO_BOUND
-        self._couples: dict[Pair, Couple] = {}
-        self._groups: list[Group] = []
+        self._distances: dict[Pair, PairDistances] = {}
+        self._groups: list[PieceGroup] = []
         self._latest: tuple[int, Times] | None = None
 
     def strengthen(self, strength: int) -> None:
         # Small groups come first: only then is a larger group's search sure to end.
         while self.strength < min(strength, len(self.pieces)):
-            if not self.next_rung() and self.strength:
+            if not self.next_strength() and self.strength:
                 break
             self.strength += 1
             self._latest = None
@@ -50,7 +50,7 @@ class BlockPruning:
             else:
                 self._search_groups(self.strength)
 
-    def next_rung(self) -> tuple[int, float] | None:
+    def next_strength(self) -> tuple[int, float] | None:
         groups = comb(len(self.pieces), self.strength + 1)
         if self.strength < 2 and groups:
             return self.strength + 1, LEAST_EFFORT_AT_K1
@@ -106,29 +106,29 @@ class BlockPruning:
         ]
 
     def _search_pairs(self, shapes: bool) -> None:
-        self._couples = {pair: Couple(self.puzzle, pair, shapes) for pair in self.pairs}
+        self._distances = {pair: PairDistances(self.puzzle, pair, shapes) for pair in self.pairs}
         slides = []
-        for pair, couple in self._couples.items():
-            if (needed := couple.remaining((0, 0))) is None:
+        for pair, distances in self._distances.items():
+            if (needed := distances.remaining((0, 0))) is None:
                 raise NoPlanError(self.puzzle.why_unsolvable(pair), Proof.JOINT_SEARCH)
             slides.append(needed)
         steps = fewest_steps(slides, len(self.pieces))
         if not shapes:
             self.bound = Bound(steps, Proof.DISTANCE, "the slides that part the boxes")
-        elif steps > self.bound.steps:
+        elif steps > self.bound.value:
             self.bound = Bound(steps, Proof.JOINT_SEARCH, "each pair searched round its shapes")
-        self.exact = len(self.pieces) <= 1 + shapes
+        self.exact = len(self.pieces) <= (2 if shapes else 1)
 
     def _search_groups(self, size: int) -> None:
         self._groups = []
         budget = self.offset_budget // comb(size, 2) // comb(len(self.pieces), size)
         for members in combinations(self.pieces, size):
-            group = Group(members, self._couples)
+            group = PieceGroup(members, self._distances)
             group.search(budget)
             if group.locked:
                 raise NoPlanError(self.puzzle.why_unsolvable(members), Proof.JOINT_SEARCH)
             steps = group.closed[group.goals[0]] if group.goals else group.level
-            if steps > self.bound.steps:
+            if steps > self.bound.value:
                 who = listed(self.puzzle.names[piece] for piece in members)
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"pieces {who} searched jointly")
             if group.goals:
@@ -139,12 +139,12 @@ class BlockPruning:
         if self._latest and self._latest[0] == horizon:
             return self._latest[1]
         times = {
-            pair: {offset: _span(*window) for offset, window in couple.windows(horizon).items()}
-            for pair, couple in self._couples.items()
+            pair: {offset: _span(*ends) for offset, ends in distances.windows(horizon).items()}
+            for pair, distances in self._distances.items()
         }
         for group in self._groups:
             # A search cut short may miss plans. That is safe only where it holds a whole one.
-            holds_a_plan = self.exact and horizon >= self.bound.steps
+            holds_a_plan = self.exact and horizon >= self.bound.value
             if holds_a_plan:
                 group.search(STATES_WHEN_EXACT, horizon)
             else:

@@ -10,7 +10,7 @@ from bfs_reference import Outcome
 from cpsolve.generating import QUICK_STATES, climb, draw_until_interesting
 from cpsolve.grid import Cell, rectangle, spread
 from cpsolve.puzzle_type import Recipe
-from cpsolve.puzzles.rush.joint import Places, Space, find_stuck
+from cpsolve.puzzles.rush.joint import CarStates, Places, find_stuck
 from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn
 from cpsolve.puzzles.rush.reference import search
 
@@ -102,7 +102,7 @@ def _changed(recipe: Recipe, rng: Random, puzzle: Rush) -> Rush | None:
 
 def _hardest_arrangement(puzzle: Rush) -> _Arranged:
     """Of the states that the cars can slide to, the one farthest from any goal."""
-    space = Space(puzzle, range(len(puzzle.cars)))
+    space = CarStates(puzzle, range(len(puzzle.cars)))
     turns = itertools.count()
 
     def within_budget(state: Places, _: int) -> Iterable[Places]:

@@ -11,10 +11,10 @@ from cpsolve.grid import Cell
 from cpsolve.puzzles.rush.puzzle import Rush
 
 Places = tuple[int, ...]  # Where in its lane each car of a group is.
-Group = list[int]  # Car A, then some others.
+Cars = list[int]  # Car A, then some others.
 
 
-class Space:
+class CarStates:
     """The slides of a group of cars, with the other cars taken away."""
 
     def __init__(self, puzzle: Rush, group: Sequence[int]) -> None:
@@ -73,14 +73,14 @@ def bits(puzzle: Rush, cells: Sequence[Cell]) -> int:
     return sum(1 << y * len(puzzle.rows) + x for x, y in cells)
 
 
-def find_stuck(puzzle: Rush, group: Group, most: int) -> Generator[None, None, Group | None]:
+def find_stuck(puzzle: Rush, group: Cars, most: int) -> Generator[None, None, Cars | None]:
     """Add cars that stand in the way of the group's plan, until it has no plan.
 
     None means that nothing more is in the way, or that it would take more than `most` cars.
     """
     covering = [bits(puzzle, car.cells) for car in puzzle.cars]
     while len(group) <= most:
-        space = Space(puzzle, group)
+        space = CarStates(puzzle, group)
         if (path := (yield from space.search())) is None:
             return group
         swept = space.swept(path)

@@ -7,7 +7,7 @@ from collections.abc import Generator
 
 from cpsolve.limits import checkpoint
 from cpsolve.pruning import Bound, NoPlanError, NoPruning
-from cpsolve.puzzles.rush.joint import Group, find_stuck
+from cpsolve.puzzles.rush.joint import Cars, find_stuck
 from cpsolve.puzzles.rush.puzzle import Rush
 from cpsolve.result import Proof
 
@@ -23,7 +23,7 @@ class RushPruning(NoPruning):
         super().__init__(puzzle, memory_limit)
         self.puzzle = puzzle
         self._room = memory_limit // (BYTES_PER_STATE + BYTES_PER_CAR * len(puzzle.cars))
-        self._searches: list[Generator[None, None, Group | None]] = []
+        self._searches: list[Generator[None, None, Cars | None]] = []
         self._share = FIRST_SHARE
 
     def strengthen(self, strength: int) -> None:
@@ -41,7 +41,7 @@ class RushPruning(NoPruning):
             self._search(int(self._share / EFFORT_PER_STATE))
             self._share *= 2
 
-    def next_rung(self) -> tuple[int, float] | None:
+    def next_strength(self) -> tuple[int, float] | None:
         if self._searches:
             return self.strength, self._share
         return (len(self.puzzle.cars), 0) if self.strength < len(self.puzzle.cars) else None

@@ -60,7 +60,7 @@ class Bounding:
         rest = sum(floor.distances) + sum(self.delays) - sum(self.delays[a] for a in group)
 
         def on_bound(delay: int) -> None:
-            if rest + delay > ledger.bound.steps:
+            if rest + delay > ledger.bound.value:
                 source = f"a group of {count(len(group), 'agent')} is delayed by at least {delay}"
                 ledger.raise_bound(Bound(rest + delay, Proof.CP_SAT, source))
 

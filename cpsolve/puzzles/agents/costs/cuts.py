@@ -6,7 +6,7 @@ each of its cells a bitboard of all those where the second can be meanwhile.
 
 from cpsolve.limits import checkpoint
 from cpsolve.models.relaxation import Cut
-from cpsolve.puzzles.agents.costs.floor import Board, Floor, Layers, members
+from cpsolve.puzzles.agents.costs.floor import Bitboard, Floor, Layers, members
 
 LONGEST_DELAY = 100  # A cut claims no more than this, even where no delay would do.
 
@@ -53,8 +53,8 @@ def least_delays(floor: Floor, first: int, second: int, layers: Layers) -> list[
     return delays
 
 
-def _step_both(floor: Floor, beside: dict[int, Board], cells: set[int]) -> dict[int, Board]:
-    after: dict[int, Board] = {}
+def _step_both(floor: Floor, beside: dict[int, Bitboard], cells: set[int]) -> dict[int, Bitboard]:
+    after: dict[int, Bitboard] = {}
     for here, board in beside.items():
         onward = floor.spread(board)
         for move in floor.moves:
@@ -64,7 +64,9 @@ def _step_both(floor: Floor, beside: dict[int, Board], cells: set[int]) -> dict[
     return {cell: apart for cell, board in after.items() if (apart := board & ~(1 << cell))}
 
 
-def _out_of_the_way(floor: Floor, board: Board, onward: Board, here: int, there: int) -> Board:
+def _out_of_the_way(
+    floor: Floor, board: Bitboard, onward: Bitboard, here: int, there: int
+) -> Bitboard:
     """Of the second agent's onward cells, those that let the first move from here to there."""
     if floor.puzzle.no_following:
         return floor.spread(board & ~(1 << there)) & ~(1 << here)
@@ -87,7 +89,7 @@ def _step_past_goal(
     return after
 
 
-def _finish_alone(floor: Floor, board: Board, closed: int, goal: int, steps: range) -> int:
+def _finish_alone(floor: Floor, board: Bitboard, closed: int, goal: int, steps: range) -> int:
     """The step at which the second agent arrives after the first, or else the range's end."""
     for waited, t in enumerate(steps if board else ()):
         board = floor.spread(board)

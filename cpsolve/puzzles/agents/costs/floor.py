@@ -10,17 +10,17 @@ from cpsolve.pruning import NoPlanError
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.result import Proof
 
-Board = int
+Bitboard = int
 """A set of cells: bit n stands for the cell numbered n. One shift moves all of them at once."""
 
-Layers = list[Board]
+Layers = list[Bitboard]
 """A set of cells for each step, from step 0."""
 
 Path = list[int]
 """An agent's cell numbers, from its start to its arrival."""
 
 
-def members(board: Board) -> Iterator[int]:
+def members(board: Bitboard) -> Iterator[int]:
     while board:
         number = board.bit_length() - 1
         board ^= 1 << number
@@ -35,7 +35,7 @@ class Floor:
         self.stride = puzzle.width + 1
         self.moves = (0, 1, -1, self.stride, -self.stride)
         drawn = "#" * self.stride + "#".join(puzzle.rows)
-        self.free: Board = int(drawn[::-1].replace("#", "0").replace(".", "1"), 2)
+        self.free: Bitboard = int(drawn[::-1].replace("#", "0").replace(".", "1"), 2)
         self.starts = [self.number(cell) for cell in puzzle.starts]
         self.goals = [self.number(cell) for cell in puzzle.goals]
         self.agents = range(len(self.starts))
@@ -52,7 +52,7 @@ class Floor:
     def cell(self, number: int) -> Cell:
         return number % self.stride, number // self.stride - 1
 
-    def spread(self, board: Board) -> Board:
+    def spread(self, board: Bitboard) -> Bitboard:
         """The cells within one step of these."""
         stride = self.stride
         return (board | board << 1 | board >> 1 | board << stride | board >> stride) & self.free

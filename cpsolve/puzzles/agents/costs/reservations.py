@@ -5,14 +5,14 @@ from itertools import combinations, pairwise
 
 from cpsolve.grid import Plan, in_steps
 from cpsolve.models import Pair
-from cpsolve.puzzles.agents.costs.floor import Board, Floor, Path
+from cpsolve.puzzles.agents.costs.floor import Bitboard, Floor, Path
 
-# What an agent can claim in a step. An edge goes by the lower number of its two cells.
+# What an agent can hold in a step. An edge goes by the lower number of its two cells.
 CELL, ROW_EDGE, COLUMN_EDGE = KINDS = range(3)
 SPARE_STEPS = 16
 
-Claim = tuple[int, int, int]
-"""A kind, a step and a cell's number. Two agents conflict exactly when they share a claim."""
+Slot = tuple[int, int, int]
+"""A kind, a step and a cell's number. Two agents conflict exactly when they share a slot."""
 
 
 class Reservations:
@@ -20,11 +20,11 @@ class Reservations:
         self.floor = floor
         self.paths: dict[int, Path] = {}
         self.horizon = -1
-        self.unclaimed: list[list[Board]] = [[] for _ in KINDS]
-        """`unclaimed[kind][t]`. Past the horizon nothing moves any more."""
-        self._claims: dict[int, set[Claim]] = {}
-        self._holders: dict[Claim, list[int]] = {}
-        self._contested: set[Claim] = set()
+        self.vacant: list[list[Bitboard]] = [[] for _ in KINDS]
+        """`vacant[kind][t]`. Past the horizon nothing moves any more."""
+        self._slots: dict[int, set[Slot]] = {}
+        self._holders: dict[Slot, list[int]] = {}
+        self._contested: set[Slot] = set()
 
     def extend(self, steps: int) -> None:
         """Make room for paths of this many steps."""
@@ -32,55 +32,55 @@ class Reservations:
             return
         added = range(self.horizon + 1, steps + SPARE_STEPS + 1)
         self.horizon = added[-1]
-        for boards in self.unclaimed:
+        for boards in self.vacant:
             boards += [self.floor.free] * len(added)
         if not self.floor.puzzle.leave_at_goal:
             for agent, path in self.paths.items():
-                self._claim(agent, {(CELL, t, path[-1]) for t in added})
+                self._hold(agent, {(CELL, t, path[-1]) for t in added})
 
     def add(self, agent: int, path: Path) -> None:
         if self.floor.puzzle.leave_at_goal:
             path = path[: path.index(path[-1]) + 1]
         self.extend(len(path))
-        self.paths[agent], self._claims[agent] = path, set()
-        self._claim(agent, set(self._claims_of(path)))
+        self.paths[agent], self._slots[agent] = path, set()
+        self._hold(agent, set(self._slots_of(path)))
 
     def remove(self, agent: int) -> None:
         self.paths.pop(agent, None)
-        for claim in self._claims.pop(agent, ()):
-            holders = self._holders[claim]
+        for slot in self._slots.pop(agent, ()):
+            holders = self._holders[slot]
             holders.remove(agent)
             if not holders:
-                del self._holders[claim]
-                kind, t, cell = claim
-                self.unclaimed[kind][t] ^= 1 << cell
+                del self._holders[slot]
+                kind, t, cell = slot
+                self.vacant[kind][t] ^= 1 << cell
             elif len(holders) == 1:
-                self._contested.remove(claim)
+                self._contested.remove(slot)
 
     def rivals(self, agent: int) -> list[int]:
         """The agents whose paths conflict with this one's."""
-        shared = self._contested & self._claims[agent]
-        return sorted({other for claim in shared for other in self._holders[claim]} - {agent})
+        shared = self._contested & self._slots[agent]
+        return sorted({other for slot in shared for other in self._holders[slot]} - {agent})
 
     def conflicts(self) -> set[Pair]:
-        crowds = (sorted(self._holders[claim]) for claim in self._contested)
+        crowds = (sorted(self._holders[slot]) for slot in self._contested)
         return {pair for crowd in crowds for pair in combinations(crowd, 2)}
 
     def plan(self, agents: Iterable[int]) -> Plan:
         return in_steps([list(map(self.floor.cell, self.paths[agent])) for agent in agents])
 
-    def _claim(self, agent: int, claims: set[Claim]) -> None:
-        self._claims[agent] |= claims
-        for claim in claims:
-            if claim in self._holders:
-                self._holders[claim].append(agent)
-                self._contested.add(claim)
+    def _hold(self, agent: int, slots: set[Slot]) -> None:
+        self._slots[agent] |= slots
+        for slot in slots:
+            if slot in self._holders:
+                self._holders[slot].append(agent)
+                self._contested.add(slot)
             else:
-                self._holders[claim] = [agent]
-                kind, t, cell = claim
-                self.unclaimed[kind][t] ^= 1 << cell
+                self._holders[slot] = [agent]
+                kind, t, cell = slot
+                self.vacant[kind][t] ^= 1 << cell
 
-    def _claims_of(self, path: Path) -> Iterator[Claim]:
+    def _slots_of(self, path: Path) -> Iterator[Slot]:
         puzzle = self.floor.puzzle
         yield from ((CELL, t, cell) for t, cell in enumerate(path))
         if not puzzle.leave_at_goal:

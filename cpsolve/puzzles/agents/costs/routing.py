@@ -3,7 +3,7 @@
 from random import Random
 
 from cpsolve.limits import checkpoint
-from cpsolve.puzzles.agents.costs.floor import Board, Layers, Path
+from cpsolve.puzzles.agents.costs.floor import Bitboard, Layers, Path
 from cpsolve.puzzles.agents.costs.reservations import CELL, COLUMN_EDGE, ROW_EDGE, Reservations
 
 TURN_CHANCE = 0.3  # Keeping one direction for a while spreads paths wider than a coin toss does.
@@ -34,7 +34,7 @@ def earliest_arrival(table: Reservations, agent: int, rng: Random) -> Path | Non
     table.extend(all_still)
     first_chance = 0
     if not floor.puzzle.leave_at_goal:
-        cells = table.unclaimed[CELL]
+        cells = table.vacant[CELL]
         first_chance = max((t + 1 for t in range(all_still) if not cells[t] & goal), default=0)
     reached = [1 << floor.starts[agent] & _open_cells(table, 0)]
     while len(reached) <= first_chance or not reached[-1] & goal:
@@ -65,17 +65,17 @@ def avoiding(table: Reservations, layers: Layers, own: Path, rival: int) -> Laye
     return narrowed
 
 
-def _open_cells(table: Reservations, t: int) -> Board:
-    cells = table.unclaimed[CELL]
+def _open_cells(table: Reservations, t: int) -> Bitboard:
+    cells = table.vacant[CELL]
     return cells[t] & cells[t + 1] if table.floor.puzzle.no_following else cells[t]
 
 
-def _advance(table: Reservations, board: Board, t: int) -> Board:
+def _advance(table: Reservations, board: Bitboard, t: int) -> Bitboard:
     """Where step t leads from these cells without a conflict."""
     if not board:
         return 0
     stride = table.floor.stride
-    rows, columns = table.unclaimed[ROW_EDGE][t], table.unclaimed[COLUMN_EDGE][t]
+    rows, columns = table.vacant[ROW_EDGE][t], table.vacant[COLUMN_EDGE][t]
     sideways = (board & rows) << 1 | board >> 1 & rows
     up_or_down = (board & columns) << stride | board >> stride & columns
     return (board | sideways | up_or_down) & _open_cells(table, t)
@@ -104,7 +104,7 @@ def _trace_back(table: Reservations, reached: list[Layers], rng: Random) -> Path
 
 
 def _is_clear(table: Reservations, source: int, cell: int, t: int) -> bool:
-    edges = table.unclaimed[ROW_EDGE if abs(source - cell) == 1 else COLUMN_EDGE][t]
+    edges = table.vacant[ROW_EDGE if abs(source - cell) == 1 else COLUMN_EDGE][t]
     return bool(
         _open_cells(table, t) >> cell & 1 and (source == cell or edges >> min(source, cell) & 1)
     )

@@ -39,7 +39,7 @@ def confirm(floor: Floor, sat: Sat) -> None:
         return
     windows = [_along(floor, agent, path) for agent, path in enumerate(zip(*plan, strict=True))]
     journeys = sat.minimise(floor.puzzle, Relaxation(windows, ()), lambda delay: None)
-    if sum(floor.distances) + sum(journey.delay for journey in journeys) > sat.ledger.bound.steps:
+    if sum(floor.distances) + sum(journey.delay for journey in journeys) > sat.ledger.bound.value:
         raise InputError(
             file.name, None, "forbids the legal plan that groups found; give --backend cp"
         )

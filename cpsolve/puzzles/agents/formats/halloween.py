@@ -101,7 +101,8 @@ def _trim(source: Source, header: str, rows: list[Line], width: int) -> list[Lin
             )
         length = max(len(row), len(text.rstrip()) - indent)
         if length != width:
-            hint = "; were its spaces collapsed or trimmed when it was pasted?" * (length < width)
+            pasted = "; were its spaces collapsed or trimmed when it was pasted?"
+            hint = pasted if length < width else ""
             raise source.error(
                 line, f"row has {count(length, 'character')} but the header says {width}{hint}"
             )

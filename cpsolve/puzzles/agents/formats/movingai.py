@@ -16,7 +16,7 @@ _COLUMNS = "bucket, map, width, height, start x, start y, goal x, goal y, length
 _NUMBER_AT_THE_END = re.compile(r"(^|\s)[-+]?[0-9]+[,;]?$")
 
 
-class _Row(NamedTuple):
+class _ScenarioRow(NamedTuple):
     map_name: str
     size: Cell
     trip: Trip
@@ -48,9 +48,9 @@ def parse(source: Source) -> dict[int, Agents]:
     return {source.first: place(source, [row.trip for row in rows], grid)}
 
 
-def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_Row]:
+def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_ScenarioRow]:
     source.require_within(header, source.agents or 0, limits.AGENTS)
-    rows: list[_Row] = []
+    rows: list[_ScenarioRow] = []
     line = header
     for line, text in islice(lines, source.agents):
         source.require_within(line, len(rows) + 1, limits.AGENTS)
@@ -72,22 +72,23 @@ def _has_length(text: str) -> bool:
     return len(words) > 8 and bool(_NUMBER_AT_THE_END.search(words[-7]))
 
 
-def _row(source: Source, line: int, text: str, has_length: bool) -> _Row:
+def _row(source: Source, line: int, text: str, has_length: bool) -> _ScenarioRow:
+    wanted = 9 if has_length else 8
     # Split from both ends, as a map's name may hold spaces.
-    front, *columns = text.rsplit(maxsplit=6 + has_length)
+    front, *columns = text.rsplit(maxsplit=wanted - 2)
     bucket_and_name = front.split(maxsplit=1)
-    if len(bucket_and_name) + len(columns) != 8 + has_length:
+    if len(bucket_and_name) + len(columns) != wanted:
         names = _COLUMNS if has_length else _COLUMNS.replace("length", "and maybe a length")
-        cause = f"expected {8 + has_length} columns ({names}), found {quote(text)}"
+        cause = f"expected {wanted} columns ({names}), found {quote(text)}"
         raise source.error(line, cause)
     expected = "a map's size, a start and a goal in whole numbers"
     numbers = source.numbers(line, " ".join(columns[:6]), expected, exactly=6)
     size, start, goal = zip(numbers[::2], numbers[1::2], strict=True)
     source.require_map_size(line, max(size[0], 1), max(size[1], 1))
-    return _Row(bucket_and_name[1], size, Trip(line, start, goal), has_length)
+    return _ScenarioRow(bucket_and_name[1], size, Trip(line, start, goal), has_length)
 
 
-def _compare_sizes(source: Source, rows: Sequence[_Row], width: int, height: int) -> None:
+def _compare_sizes(source: Source, rows: Sequence[_ScenarioRow], width: int, height: int) -> None:
     """Solvers ignore the size, so people write any. But it also shows when columns have slid."""
     wrong = [row for row in rows if row.size != (width, height)]
     for row in wrong:

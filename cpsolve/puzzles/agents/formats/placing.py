@@ -67,7 +67,7 @@ def place(
         for end, cell in (("start", trip.start), ("goal", trip.goal)):
             if where := fault(cell):
                 mends = not any(fault((b, a)) for t in trips for a, b in (t.start, t.goal))
-                hint = f"; swapping {axes} would mend it ({order})" * mends
+                hint = f"; swapping {axes} would mend it ({order})" if mends else ""
                 raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
             if (other := taken.setdefault((end, cell), agent)) != agent:
                 raise source.error(

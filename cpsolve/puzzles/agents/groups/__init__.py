@@ -39,12 +39,12 @@ class _Groups:
 
     def run(self) -> None:
         ledger = self.ledger
-        traffic = Traffic(Layout(self.pruning), ledger.bound.steps, self.sat.settings.memory_limit)
+        traffic = Traffic(Layout(self.pruning), ledger.bound.value, self.sat.settings.memory_limit)
         traffic.place(self.order[:TIGHTEST])
         while not self._settle(traffic) and self._prove_with_tightest():
             if ledger.closed:
                 return
-            traffic.retarget(ledger.bound.steps)
+            traffic.retarget(ledger.bound.value)
 
         ledger.report("placing the agents", traffic.horizon)
         traffic.place(self.order)
@@ -53,7 +53,7 @@ class _Groups:
             loose = traffic.stretched(self._looser(traffic.horizon))
             while not ledger.plan:
                 self._work_on(loose)
-            if ledger.closed or traffic.horizon < ledger.bound.steps or not self._settle(traffic):
+            if ledger.closed or traffic.horizon < ledger.bound.value or not self._settle(traffic):
                 traffic = loose
         while not ledger.closed:
             self._work_on(traffic)
@@ -65,7 +65,7 @@ class _Groups:
             ledger.offer(self.sat.confirmed(traffic.plan()))
         else:
             self._after_stall(traffic)
-        low, high, horizon = ledger.bound.steps, ledger.steps, traffic.horizon
+        low, high, horizon = ledger.bound.value, ledger.steps, traffic.horizon
         if high is None:
             horizon = self._looser(horizon)
         elif horizon >= high:
@@ -76,7 +76,7 @@ class _Groups:
             traffic.retarget(max(low, horizon))
 
     def _looser(self, horizon: int) -> int:
-        low = self.ledger.bound.steps
+        low = self.ledger.bound.value
         return max(low, min(horizon + max(2, horizon // 6), 8 * low + 50))
 
     def _settle(self, traffic: Traffic, only_if_converging: bool = False) -> bool:
@@ -114,15 +114,15 @@ class _Groups:
 
     def _prove_with_tightest(self, effort: float = 1.2) -> bool:
         most = effort / 2 / EFFORT_PER_CONSTRAINT
-        agents = self.pruning.fitting(self.order, self.ledger.bound.steps, most)
+        agents = self.pruning.fitting(self.order, self.ledger.bound.value, most)
         return len(agents) > 1 and self._prove(agents, effort)
 
     def _prove(self, agents: Sequence[int], effort: float) -> bool:
         """Solve these agents alone, and say whether that raised the bound."""
-        ledger, before = self.ledger, self.ledger.bound.steps
+        ledger, before = self.ledger, self.ledger.bound.value
 
         def on_entry(entry: Bound | Attempt) -> None:
-            if isinstance(entry, Bound) and entry.steps > ledger.bound.steps:
+            if isinstance(entry, Bound) and entry.value > ledger.bound.value:
                 ledger.raise_bound(entry)
 
         puzzle = self.pruning.puzzle.subset(sorted(agents))
@@ -133,4 +133,4 @@ class _Groups:
             search(ledger if whole else part, pruning, self.sat, effort)
         finally:
             ledger.use_strength(pruning.strength)
-        return ledger.closed or ledger.bound.steps > before
+        return ledger.closed or ledger.bound.value > before

@@ -34,10 +34,11 @@ class SweepRouter:
         self.layout, self.horizon = layout, horizon
         graph = layout.pruning.graph
         narrow = (graph.neighbours >= 0).sum(axis=1) <= 3
+        for_narrow = self.NARROW if narrow.mean() < 0.2 else 0
         noise = random.random((horizon + 1, graph.size), np.float32)
         base = np.full((horizon + 1, 5, layout.spots), np.inf, np.float32)
-        base[:, 0, layout.floor] = self.NOISE * noise + self.NARROW * narrow * (narrow.mean() < 0.2)
-        base[:, 1:] = self.MOVE * (len(layout.starts) < self.CROWD * graph.size)
+        base[:, 0, layout.floor] = self.NOISE * noise + np.where(narrow, for_narrow, 0)
+        base[:, 1:] = self.MOVE if len(layout.starts) < self.CROWD * graph.size else 0
         self._base, self._prices = base.ravel(), base.flatten()
         self._users = np.zeros(base.size, np.int16)
         self._history = np.zeros(base.size, np.int32)

@@ -108,5 +108,6 @@ def write(cases: Sequence[Blocks]) -> str:
     if len(xs) * len(ys) > limits.MAP_CELLS.most:
         raise ValueError("the pieces are too far apart to draw")
     rows = ["".join(letters.get((x, y), ".") for x in xs) for y in ys]
-    margin = ["." * len(xs)] * (_is_wordy(*rows) or _is_wordy(*rows[::-1]))  # To be recognised.
+    # An empty row round what might pass for words lets it be recognised.
+    margin = ["." * len(xs)] if _is_wordy(*rows) or _is_wordy(*rows[::-1]) else []
     return "\n".join([*margin, *rows, *margin, ""])

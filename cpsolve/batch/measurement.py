@@ -12,7 +12,7 @@ from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.variant import MAKESPAN, OBJECTIVES
 
 
-class Verdict(StrEnum):
+class RunStatus(StrEnum):
     """The statuses of a solve, and two more for a solver that misbehaves."""
 
     OPTIMAL = "optimal"
@@ -24,8 +24,8 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
-    status: Verdict
+class Measurement:
+    status: RunStatus
     steps: int | None = None
     sum_of_costs: int | None = None
     objective: str = MAKESPAN
@@ -44,27 +44,27 @@ class Outcome:
 
     @property
     def proven(self) -> bool:
-        return self.status in (Verdict.OPTIMAL, Verdict.UNSOLVABLE)
+        return self.status in (RunStatus.OPTIMAL, RunStatus.UNSOLVABLE)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Outcome":
+    def from_json(cls, data: dict[str, Any]) -> "Measurement":
         """Take the keys that are fields and ignore the others. ValueError if one is unfit."""
         values = {field.name: data.get(field.name, field.default) for field in fields(cls)}
-        values["status"] = Verdict(data.get("status", ""))
+        values["status"] = RunStatus(data.get("status", ""))
         for field in fields(cls):
             if not isinstance(values[field.name], field.type):  # type: ignore[arg-type]
                 raise ValueError(f"{field.name} cannot be {values[field.name]!r:.40}")
         return cls(**values)
 
 
-def read_answer(line: str, puzzle: Puzzle) -> Outcome | None:
+def read_answer(line: str, puzzle: Puzzle) -> Measurement | None:
     """A judge's answer or an object like that of `solve --json`; None if the line is neither."""
     objective = type_of(puzzle).objective(puzzle)
     unit = "steps" if objective == MAKESPAN else "sum_of_costs"
     if re.fullmatch(r"[0-9]{1,9}", line):
-        line = json.dumps({"status": Verdict.OPTIMAL, unit: int(line)})
+        line = json.dumps({"status": RunStatus.OPTIMAL, unit: int(line)})
     if line in ("-1", "unknown"):
-        return Outcome(status=Verdict.UNSOLVABLE if line == "-1" else Verdict.UNKNOWN)
+        return Measurement(status=RunStatus.UNSOLVABLE if line == "-1" else RunStatus.UNKNOWN)
     if not line.startswith("{"):
         return None
     try:
@@ -73,19 +73,24 @@ def read_answer(line: str, puzzle: Puzzle) -> Outcome | None:
             raise ValueError(f"it answers for {data['objective']}, not {objective}")
         ours = {"replayed": False, "objective": objective}
         # A sum of costs is taken on trust only where it is the answer.
-        outcome = Outcome.from_json(data | {"sum_of_costs": None, unit: data.get(unit)} | ours)
+        measurement = Measurement.from_json(
+            data | {"sum_of_costs": None, unit: data.get(unit)} | ours
+        )
         if data.get("plan") is not None:
-            outcome = with_plan(outcome, puzzle, data["plan"])
-        if outcome.status in (Verdict.OPTIMAL, Verdict.FEASIBLE) and outcome.cost is None:
-            raise ValueError(f"{outcome.status} needs {unit} or a plan")
+            measurement = with_plan(measurement, puzzle, data["plan"])
+        if (
+            measurement.status in (RunStatus.OPTIMAL, RunStatus.FEASIBLE)
+            and measurement.cost is None
+        ):
+            raise ValueError(f"{measurement.status} needs {unit} or a plan")
     except (ValueError, TypeError, LookupError, RecursionError) as error:
-        return Outcome(status=Verdict.ERROR, reason=f"its JSON cannot be used: {error}")
-    if outcome.status is Verdict.OPTIMAL:
-        return replace(outcome, lower_bound=outcome.cost)
-    return outcome
+        return Measurement(status=RunStatus.ERROR, reason=f"its JSON cannot be used: {error}")
+    if measurement.status is RunStatus.OPTIMAL:
+        return replace(measurement, lower_bound=measurement.cost)
+    return measurement
 
 
-def with_plan(claim: Outcome, puzzle: Puzzle, plan: Any) -> Outcome:
+def with_plan(claim: Measurement, puzzle: Puzzle, plan: Any) -> Measurement:
     """The claim after its plan has been replayed. A legal plan alone is `feasible`."""
     kind = type_of(puzzle)
     try:
@@ -94,7 +99,7 @@ def with_plan(claim: Outcome, puzzle: Puzzle, plan: Any) -> Outcome:
     except IllegalPlanError as error:
         fault = f"illegal at {error}"
     if fault:
-        return Outcome(status=Verdict.ILLEGAL, reason=fault)
-    status = Verdict.OPTIMAL if claim.status is Verdict.OPTIMAL else Verdict.FEASIBLE
+        return Measurement(status=RunStatus.ILLEGAL, reason=fault)
+    status = RunStatus.OPTIMAL if claim.status is RunStatus.OPTIMAL else RunStatus.FEASIBLE
     total = kind.sum_of_costs(puzzle, plan) if kind.sum_of_costs else None
     return replace(claim, status=status, steps=len(plan) - 1, sum_of_costs=total, replayed=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cpsolve.batch import process, shell
-from cpsolve.batch.outcome import Outcome, Verdict, read_answer, with_plan
+from cpsolve.batch.measurement import Measurement, RunStatus, read_answer, with_plan
 from cpsolve.batch.process import Ending, Finished
 from cpsolve.batch.solvers import MODEL_NAME, PLAN_NAME, Solver
 from cpsolve.batch.suite import Instance
@@ -26,7 +26,7 @@ BAD_INPUT = 2
 
 
 @dataclass(frozen=True)
-class Trial:
+class Run:
     instance: Instance
     solver: Solver
 
@@ -40,15 +40,15 @@ class Trial:
         return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
 
 
-def run_trial(trial: Trial) -> Outcome:
-    """Raises `InputError` if the solver cannot be started, since every other trial would fail."""
-    settings = trial.solver.settings
+def measure(run: Run) -> Measurement:
+    """Raises `InputError` if the solver cannot be started, since every other run would fail."""
+    settings = run.solver.settings
     with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
-        command = trial.solver.prepare(trial.instance, scratch)
+        command = run.solver.prepare(run.instance, scratch)
         finished = process.run(
             command,
-            stdin=trial.instance.text,
+            stdin=run.instance.text,
             time_limit=settings.time_limit * GRACE_FACTOR + GRACE_SECONDS,
             memory_limit=int(settings.memory_limit * GRACE_FACTOR),
             output_limit=OUTPUT_LIMIT,
@@ -62,42 +62,50 @@ def run_trial(trial: Trial) -> Outcome:
         else:
             hopeless = finished.exit_code == BAD_INPUT
         if hopeless:
-            raise InputError(f"{trial.solver.name} on {trial.instance.name}", None, complaint)
-        outcome = _judge(trial, finished, complaint, scratch / PLAN_NAME)
-    puzzle = trial.instance.puzzle
-    outcome = replace(outcome, objective=type_of(puzzle).objective(puzzle))
-    if outcome.proven and finished.seconds > settings.time_limit + START_UP_SECONDS:
-        status = Verdict.UNKNOWN if outcome.cost is None else Verdict.FEASIBLE
-        outcome = replace(outcome, status=status, reason="the proof came after the time limit")
-    return replace(outcome, seconds=round(finished.seconds, 3), peak_memory=finished.peak_memory)
+            raise InputError(f"{run.solver.name} on {run.instance.name}", None, complaint)
+        measurement = _judge(run, finished, complaint, scratch / PLAN_NAME)
+    puzzle = run.instance.puzzle
+    measurement = replace(measurement, objective=type_of(puzzle).objective(puzzle))
+    if measurement.proven and finished.seconds > settings.time_limit + START_UP_SECONDS:
+        status = RunStatus.UNKNOWN if measurement.cost is None else RunStatus.FEASIBLE
+        measurement = replace(
+            measurement, status=status, reason="the proof came after the time limit"
+        )
+    return replace(
+        measurement, seconds=round(finished.seconds, 3), peak_memory=finished.peak_memory
+    )
 
 
-def _judge(trial: Trial, finished: Finished, complaint: str, plan_file: Path) -> Outcome:
-    puzzle = trial.instance.puzzle
+def _judge(run: Run, finished: Finished, complaint: str, plan_file: Path) -> Measurement:
+    puzzle = run.instance.puzzle
     stopped = finished.ending is not Ending.EXITED
     # What a killed solver printed last may be cut short, or be no answer at all.
     answer = None if stopped else read_answer(_last_line(finished.stdout), puzzle)
-    claim = answer or _silence(finished, complaint, trial.solver.settings.time_limit)
-    if claim.status is Verdict.ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
+    claim = answer or _silence(finished, complaint, run.solver.settings.time_limit)
+    if claim.status is RunStatus.ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
         return claim
     try:
         plan = plans.read(plan_file)[-1].in_order(puzzle.names).plan
         judged = claim if plan is None else with_plan(claim, puzzle, plan)
     except InputError as error:
-        judged = Outcome(status=Verdict.ERROR, reason=f"its plan cannot be read: {error.cause}")
+        judged = Measurement(
+            status=RunStatus.ERROR, reason=f"its plan cannot be read: {error.cause}"
+        )
     if answer is None and finished.exit_code != 0 and not judged.replayed:
         return claim  # It was cut off while writing, which is not a wrong plan.
     return judged
 
 
-def _silence(finished: Finished, complaint: str, time_limit: float) -> Outcome:
+def _silence(finished: Finished, complaint: str, time_limit: float) -> Measurement:
     """Why there is no answer."""
     if finished.ending is not Ending.EXITED:
-        return Outcome(status=Verdict.UNKNOWN, reason=f"killed at the {finished.ending} limit")
+        return Measurement(
+            status=RunStatus.UNKNOWN, reason=f"killed at the {finished.ending} limit"
+        )
     if finished.exit_code == 0 or finished.seconds >= time_limit:
-        return Outcome(status=Verdict.UNKNOWN, reason="it printed no answer")
+        return Measurement(status=RunStatus.UNKNOWN, reason="it printed no answer")
     reason = f"exit code {finished.exit_code}: {complaint or 'no message'}"
-    return Outcome(status=Verdict.ERROR, reason=reason)
+    return Measurement(status=RunStatus.ERROR, reason=reason)
 
 
 def _last_line(output: bytes) -> str:

@@ -13,12 +13,18 @@ A file is refused under an optional rule, such as `puzzle.no_following`, unless 
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpsolve.grid import Cell, Plan
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
+
+_HERE = Path(__file__).parent
+FOLDER = _HERE if (_HERE / "README.md").exists() else _HERE.parents[1] / "models"
+"""The built-in model files. A wheel has them here, and a clone at its top level."""
+__path__ = list(dict.fromkeys([*__path__, str(FOLDER)]))
 
 Pair = tuple[int, int]
 """Two pieces (a, b), with a < b."""
