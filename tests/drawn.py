@@ -2,7 +2,7 @@
 
 from random import Random
 
-from cpsolve import Agents, Blocks
+from cpsolve import Agents, Blocks, solve
 
 
 def agents(starts, goals=None):
@@ -22,6 +22,13 @@ def blocks(picture):
     names = sorted({c for c, _ in cells} - {"."})
     pieces = tuple(frozenset(cell for c, cell in cells if c == name) for name in names)
     return Blocks(pieces, tuple(names), y_up=False)
+
+
+def by_bfs(puzzle):
+    """The right answer. It is never None, which would equal that of a solver that gave up."""
+    answer = solve(puzzle, backend="bfs").answer
+    assert answer is not None
+    return answer
 
 
 def random_agents(seed, width=4, height=3, count=3, walls=0.25):

@@ -6,11 +6,11 @@ import shlex
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
+from shells import eventually, needs_unix, python
 
 from cpsolve.batch.results import open_results
 from cpsolve.cli import cli
@@ -43,15 +43,9 @@ def records(out):
     return [json.loads(line) for line in out.read_text().splitlines()]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def test_every_solver_is_recorded_and_a_wrong_answer_is_flagged(out):
-    done = bench("--jobs", "2", "--peer", "two=test -f {input} && echo 2", *BFS)
+    two = python("open(sys.argv[1]); print(2)")
+    done = bench("--jobs", "2", "--peer", f"two={two} {{input}}", *BFS)
     assert done.exit_code == 1
     assert done.stdout.count("WRONG") == 1
     assert "WRONG a.in: two: says 2, but the known answer is 1" in done.stdout
@@ -172,6 +166,7 @@ def test_an_unreachable_scheduler_gets_one_message(monkeypatch):
     assert "no Dask scheduler answers" in done.stderr
 
 
+@needs_unix
 def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp_path, out):
     distributed = pytest.importorskip("distributed")
     (tmp_path / "mine.py").write_text(source("agents_boolean"))
@@ -192,7 +187,7 @@ def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp
         scheduler = start("scheduler", "--port", "0")
         options = ["--no-nanny", "--nthreads", "1"]
         workers = [start("worker", *options) for _ in range(2)]
-        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        assert eventually(lambda: contact.exists() and contact.read_text().endswith("}"))
         address = json.loads(contact.read_text())["address"]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)

@@ -1,10 +1,11 @@
 """What a peer's output is taken to mean, and which answers are flagged."""
 
 import json
-import shlex
 from dataclasses import replace
 
+import oslex
 import pytest
+from shells import copying, printing, python, sleeping
 
 from cpsolve.batch import run
 from cpsolve.batch.measurement import Measurement, RunStatus
@@ -25,8 +26,8 @@ WALK = Instance(
     optimum=2,
     files=(),
 )
-PLAN = r"printf '0:(0,0),\n1:(1,0),\n2:(2,0),\n' > {plan}"
-JUMP = r"printf '0:(0,0),\n1:(2,0),\n' > {plan}"
+PLAN = copying("0:(0,0),\n1:(1,0),\n2:(2,0),\n", "{plan}")
+JUMP = copying("0:(0,0),\n1:(2,0),\n", "{plan}")
 
 
 def timed(command, **limits):
@@ -34,24 +35,24 @@ def timed(command, **limits):
 
 
 def echo(**answer):
-    return f"echo {shlex.quote(json.dumps(answer))}"
+    return printing(json.dumps(answer))
 
 
 @pytest.mark.parametrize(
     ("command", "status", "steps", "replayed"),
     [
-        ("echo thinking; echo 2; echo", "optimal", 2, False),
+        (printing("thinking\n2\n\n"), "optimal", 2, False),
         ("echo -1", "unsolvable", None, False),
-        ("echo unknown; exit 3", "unknown", None, False),
-        ("true", "unknown", None, False),
+        ("echo unknown && exit 3", "unknown", None, False),
+        ("exit 0", "unknown", None, False),
         ("exit 9", "error", None, False),
         (PLAN, "feasible", 2, True),
-        (f"{PLAN}; echo unknown", "feasible", 2, True),
-        (f"{PLAN}; echo 2", "optimal", 2, True),
-        (f"{PLAN}; echo 1", "illegal", None, False),
-        (f"{PLAN}; echo -1", "illegal", None, False),
-        (f"{JUMP}; echo 1", "illegal", None, False),
-        ("echo 0:oops > {plan}; echo 2", "error", None, False),
+        (f"{PLAN} && echo unknown", "feasible", 2, True),
+        (f"{PLAN} && echo 2", "optimal", 2, True),
+        (f"{PLAN} && echo 1", "illegal", None, False),
+        (f"{PLAN} && echo -1", "illegal", None, False),
+        (f"{JUMP} && echo 1", "illegal", None, False),
+        ("echo 0:oops > {plan} && echo 2", "error", None, False),
         (echo(status="feasible", steps=5), "feasible", 5, False),
         (echo(status="optimal", steps=2, replayed=True), "optimal", 2, False),
         (echo(status="optimal", plan=[[[0, 0]], [[1, 0]], [[2, 0]]]), "optimal", 2, True),
@@ -71,31 +72,32 @@ def test_a_peer_is_credited_with_what_it_proved_and_no_more(command, status, ste
 
 
 def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch):
-    scratch = tmp_path / "a b; $c"
+    scratch = tmp_path / "a b; $c & %PATH%"
     scratch.mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     checks = [
-        "cmp - {input}",
-        "grep -q 'width 3' {map}",
-        "grep -q instance.map {scenario}",
-        "test '{agents} {time_limit} {memory_limit}' = '1 7.5 512'",
-        "plan=2",
-        "echo ${plan} | awk '{print}'",
+        "source, map, scenario = (open(name).read() for name in sys.argv[1:4])",
+        "assert source == sys.stdin.read() == 'the input'",
+        "assert 'width 3' in map and 'instance.map' in scenario",
+        "assert sys.argv[4:] == ['1', '7.5', '512', '{print}', '$' + '{' + 'plan}']",
+        "print(2)",
     ]
-    assert timed(" && ".join(checks), time_limit=7.5, memory_limit=512 << 20).steps == 2
+    words = "{input} {map} {scenario} {agents} {time_limit} {memory_limit} {print}"
+    command = f"{python('; '.join(checks))} {words} {oslex.quote('${plan}')}"
+    assert timed(command, time_limit=7.5, memory_limit=512 << 20).steps == 2
     assert not list(scratch.iterdir())
 
 
 @pytest.mark.parametrize(("written", "status"), [(PLAN, "feasible"), (JUMP, "unknown")])
 def test_a_killed_peer_keeps_a_whole_plan_but_no_proof(written, status, monkeypatch):
-    monkeypatch.setattr(run, "GRACE_SECONDS", 0.4)
-    measurement = timed(f"{written}; echo 2; sleep 100", time_limit=0.1)
+    monkeypatch.setattr(run, "GRACE_SECONDS", 2)
+    measurement = timed(f"{written} && echo 2 && {sleeping(100)}", time_limit=0.1)
     assert (measurement.status, measurement.reason) == (status, "killed at the time limit")
 
 
 def test_a_proof_after_the_time_limit_does_not_count(monkeypatch):
     monkeypatch.setattr(run, "START_UP_SECONDS", 0)
-    measurement = timed("sleep 0.1; echo 2", time_limit=0.05)
+    measurement = timed(f"{sleeping(0.1)} && echo 2", time_limit=0.05)
     assert (measurement.status, measurement.steps) == ("feasible", 2)
 
 
@@ -109,7 +111,7 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
 
     def keys(instance=WALK, **choices):
         settings = Settings(model=PythonFile.read(model), **choices)
-        solvers = our_solver(settings), peer_solver("p", f"sh {shlex.quote(str(script))}", settings)
+        solvers = our_solver(settings), peer_solver("p", f"sh {oslex.quote(str(script))}", settings)
         return [Run(instance, solver).key for solver in solvers]
 
     def changed(after):

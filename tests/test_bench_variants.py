@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from shells import python
 
 from cpsolve.batch.measurement import Measurement, RunStatus, read_answer
 from cpsolve.batch.spreadsheet import as_csv
@@ -64,7 +65,8 @@ def test_no_result_is_resumed_under_other_rules():
 
 
 def test_peers_are_judged_in_the_objectives_units_and_a_plan_alone_shows_its_gap():
-    peers = ["--peer=right=echo 4", "--peer=steps=echo 2", "--peer=slow=cp slow.txt {plan}"]
+    copy = python("import shutil; shutil.copy('slow.txt', sys.argv[1])")
+    peers = ["--peer=right=echo 4", "--peer=steps=echo 2", f"--peer=slow={copy} {{plan}}"]
     done = bench("t.csv", "--objective=sum-of-costs", "--csv=out.csv", *peers)
     assert sheet("solver", "status", "cost", "gap", "fault") == [
         ["cpsolve", "optimal", "4", "0.0", ""],

@@ -55,7 +55,7 @@ def test_both_says_when_an_answer_was_not_cross_checked():
 
 def test_json_has_the_documented_keys():
     result = json.loads(run("solve cup.in --json").stdout)
-    manual = (Path(__file__).parents[1] / "docs/cli.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/cli.md").read_text("utf-8")
     assert all(f"`{key}`" in manual for key in result)
     assert result.pop("seconds") >= 0
     assert result.pop("solver_calls") > 0

@@ -1,13 +1,14 @@
 """`cpsolve diff` from end to end, on models and on small programs with the usual mistakes."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 
-import psutil
+import oslex
 import pytest
 from click.testing import CliRunner
+from drawn import by_bfs
+from shells import ENDLESS, WINDOWS, is_gone, printing, python
 
 import cpsolve
 from cpsolve import reading
@@ -23,6 +24,7 @@ from cpsolve.python_file import PythonFile
 CONTESTANTS = Path(__file__).parent / "contestants"
 PASSING = "7 4 2\n#######\n# abBA#\n## ####\n#######\n0 0 0\n"
 HOOK = "5 1 1\n0 0\n1 0\n2 0\n0 1\n2 1\n1 1\n9 9\n"
+SEGFAULT = python("os._exit(-0x3FFFFFFB)") if WINDOWS else "echo 1; kill -SEGV $$"
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +47,7 @@ def summary_of(*words):
 
 def student(kind, *mistake):
     script = CONTESTANTS / ("blocks.py" if kind == "unlock" else "ghosts.py")
-    return shlex.join([sys.executable, "-S", str(script), *mistake])
+    return oslex.join([sys.executable, "-S", str(script), *mistake])
 
 
 @pytest.mark.parametrize("kind", ["unlock", "halloween", "mapf", "rush"])
@@ -101,10 +103,10 @@ def test_a_usual_mistake_is_shrunk_saved_and_reproduced(kind, mistake, cases, mo
             "".join(puzzle.rows).count(".") if kind == "halloween" else sum(map(len, puzzle.pieces))
         )
         assert cells <= most_cells
-    answers = [str(cpsolve.solve(puzzle, backend="bfs").answer) for puzzle in document.puzzles]
+    answers = [str(by_bfs(puzzle)) for puzzle in document.puzzles]
     assert Path(failure["file"]).with_suffix(".out").read_text().split() == answers
 
-    again = diff(*shlex.split(failure["command"])[2:])
+    again = diff(*oslex.split(failure["command"])[2:])
     assert again.exit_code == 1
     assert f"got:       {failure['got']}\n" in again.stdout
     assert "the right plan" in again.stdout
@@ -122,9 +124,9 @@ def test_two_jobs_find_what_one_finds():
     ("program", "kind", "cause"),
     [
         ("exit 3", "crash", "code 3"),
-        ("echo 1; kill -SEGV $$", "crash", "SIGSEGV"),
-        ("yes", "endless-output", "16 MiB"),
-        ("true", "wrong-answer", "printed nothing"),
+        (SEGFAULT, "crash", "access violation" if WINDOWS else "SIGSEGV"),
+        (ENDLESS, "endless-output", "16 MiB"),
+        ("exit 0", "wrong-answer", "printed nothing"),
         ("echo 1 1", "wrong-answer", "one number for each case"),
     ],
 )
@@ -135,14 +137,12 @@ def test_faults_are_told_apart(program, kind, cause):
 
 
 def test_a_hang_is_shrunk_and_leaves_no_process():
-    program = "sleep 60 & echo $! >> pids; wait"
+    program = python("print(os.getpid(), file=open('pids', 'a'), flush=True); time.sleep(60)")
     failure = summary_of("hook.in", "--program", program, "--time-limit", 0.3)["failure"]
     assert failure["kind"] == "hang"
     assert failure["input"].startswith("1 1 1\n")
     assert "--time-limit 0.3" in failure["command"]
-    pids = set(map(int, Path("pids").read_text().split()))
-    statuses = (p.info["status"] for p in psutil.process_iter(["status"]) if p.pid in pids)
-    assert set(statuses) <= {psutil.STATUS_ZOMBIE}
+    assert set(map(is_gone, Path("pids").read_text().split())) == {True}
 
 
 def test_an_array_that_is_too_small_is_a_crash_with_its_error_shown():
@@ -156,9 +156,16 @@ def test_an_array_that_is_too_small_is_a_crash_with_its_error_shown():
 
 
 def test_a_bronze_program_with_files_runs_in_a_scratch_folder():
-    Path("my bronze.sh").write_text("grep -q '9 9' unlock.in && echo 1 > unlock.out\n")
+    code = "print(int('9 9' in open('unlock.in').read()), file=open('unlock.out', 'w'), flush=True)"
+    Path("my bronze.py").write_text(code)
     Path("unlock.in").write_text("mine")
-    words = ["hook.in", "--program", "sh 'my bronze.sh'", "--file-io", "--yes-no"]
+    words = [
+        "hook.in",
+        "--program",
+        oslex.join([sys.executable, "my bronze.py"]),
+        "--file-io",
+        "--yes-no",
+    ]
     assert summary_of(*words)["agreed"] == 1
     assert Path("unlock.in").read_text() == "mine"
     assert not Path("unlock.out").exists()
@@ -168,8 +175,8 @@ def test_a_bronze_program_with_files_runs_in_a_scratch_folder():
 def test_a_saved_failure_overwrites_nothing_and_shows_output_as_text():
     Path("failures").mkdir()
     Path("failures/unlock-1.out").write_text("mine")
-    result = diff("hook.in", "--program", r"printf '\033[2J'")
-    assert "failures/unlock-2.in" in result.stdout
+    result = diff("hook.in", "--program", printing("\033[2J"))
+    assert str(Path("failures/unlock-2.in")) in result.stdout
     assert r"got:       \x1b[2J" in result.stdout
     assert Path("failures/unlock-1.out").read_text() == "mine"
 
@@ -178,7 +185,10 @@ def test_a_saved_failure_overwrites_nothing_and_shows_output_as_text():
     ("words", "cause"),
     [
         ("unlock --program ./missing", "cannot be started"),
-        (f"unlock --program '{sys.executable} missing.py'", "cannot be started"),
+        (
+            oslex.join(["unlock", "--program", oslex.join([sys.executable, "missing.py"])]),
+            "cannot be started",
+        ),
         ("unlock --yes-no", "needs --program"),
         ("unlock --program true --model integer", "together with --program"),
         ("unlock --model agents_boolean", "is a model of agents"),
@@ -188,7 +198,7 @@ def test_a_saved_failure_overwrites_nothing_and_shows_output_as_text():
     ],
 )
 def test_usage_errors_are_not_findings(words, cause):
-    result = diff(*shlex.split(words))
+    result = diff(*oslex.split(words))
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
 

@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 from click.testing import CliRunner
+from shells import needs_unix, python
 
 import cpsolve
 from cpsolve import reading
@@ -104,6 +105,7 @@ def test_an_extreme_catches_what_it_is_named_for(kind, source, mistake, case):
 
 
 @needs_compiler
+@needs_unix
 def test_deep_recursion_is_no_crash():
     Path("deep.cpp").write_text(
         "int down(int n) { volatile char pad[1000] = {}; return n ? down(n - 1) + pad[0] : 0; }\n"
@@ -116,7 +118,8 @@ def test_deep_recursion_is_no_crash():
 def test_a_slow_program_is_told_so_and_hides_no_wrong_answer():
     Path("set").mkdir()
     Path("set/a.in").write_text(extreme("halloween", "widest-search").text())
-    words = ["diff", "set", "--program", "grep -q '^16' && sleep 60", "--time-limit", 0.3]
+    program = python("time.sleep(60) if input().startswith('16') else sys.exit(1)")
+    words = ["diff", "set", "--program", program, "--time-limit", 2]
     result = run(*words)
     assert result.exit_code == 3
     assert "too slow: on 1 large input" in result.stdout
@@ -146,7 +149,7 @@ def test_an_interruption_while_shrinking_keeps_the_smallest_failure_so_far(monke
     assert len(list(Path("failures").iterdir())) == 2
 
 
-@pytest.mark.parametrize(("program", "warned"), [("echo 1 1", True), ("echo 1; echo 1", False)])
+@pytest.mark.parametrize(("program", "warned"), [("echo 1 1", True), ("echo 1 && echo 1", False)])
 def test_answers_on_one_line_pass_with_a_warning(program, warned):
     Path("two.in").write_text("4 4 1\n####\n#aA#\n####\n####\n" * 2 + "0 0 0\n")
     result = run("diff", "two.in", "--program", program)

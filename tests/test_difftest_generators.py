@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 from click.testing import CliRunner
+from drawn import by_bfs
 
 import cpsolve
 from cpsolve import generating, maps, reading
@@ -118,7 +119,7 @@ def test_a_map_with_room_to_pass_is_always_solvable():
 def test_min_steps_is_reached_within_the_guarantees(kind, steps):
     size = [] if kind == "mapf" else ["--size", 9]
     text = gen(kind, "--seed", 1, "--min-steps", steps, *size).stdout
-    assert cpsolve.solve(cpsolve.parse(text)[0], backend="bfs").answer >= steps
+    assert by_bfs(cpsolve.parse(text)[0]) >= steps
     assert broken(text) == []
 
 
@@ -135,7 +136,7 @@ def test_pairs_of_files_hold_the_right_answers_and_overwrite_nothing(kind):
     for seed in (3, 4):
         path = Path(f"a/b/{kind}-{seed}.in")
         assert path.read_text() == gen(kind, "--seed", seed, "--size", 6).stdout
-        answer = cpsolve.solve(cpsolve.read(path)[0], backend="bfs").answer
+        answer = by_bfs(cpsolve.read(path)[0])
         assert path.with_suffix(".out").read_text() == f"{answer}\n"
     before = {path: path.read_bytes() for path in Path("a/b").iterdir()}
     again = gen(kind, "--seed", 2, "--count", 2, "--out", "a/b")

@@ -1,16 +1,20 @@
 """CP against BFS on seeded random puzzles, and the pruning that it rests on."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from drawn import agents, blocks, random_agents, random_blocks
+from drawn import agents, blocks, by_bfs, random_agents, random_blocks
 
 import bfs_reference
 from cpsolve import Blocks, DisagreementError, solve
 from cpsolve.engine.probe import probe
+from cpsolve.engine.sat import Sat
+from cpsolve.ledger import Ledger
 from cpsolve.pruning import NoPlanError
 from cpsolve.puzzles import type_of
 from cpsolve.puzzles.agents import joint
+from cpsolve.puzzles.agents.subgroup import Subgroup
 from cpsolve.settings import Settings
 
 RANDOM = [
@@ -31,7 +35,7 @@ def pruned(puzzle, strength):
 
 @pytest.mark.parametrize("puzzle", RANDOM)
 def test_cp_agrees_with_bfs_at_every_strength(puzzle):
-    answer = solve(puzzle, backend="bfs").answer
+    answer = by_bfs(puzzle)
     everyone = len(puzzle.names)
     for prune in (0, 1, 2, everyone, None) if answer >= 0 else (everyone, None):
         assert solve(puzzle, backend="cp", prune=prune).answer == answer
@@ -42,14 +46,14 @@ def test_cp_agrees_with_bfs_at_every_strength(puzzle):
 @pytest.mark.parametrize("seed", range(4))
 def test_four_pieces_agree_with_bfs(seed):
     puzzle = random_blocks(seed, side=5, count=4)
-    answer = solve(puzzle, backend="bfs").answer
+    answer = by_bfs(puzzle)
     assert [solve(puzzle, prune=prune).answer for prune in (3, 4)] == [answer, answer]
 
 
 @pytest.mark.parametrize("puzzle", RANDOM)
 def test_pruning_keeps_a_plan_that_dawdles(puzzle):
     plan = solve(puzzle, backend="bfs").plan
-    if plan is None:
+    if by_bfs(puzzle) < 0:
         with pytest.raises(NoPlanError):
             pruned(puzzle, len(puzzle.names))
         return
@@ -100,14 +104,31 @@ def test_a_bound_that_the_pairs_found_first_is_credited_to_them():
     puzzle = agents("..........aBAb #.############")
     result = solve(puzzle)
     assert (result.prune, result.proof) == (2, "joint-search")
-    assert result.answer == solve(puzzle, backend="bfs").answer
+    assert result.answer == by_bfs(puzzle)
 
 
 def test_a_long_shuttle_falls_back_on_joint_search():
     puzzle = agents("#.################.# .......abcCBA.......")
     result = solve(puzzle)
     assert (result.prune, result.proof) == (3, "joint-search")
-    assert result.answer == solve(puzzle, backend="bfs").answer
+    assert result.answer == by_bfs(puzzle)
+
+
+@pytest.mark.parametrize("rule", [None, "no_following", "leave_at_goal"])
+def test_a_beam_finds_only_plans_that_exist_and_its_candidates_hold_one(rule, monkeypatch):
+    found, beam = [], Subgroup.beam_search
+    monkeypatch.setattr(Subgroup, "beam_search", lambda *a: found.append(beam(*a)) or found[-1])
+    shuttle = agents("#.########.# ...abcCBA...")
+    for drawn in [shuttle, *(random_agents(seed, 5, 3) for seed in range(60))]:
+        puzzle = replace(drawn, **({rule: True} if rule else {}))
+        if (answer := by_bfs(puzzle)) < 0:
+            continue
+        pruning = pruned(puzzle, 2)
+        pruning.strengthen(3)
+        assert (pruning.exact, pruning.bound.value) == (True, answer)
+        sat = Sat(Ledger(type_of(puzzle), puzzle), Settings())
+        assert sat.attempt(puzzle, pruning.candidates(answer), "").plan
+    assert found.count(True) > 10 > found.count(False) > 0
 
 
 def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monkeypatch):
@@ -124,7 +145,7 @@ def test_a_horizon_below_the_distance_bound_is_refuted_by_the_model(model):
 
 @pytest.mark.parametrize("puzzle", [agents("a...b ..... ..... ..... B...A"), blocks("A.A ABA AAC")])
 def test_every_horizon_from_the_answer_up_is_feasible_under_full_pruning(puzzle):
-    answer = solve(puzzle, backend="bfs").answer
+    answer = by_bfs(puzzle)
     verdicts = [verdict(puzzle, answer + more, prune=3) for more in (-1, 0, 1, 6, 8)]
     assert verdicts == ["infeasible"] + ["feasible"] * 4
 
@@ -137,7 +158,7 @@ def test_far_coordinates_change_nothing():
 
 def test_a_solve_repeats():
     puzzle = agents("abc..CBA #.##.###")
-    assert solve(puzzle).plan == solve(puzzle).plan
+    assert solve(puzzle).plan == solve(puzzle).plan is not None
 
 
 def test_both_fails_when_the_two_disagree(monkeypatch):

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from drawn import by_bfs
 from PIL import Image
 
 from cpsolve import IllegalPlanError, check, solve
@@ -12,7 +13,7 @@ from cpsolve.difftest.examine import examine, shrink
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.reference import truth
-from cpsolve.difftest.verdict import VerdictKind, Verdict
+from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.puzzle_type import Recipe
 from cpsolve.puzzles import FORMATS, own
 from cpsolve.python_file import PythonFile
@@ -43,7 +44,7 @@ def test_text_round_trips(cases):
 
 def test_the_default_backend_equals_bfs(cases):
     ours = [solve(*case.puzzles) for case in cases]
-    assert [r.answer for r in ours] == [solve(*c.puzzles, backend="bfs").answer for c in cases]
+    assert [r.answer for r in ours] == [by_bfs(*c.puzzles) for c in cases]
     assert all(result.solver_calls for result in ours if result.plan)
     assert max(result.answer for result in ours) > 2
 

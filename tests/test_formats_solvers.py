@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from shells import python
 
 import cpsolve
 from cpsolve import reading
@@ -174,5 +175,6 @@ def test_check_takes_a_schedule_by_name(load):
 @pytest.mark.parametrize("format", TEXTS)
 def test_a_program_under_test_gets_a_moving_ai_scenario(load, format):
     load(TEXTS[format])
-    done = CliRunner().invoke(diff.command, ["in", "--program", "grep -q 'version 1' && echo 3"])
+    program = python("assert 'version 1' in sys.stdin.read(); print(3)")
+    done = CliRunner().invoke(diff.command, ["in", "--program", program])
     assert done.exit_code == 0, done.output

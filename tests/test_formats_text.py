@@ -142,7 +142,7 @@ def test_a_size_past_its_limit_is_refused_even_if_only_claimed(text, limit):
 def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tee.map").write_text("height 2\nwidth 3\nmap\n...\n@.@\n")
-    manual = (Path(__file__).parents[1] / "docs/formats.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/formats.md").read_text("utf-8")
     examples = re.findall(
         r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL
     )

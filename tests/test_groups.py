@@ -1,7 +1,7 @@
 """The groups backend: its plans, its proofs and its parts."""
 
 import pytest
-from drawn import agents, blocks, open_field, random_agents
+from drawn import agents, blocks, by_bfs, open_field, random_agents
 
 from cpsolve import Agents, solve
 from cpsolve.engine.probe import distance_bound
@@ -43,7 +43,7 @@ def placed(puzzle, paths):
 @pytest.mark.parametrize("seed", range(12))
 def test_groups_agrees_with_bfs_on_small_crowded_maps(seed):
     puzzle = random_agents(seed, 3 + seed % 2, 3, count=4, walls=0.15)
-    assert solve(puzzle, backend="groups").answer == solve(puzzle, backend="bfs").answer
+    assert solve(puzzle, backend="groups").answer == by_bfs(puzzle)
 
 
 @pytest.mark.usefixtures("either_router")

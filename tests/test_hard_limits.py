@@ -7,8 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-import psutil
 import pytest
+from shells import eventually, is_gone, needs_unix
 
 from cpsolve.engine.catalog import source
 
@@ -45,10 +45,7 @@ def python(*words):
 
 
 def has_ended():
-    try:
-        return psutil.Process(int(Path("pid").read_text())).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+    return is_gone(Path("pid").read_text())
 
 
 @pytest.mark.parametrize(
@@ -68,6 +65,7 @@ def test_native_code_is_stopped_with_its_bound_and_the_next_case_runs(statement,
     assert has_ended()
 
 
+@needs_unix
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_native_code(stop):
     model_that(NATIVE)
@@ -81,6 +79,15 @@ def test_a_signal_stops_native_code(stop):
         command.send_signal(stop)
         assert (command.communicate(timeout=30)[0], command.returncode) == (b"2\n", 130)
     assert has_ended()
+
+
+def test_native_code_ends_when_the_command_is_killed():
+    model_that(NATIVE)
+    words = [sys.executable, "-m", "cpsolve", "solve", "three.in", "--model=mine.py"]
+    with subprocess.Popen(words) as command:
+        assert eventually(lambda: Path("pid").exists() and Path("pid").read_text())
+        command.kill()
+    assert eventually(has_ended)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,10 @@ import threading
 
 import pytest
 from drawn import agents, open_field
+from shells import needs_unix
 
 from cpsolve import DisagreementError, solve
+from cpsolve.batch.process import run
 from cpsolve.engine.catalog import source
 from cpsolve.limits import Limits, checkpoint, run_within
 from cpsolve.output import write_whole
@@ -53,13 +55,26 @@ def model_that(tmp_path, first_line):
     ids=["solving", "pruning", "bfs", "groups"],
 )
 def test_the_time_limit_ends_the_work_and_keeps_the_bound(puzzle, way):
-    handler = signal.getsignal(signal.SIGINT)
     solve(agents("aA"))  # So that imports take none of the time.
     result = solve(puzzle, time_limit=1, **way)
     assert (result.answer, result.reason) == (None, "the time limit was reached")
     assert result.lower_bound > 0
-    assert signal.getsignal(signal.SIGINT) is handler
     settle()
+
+
+def test_ctrl_c_still_raises_after_a_solve():
+    """`signal.getsignal` would not see a handler that native code has changed."""
+    script = f"""
+import cpsolve, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+print(cpsolve.solve(*cpsolve.parse({EASY!r})).solver_calls, flush=True)
+try:
+    signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("raised")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "1\nraised\n"
 
 
 def test_the_time_limit_ends_a_model_that_never_finishes_building(tmp_path):
@@ -104,11 +119,13 @@ def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path)
 def test_bfs_keeps_to_the_memory_limit(tmp_path):
     path = tmp_path / "crowd.in"
     path.write_text(halloween.write([open_field(30, 12)]))
-    out, err = cpsolve("solve", path, "--backend", "bfs", "--memory-limit", "50M").communicate()
-    assert out == "unknown\n"
-    assert "memory limit" in err
+    words = [sys.executable, "-m", "cpsolve", "solve", path, "--backend=bfs", "--memory-limit=120M"]
+    done = run(words, time_limit=100, memory_limit=200 << 20, output_limit=1000)
+    assert (done.stdout, b"memory limit" in done.stderr) == (b"unknown\n", True)
+    assert 60 << 20 < done.peak_memory <= 120 << 20
 
 
+@needs_unix
 @pytest.mark.parametrize("way", [["--prune", "1"], ["--backend", "bfs"]])
 def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
     path = tmp_path / "two.in"
@@ -133,6 +150,7 @@ def test_a_closed_pipe_is_quiet():
     assert (process.stderr.read(), process.wait()) == ("", 141)
 
 
+@needs_unix
 @pytest.mark.parametrize(
     ("redirected", "exit_code", "message", "kept"),
     [
@@ -174,6 +192,7 @@ def test_a_name_that_the_terminal_cannot_show_is_spelled_out(tmp_path):
     assert process.communicate() == ("\\u8ff7\\u8def.in: 1 case, format halloween\n", "")
 
 
+@needs_unix
 def test_a_replaced_file_keeps_its_mode(tmp_path):
     (path := tmp_path / "plan.txt").touch()
     path.chmod(0o640)

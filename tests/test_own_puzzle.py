@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from drawn import agents, blocks, open_field
+from shells import needs_unix
 
 import cpsolve
 from cpsolve import solving
@@ -74,9 +75,10 @@ def frog(text):
     return cpsolve.parse(text, puzzle="frog.py")[0]
 
 
+@needs_unix
 def test_the_commands_of_the_guide_run_as_written():
     shutil.copytree(DOCS / "examples", "docs/examples")
-    guide = (DOCS / "own-puzzle.md").read_text()
+    guide = (DOCS / "own-puzzle.md").read_text("utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     commands = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)[0]
     out = subprocess.check_output(["sh", "-ec", commands], env=os.environ | {"PATH": path})

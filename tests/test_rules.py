@@ -112,5 +112,14 @@ def test_three_pieces_can_be_locked_though_no_two_are(way):
 
 @ways([{"prune": 0}, {"prune": 1}])
 def test_pruning_too_weak_to_prove_unsolvable_ends_as_unknown(way):
-    result = solve(agents("a.b", "b.a"), time_limit=0.5, **way)
+    def limit(progress):
+        if progress.lower_bound > 10:
+            raise MemoryError
+
+    result = solve(agents("a.b", "b.a"), on_progress=limit, **way)
     assert (result.status, result.answer, result.steps) == ("unknown", None, None)
+    assert (result.proof, result.lower_bound > 10, result.solver_calls > 2) == (
+        "cp-sat",
+        True,
+        True,
+    )

@@ -1,12 +1,13 @@
 """Rush Hour: its rules, its proofs, its format and its commands."""
 
 import json
-import shlex
 from pathlib import Path
 from random import Random
 
+import oslex
 import pytest
 from click.testing import CliRunner
+from drawn import by_bfs
 
 import bfs_reference
 from cpsolve import IllegalPlanError, InputError, Rush, check, parse, solve
@@ -25,7 +26,7 @@ def board(picture):
 
 
 def run(line, stdin=None):
-    return CliRunner().invoke(cli, shlex.split(line), input=stdin, catch_exceptions=False)
+    return CliRunner().invoke(cli, oslex.split(line), input=stdin, catch_exceptions=False)
 
 
 @either
@@ -64,7 +65,7 @@ def test_a_search_that_is_cut_short_proves_nothing_and_goes_on_later(monkeypatch
     monkeypatch.setattr(pruning, "FIRST_SHARE", 0.01)
     boards = list(filter(None, (_draw(Recipe(size=5), Random(seed)) for seed in range(25))))
     results = [solve(each) for each in boards]
-    assert [r.answer for r in results] == [solve(each, backend="bfs").answer for each in boards]
+    assert [r.answer for r in results] == [by_bfs(each) for each in boards]
     assert any(result.answer == -1 and result.solver_calls for result in results)
 
 
@@ -139,9 +140,9 @@ def test_without_its_format_a_board_stays_a_picture_and_the_note_says_so():
 
 def test_generated_boards_are_solvable_and_as_hard_as_asked():
     boards = parse(run("gen rush --seed 1 --count 5").stdout, format="rush")
-    assert [solve(each, backend="bfs").answer >= 0 for each in boards] == [True] * 5
+    assert [by_bfs(each) >= 0 for each in boards] == [True] * 5
     (hard,) = parse(run("gen rush --seed 1 --size 5 --min-steps 10").stdout, format="rush")
-    assert solve(hard, backend="bfs").answer >= 10
+    assert by_bfs(hard) >= 10
 
 
 @pytest.mark.parametrize(
@@ -158,7 +159,7 @@ def test_a_seed_keeps_its_board(options, line):
 
 def test_a_wrong_program_is_shrunk_and_its_failure_is_read_as_rush_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failure = json.loads(run("diff rush --seed 1 --size 5 --program 'echo 1' --json").stdout)
+    failure = json.loads(run('diff rush --seed 1 --size 5 --program "echo 1" --json').stdout)
     failure = failure["failure"]
     assert len(failure["input"].strip()) == 16
     again = json.loads(run(failure["command"].removeprefix("cpsolve") + " --json").stdout)

@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from ortools.sat.python import cp_model
+from shells import needs_unix
 
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import NAMES, source
 
-GUIDE = (Path(__file__).parents[1] / "models/README.md").read_text()
+GUIDE = (Path(__file__).parents[1] / "models/README.md").read_text("utf-8")
 EXERCISES = re.findall(r"```sh\n(.*?)```", GUIDE.split("## Exercises")[1], re.DOTALL)
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 
@@ -133,12 +134,14 @@ def exercise(number):
     ("number", "exit_code", "shown"),
     [(0, 1, " swap between "), (1, 1, "it forbids a legal plan"), (3, 0, "INFEASIBLE")],
 )
+@needs_unix
 def test_the_exercises_run_as_written(number, exit_code, shown):
     done = exercise(number)
     assert done.returncode == exit_code, done.stderr
     assert shown in done.stdout
 
 
+@needs_unix
 def test_the_exercise_on_a_redundant_rule_shows_its_lesson():
     done = exercise(2)
     assert (done.returncode, "5 agreed" in done.stdout) == (0, True)

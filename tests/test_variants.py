@@ -2,10 +2,10 @@
 
 import json
 import re
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
+import oslex
 import pytest
 from click.testing import CliRunner
 
@@ -189,7 +189,7 @@ def test_a_saved_failure_reproduces_with_its_options(tmp_path):
     words = [tmp_path / "convoy.in", "--program=echo 2", "--out", tmp_path, "--json"]
     assert run("diff", *map(str, words)).exit_code == 0
     failure = json.loads(run("diff", *map(str, words), "--no-following").stdout)["failure"]
-    again = json.loads(run(*shlex.split(failure["command"])[1:], "--json").stdout)["failure"]
+    again = json.loads(run(*oslex.split(failure["command"])[1:], "--json").stdout)["failure"]
     assert "--no-following" in failure["command"]
     assert again == failure
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from drawn import agents, random_agents, random_blocks
+from drawn import agents, by_bfs, random_agents, random_blocks
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
-from cpsolve import Agents, solve
+from cpsolve import Agents
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 from cpsolve.errors import LimitError
@@ -76,11 +76,11 @@ def test_it_works_for_every_puzzle_and_model(text, words, who, rule):
 @pytest.mark.parametrize("draw", [lambda seed: random_agents(seed, count=4), random_blocks])
 def test_the_set_is_stuck_and_minimal_by_bfs(draw, seed):
     def too_slow(puzzle):
-        steps = solve(puzzle, backend="bfs").answer
+        steps = by_bfs(puzzle)
         return steps == -1 or (horizon is not None and steps > horizon)
 
     puzzle = draw(seed)
-    answer = solve(puzzle, backend="bfs").answer
+    answer = by_bfs(puzzle)
     horizon = answer - 1 if answer > 0 else None
     found = culprits.find_culprits(puzzle, horizon, Settings())
     assert found.minimal
