@@ -128,7 +128,8 @@ def test_a_beam_finds_only_plans_that_exist_and_its_candidates_hold_one(rule, mo
         assert (pruning.exact, pruning.bound.value) == (True, answer)
         sat = Sat(Ledger(type_of(puzzle), puzzle), Settings())
         assert sat.attempt(puzzle, pruning.candidates(answer), "").plan
-    assert found.count(True) > 10 > found.count(False) > 0
+    assert found.count(True) > 10
+    assert found[0] is (rule == "leave_at_goal")  # Else the shuttle takes longer than any pair.
 
 
 def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monkeypatch):

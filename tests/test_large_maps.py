@@ -53,9 +53,10 @@ def test_a_goal_that_is_cut_off_is_named(monkeypatch):
 
 def test_a_goal_in_a_doorway_holds_nobody_up(monkeypatch):
     monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
-    puzzle = agents("a........#...... .........B.....A ........b#......")
+    room = " .........#......" * 6
+    puzzle = agents(f"a........#...... {room} .........B.....A ........b#...... {room}")
     own = AgentPruning(puzzle, 1 << 30)
     own.strengthen(1)
     paths = traffic.Traffic(traffic.Layout(own), 200, 1 << 30)
     paths.place([0, 1])
-    assert (paths.conflicted(), paths.plan()[30]) == ([], puzzle.goals)
+    assert (paths.conflicted(), paths.plan()[40]) == ([], puzzle.goals)
