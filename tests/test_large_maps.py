@@ -51,12 +51,12 @@ def test_a_goal_that_is_cut_off_is_named(monkeypatch):
     assert solve(agents("aA#b#B")).reason == "agent b cannot reach its goal"
 
 
-def test_a_goal_in_a_doorway_holds_nobody_up(monkeypatch):
+def test_the_router_goes_through_a_filled_doorway_rather_than_wait_until_the_horizon(monkeypatch):
     monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
     room = " .........#......" * 6
     puzzle = agents(f"a........#...... {room} .........B.....A ........b#...... {room}")
     own = AgentPruning(puzzle, 1 << 30)
     own.strengthen(1)
     paths = traffic.Traffic(traffic.Layout(own), 200, 1 << 30)
-    paths.place([0, 1])
-    assert (paths.conflicted(), paths.plan()[40]) == ([], puzzle.goals)
+    paths.place([1, 0])
+    assert (paths.conflicted(), paths.plan()[40]) == ([0, 1], puzzle.goals)
