@@ -13,7 +13,7 @@ import pytest
 from drawn import agents, open_field
 from shells import needs_unix
 
-from cpsolve import DisagreementError, solve
+from cpsolve import Agents, DisagreementError, solve
 from cpsolve.batch.process import run
 from cpsolve.engine.catalog import source
 from cpsolve.limits import Limits, checkpoint, run_within
@@ -117,12 +117,13 @@ def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path)
 
 
 def test_bfs_keeps_to_the_memory_limit(tmp_path):
-    path = tmp_path / "crowd.in"
-    path.write_text(halloween.write([open_field(30, 12)]))
-    words = [sys.executable, "-m", "cpsolve", "solve", path, "--backend=bfs", "--memory-limit=120M"]
+    path = tmp_path / "wide.in"
+    corners = Agents(("." * 99,) * 99, ((0, 0), (0, 98)), ((98, 98), (98, 0)))
+    path.write_text(halloween.write([corners]))
+    words = [sys.executable, "-m", "cpsolve", "solve", path, "--backend=bfs", "--memory-limit=80M"]
     done = run(words, time_limit=100, memory_limit=200 << 20, output_limit=1000)
     assert (done.stdout, b"memory limit" in done.stderr) == (b"unknown\n", True)
-    assert 60 << 20 < done.peak_memory <= 120 << 20
+    assert 40 << 20 < done.peak_memory <= 80 << 20
 
 
 @needs_unix
