@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-SECONDS_TO_DIE = 0.5
+ROUNDS_OF_KILLING = 200
 # The guard sleeps until a pipe that only we hold is closed, as it is even by `kill -9`.
 GUARD = f"import sys; told = sys.stdin.read(); sys.path = sys.argv[1:]; import {__name__} as tree"
 # Out of reach of the terminal's Ctrl-C. Each system ignores the other's option.
@@ -60,6 +60,7 @@ class ProcessTree:
 
     def kill(self) -> None:
         self._members.kill()
+        self.root.kill()
         self.root.wait()
         self._guard.kill()
         self._guard.communicate()
@@ -68,39 +69,44 @@ class ProcessTree:
 class Members:
     """Finds a tree's processes among those of the system that are not `older`."""
 
-    def __init__(self, mark: str, root: int | str = -1, older: Sequence[int] = ()) -> None:
-        self._mark, self._root, self._older = mark, int(root), set(older)
+    def __init__(self, mark: str, session: int | str = -1, older: Sequence[int] = ()) -> None:
+        self._mark, self._session, self._older = mark, int(session), set(older)
         self._known: dict[int, psutil.Process] = {}
-        with suppress(psutil.Error, ValueError):
-            self._known[self._root] = psutil.Process(self._root)
+        self._strangers: set[int] = set()
 
     def living(self) -> list[psutil.Process]:
         pids = set(psutil.pids())
         self._older &= pids  # Windows soon gives a number out again.
-        for pid in sorted(pids - self._older - self._known.keys()):
+        self._strangers &= pids
+        for pid in sorted(pids - self._older - self._strangers - self._known.keys()):
             with suppress(psutil.Error, OSError):
                 if self._belongs(process := psutil.Process(pid)):
                     self._known[pid] = process
+                else:
+                    self._strangers.add(pid)
         self._known = {pid: each for pid, each in self._known.items() if _is_alive(each)}
         return list(self._known.values())
 
     def kill(self) -> None:
-        deadline = time.monotonic() + SECONDS_TO_DIE
-        while (living := self.living()) and time.monotonic() < deadline:
+        """Again and again, since they may be starting others meanwhile."""
+        self._strangers.clear()  # One that was just starting may not have shown its mark.
+        for _ in range(ROUNDS_OF_KILLING):
+            if not (living := self.living()):
+                return
             for member in living:
                 with suppress(psutil.Error):
                     member.kill()
-            time.sleep(0.001)
+            time.sleep(0.002)
 
     def _belongs(self, process: psutil.Process) -> bool:
-        if sys.platform != "win32" and os.getsid(process.pid) == self._root:
+        if sys.platform != "win32" and os.getsid(process.pid) == self._session:
             return True
-        parent = process.parent()
-        return parent in self._known.values() or self._mark in process.environ()
+        return process.ppid() in self._known or self._mark in process.environ()
 
 
 def _is_alive(process: psutil.Process) -> bool:
+    """Windows has no zombies, and is slow to give a status."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (psutil.WINDOWS or process.status() != psutil.STATUS_ZOMBIE)
     except psutil.Error:
         return False

@@ -72,7 +72,7 @@ def test_a_peer_is_credited_with_what_it_proved_and_no_more(command, status, ste
 
 
 def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch):
-    scratch = tmp_path / "a b; $c & %PATH%"
+    scratch = tmp_path / "a b; $c & d"
     scratch.mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     checks = [

@@ -131,7 +131,10 @@ def test_an_unreachable_goal_is_reported_by_agent_and_line():
         ("solve cup.in --plan-out plan.txt", "--plan-out is for agents"),
         ("solve pocket.in --plan-out pocket.in", "pocket.in: is also an input"),
         ("solve tee.scen --plan-out tee.map", "tee.map: is also an input"),
-        ("solve pocket.in --plan-out nowhere/plan.txt", "nowhere/plan.txt: cannot be written"),
+        (
+            "solve pocket.in --plan-out nowhere/plan.txt",
+            f"{Path('nowhere/plan.txt')}: cannot be written",
+        ),
         ("solve pocket.in --plan-out .", "is a folder"),
         ("solve pocket.in --render plan.png", "plan.png: --render writes"),
         ("solve pocket.in --render a.gif --plan-out a.gif", "both"),

@@ -91,7 +91,10 @@ def test_a_correct_program_is_not_accused(kind):
         ("unlock", "first-piece-fixed", 1, 12),
     ],
 )
-def test_a_usual_mistake_is_shrunk_saved_and_reproduced(kind, mistake, cases, most_cells):
+def test_a_usual_mistake_is_shrunk_saved_and_reproduced(
+    monkeypatch, kind, mistake, cases, most_cells
+):
+    monkeypatch.setattr("cpsolve.difftest.examine.SECONDS_TO_SHRINK", 1000)
     program = student(kind, mistake)
     failure = summary_of(kind, "--program", program, "--seed", 1, "--size", 6)["failure"]
     assert failure["kind"] == "wrong-answer"

@@ -52,12 +52,12 @@ def test_a_seed_gives_the_same_bytes_in_any_process_and_no_solver_is_imported():
     )
     first, second = (
         subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}, text=True
         )
         for seed in "12"
     )
     assert first == second
-    assert first.decode().startswith(gen("unlock", "--seed", 5).stdout)
+    assert first.startswith(gen("unlock", "--seed", 5).stdout)
 
 
 def test_without_a_seed_it_reports_the_one_it_chose():

@@ -1,5 +1,7 @@
 """Moving AI scenarios, and how they find their maps."""
 
+from pathlib import Path
+
 import pytest
 
 import cpsolve
@@ -29,7 +31,7 @@ def load(tmp_path, monkeypatch):
 def test_a_scenario_finds_its_map_beside_it(load):
     document = load()
     assert (document.format.name, document.puzzles) == ("mapf", [PUZZLE])
-    assert [str(path) for path in document.files] == ["d/yard.scen", "d/yard.map"]
+    assert [path.as_posix() for path in document.files] == ["d/yard.scen", "d/yard.map"]
     assert (document.puzzles[0].names, document.puzzles[0].lines) == (("0", "1"), (2, 3))
 
 
@@ -57,7 +59,7 @@ def test_a_map_is_found_however_it_is_named(load, written, map_path, options):
 
 def test_two_different_maps_of_one_name_are_not_chosen_between(load):
     load()
-    with pytest.raises(InputError, match=r"could be d/yard\.map or d/new/yard\.map"):
+    with pytest.raises(InputError, match=r"could be d.yard\.map or d.new.yard\.map"):
         load(SCENARIO.replace("yard", "new/yard"), MAP.replace("T", "."), "d/new/yard.map")
 
 
@@ -152,4 +154,4 @@ def test_more_agents_than_the_scenario_has_are_refused(load):
 def test_a_wrong_map_is_refused_at_the_maps_own_line(load, old, new, message):
     with pytest.raises(InputError) as caught:
         load(map_text=MAP.replace(old, new))
-    assert str(caught.value).startswith("d/yard.map:" + message)
+    assert str(caught.value).startswith(f"{Path('d/yard.map')}:{message}")

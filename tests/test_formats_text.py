@@ -77,7 +77,9 @@ def test_what_is_not_text_is_refused(content, message):
         cpsolve.parse(content)
 
 
-@pytest.mark.parametrize(("name", "cause"), [(".", "is a folder"), ("gone", "cannot be read: No")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [(".", "is a folder"), ("gone", "cannot be read: (No such|File not)")]
+)
 def test_what_is_not_a_file_is_refused(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         cpsolve.read(tmp_path / name)

@@ -143,6 +143,11 @@ def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_lines_end_alike_on_every_system():
+    words = [sys.executable, "-m", "cpsolve", "solve", "--backend=bfs"]
+    assert subprocess.run(words, input=EASY.encode(), capture_output=True).stdout == b"2\n"
+
+
 def test_a_closed_pipe_is_quiet():
     process = cpsolve("solve", "--backend", "bfs", stdin=subprocess.PIPE)
     process.stdout.close()

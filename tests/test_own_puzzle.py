@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import oslex
 import pytest
 from click.testing import CliRunner
 from drawn import agents, blocks, open_field
@@ -62,7 +62,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def run(line, stdin="F....\n"):
-    return CliRunner().invoke(cli, shlex.split(line), input=stdin, catch_exceptions=False)
+    return CliRunner().invoke(cli, oslex.split(line), input=stdin, catch_exceptions=False)
 
 
 def edit(old, new, text=FROG, name="frog.py"):

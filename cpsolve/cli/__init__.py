@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module of its name."""
 
+import errno
 import gc
 import os
 import sys
@@ -41,8 +42,11 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             note("interrupted")
             _leave(Exit.INTERRUPTED)
-        except BrokenPipeError:
-            os._exit(Exit.CLOSED_PIPE)
+        except OSError as error:
+            closed = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+            if error.errno in (errno.EPIPE, closed) and not error.filename:
+                os._exit(Exit.CLOSED_PIPE)
+            raise
 
 
 @click.group("cpsolve", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
