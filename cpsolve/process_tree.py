@@ -16,7 +16,10 @@ import psutil
 
 ROUNDS_OF_KILLING = 200
 # The guard sleeps until a pipe that only we hold is closed, as it is even by `kill -9`.
-GUARD = f"import sys; told = sys.stdin.read(); sys.path = sys.argv[1:]; import {__name__} as tree"
+GUARD = (
+    "import sys; told = sys.stdin.read(); sys.path = sys.argv[1:];"
+    f"from {__name__} import Members; Members(*told.split()).kill()"
+)
 # Out of reach of the terminal's Ctrl-C. Each system ignores the other's option.
 DETACHED: dict[str, Any] = {
     "start_new_session": True,
@@ -30,7 +33,7 @@ class ProcessTree:
     ) -> None:
         """Start the command, through the shell if it is a string. The options are `Popen`'s."""
         self._guard = subprocess.Popen(
-            [sys.executable, "-c", f"{GUARD}; tree.Members(*told.split()).kill()", *sys.path],
+            [sys.executable, "-S", "-c", GUARD, *sys.path],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
