@@ -43,6 +43,7 @@ class ProcessTree:
         assert self._guard.stdin
         mark, older = f"CPSOLVE_{os.urandom(8).hex().upper()}", psutil.pids()
         self._guard.stdin.write(mark.encode())
+        self.started = time.perf_counter()
         self.root: subprocess.Popen[bytes] = subprocess.Popen(
             command,
             shell=isinstance(command, str),
@@ -104,7 +105,11 @@ class Members:
     def _belongs(self, process: psutil.Process) -> bool:
         if sys.platform != "win32" and os.getsid(process.pid) == self._session:
             return True
-        return process.ppid() in self._known or self._mark in process.environ()
+        # On Windows an orphan keeps its dead parent's number, which a member may have by now.
+        parent = self._known.get(process.ppid())
+        if parent and parent.create_time() <= process.create_time():
+            return True
+        return self._mark in process.environ()
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -57,7 +57,8 @@ class Pruning(Protocol):
     def next_strength(self) -> tuple[int, float] | None:
         """The next strength within reach, and the effort that CP-SAT gets before that is tried.
 
-        Spending about as much as that strength costs wastes at most half of the total.
+        It may be the same strength, to search for longer. Spending about as much as that would
+        cost wastes at most half of the total.
         """
 
     def fits(self, horizon: int, most: float) -> bool:

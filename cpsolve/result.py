@@ -124,6 +124,6 @@ class _Bounded(Protocol):
     def cost(self) -> int | None: ...
 
 
-def bounds(claim: _Bounded) -> Bounds:
-    least = inf if claim.status == Status.UNSOLVABLE else claim.lower_bound or 0
-    return Bounds(least, inf if claim.cost is None else claim.cost)
+def bounds(result: _Bounded) -> Bounds:
+    least = inf if result.status == Status.UNSOLVABLE else result.lower_bound or 0
+    return Bounds(least, inf if result.cost is None else result.cost)

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 WINDOWS = sys.platform == "win32"
+LOADING_SECONDS = 12 if WINDOWS else 3  # Ample for a new process to import OR-Tools.
 needs_unix = pytest.mark.skipif(WINDOWS, reason="needs sh, signals or file modes")
 
 

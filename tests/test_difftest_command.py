@@ -8,7 +8,7 @@ import oslex
 import pytest
 from click.testing import CliRunner
 from drawn import by_bfs
-from shells import ENDLESS, WINDOWS, is_gone, printing, python
+from shells import ENDLESS, LOADING_SECONDS, WINDOWS, is_gone, printing, python
 
 import cpsolve
 from cpsolve import reading
@@ -68,9 +68,10 @@ def test_a_weak_run_looks_weak():
 
 
 def test_a_limit_is_undecided_and_never_agreement():
-    slow = "    import time\n    while True: time.sleep(0.001)\n    return Encoding"
+    slow = "    open('stuck', 'w').close()\n    while True: pass\n    return Encoding"
     Path("slow.py").write_text(source("blocks_boolean").replace("    return Encoding", slow))
-    summary = summary_of("hook.in", "--model", "slow.py", "--time-limit", 0.05)
+    summary = summary_of("hook.in", "--model", "slow.py", "--time-limit", LOADING_SECONDS)
+    assert Path("stuck").exists()
     assert (summary["agreed"], summary["undecided"]) == (0, 1)
 
 

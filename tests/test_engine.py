@@ -23,7 +23,7 @@ RANDOM = [
 ]
 
 
-def verdict(puzzle, horizon, **settings):
+def feasibility(puzzle, horizon, **settings):
     return probe(type_of(puzzle), puzzle, horizon, Settings(**settings))[0].feasibility
 
 
@@ -141,14 +141,14 @@ def test_weak_pruning_runs_no_joint_search_and_cp_never_calls_the_reference(monk
 @pytest.mark.parametrize("model", ["boolean", "integer"])
 def test_a_horizon_below_the_distance_bound_is_refuted_by_the_model(model):
     for puzzle in (agents("a...A"), blocks("A...A A.B.A A...A")):
-        assert verdict(puzzle, 1, prune=1, model=model) == "infeasible"
+        assert feasibility(puzzle, 1, prune=1, model=model) == "infeasible"
 
 
 @pytest.mark.parametrize("puzzle", [agents("a...b ..... ..... ..... B...A"), blocks("A.A ABA AAC")])
 def test_every_horizon_from_the_answer_up_is_feasible_under_full_pruning(puzzle):
     answer = by_bfs(puzzle)
-    verdicts = [verdict(puzzle, answer + more, prune=3) for more in (-1, 0, 1, 6, 8)]
-    assert verdicts == ["infeasible"] + ["feasible"] * 4
+    found = [feasibility(puzzle, answer + more, prune=3) for more in (-1, 0, 1, 6, 8)]
+    assert found == ["infeasible"] + ["feasible"] * 4
 
 
 def test_far_coordinates_change_nothing():

@@ -7,8 +7,8 @@ from cpsolve import Agents, solve
 from cpsolve.engine.probe import distance_bound
 from cpsolve.engine.sat import Sat
 from cpsolve.ledger import Ledger
-from cpsolve.puzzles.agents import AGENTS, groups
-from cpsolve.puzzles.agents.groups import traffic
+from cpsolve.puzzles.agents import AGENTS, fields, groups
+from cpsolve.puzzles.agents.groups import routers, traffic
 from cpsolve.puzzles.agents.groups.layout import Layout
 from cpsolve.puzzles.agents.groups.repair import repair_conflict
 from cpsolve.puzzles.agents.pruning import AgentPruning
@@ -19,6 +19,8 @@ from cpsolve.settings import Settings
 def either_router(request, monkeypatch):
     if request.param == "seek":
         monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
+        for module in (fields, routers):
+            monkeypatch.setattr(module, "MARGIN", 2)
 
 
 def beside_a_crowd(small):
@@ -35,7 +37,7 @@ def placed(puzzle, paths):
     state = traffic.Traffic(Layout(pruning), len(paths[0]) - 1, 1 << 30)
     state.place(range(len(paths)))
     for agent, path in enumerate(paths):
-        state.replace(agent, path)
+        state.reroute(agent, path)
     return state
 
 

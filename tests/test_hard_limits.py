@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from shells import eventually, is_gone, needs_unix
+from shells import LOADING_SECONDS, eventually, is_gone, needs_unix
 
 from cpsolve.engine.catalog import source
 
@@ -51,7 +51,7 @@ def has_ended():
 @pytest.mark.parametrize(
     ("statement", "limit", "reason"),
     [
-        (NATIVE, "--time-limit=4", "the time limit was reached"),
+        (NATIVE, f"--time-limit={LOADING_SECONDS + 1}", "the time limit was reached"),
         ("list(range(10**8))", "--memory-limit=300M", "the memory limit was reached"),
     ],
 )
@@ -96,8 +96,12 @@ def test_native_code_ends_when_the_command_is_killed():
 )
 def test_a_puzzle_file_is_stopped_outside_a_solve_too(before, command):
     indent = before[: -len(before.lstrip())]
-    Path("mine.py").write_text(TILES.replace(before, f"{indent}{NATIVE}\n{before}"))
-    done = python("-m", "cpsolve", *command.split(), "--puzzle=mine.py", "--time-limit=1.5")
+    Path("mine.py").write_text(
+        TILES.replace(before, f"{indent}open('in', 'w'); {NATIVE}\n{before}")
+    )
+    limit = f"--time-limit={LOADING_SECONDS}"
+    done = python("-m", "cpsolve", *command.split(), "--puzzle=mine.py", limit)
+    assert Path("in").exists()
     assert (done.returncode, done.stderr) == (3, "mine.py: the time limit was reached\n")
 
 

@@ -20,7 +20,7 @@ def test_a_field_gives_the_true_distances_as_far_as_was_asked(monkeypatch, seed,
     graph, found = Graph.of(puzzle), AgentPruning(puzzle, memory).fields
     for agent, (start, goal) in enumerate(zip(puzzle.starts, puzzle.goals, strict=True)):
         true = distances(goal, set(floor_of(puzzle)))
-        assert found.walk(agent) == true.get(start)
+        assert found.distance(agent) == true.get(start)
         spot = dict(zip(true, graph.spots[graph.numbers(true)].tolist(), strict=True))
         for margin in (0, 1, 3) if start in true else ():
             field = found.field(agent, margin)

@@ -91,7 +91,7 @@ def test_a_limit_during_the_import_of_or_tools_does_not_spoil_the_next_solve():
         "print(*(cpsolve.solve(p, time_limit=t).status for t in (0.01, 0.1, 60)))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.stdout.split()[-1], done.stderr) == ("optimal", "")
+    assert (done.stdout.split()[::2], done.stderr) == (["unknown", "optimal"], "")
 
 
 def test_both_says_when_it_could_not_cross_check():

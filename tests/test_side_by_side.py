@@ -12,7 +12,7 @@ from shells import eventually
 from cpsolve import DisagreementError, solve
 from cpsolve.batch import side_by_side
 from cpsolve.batch.side_by_side import SideBySide
-from cpsolve.child import Child
+from cpsolve.child import Child, Message
 from cpsolve.cli import cli
 from cpsolve.puzzles.agents.formats import halloween
 from cpsolve.settings import Settings
@@ -86,17 +86,33 @@ def test_a_lost_childs_case_is_solved_here(handed_out, monkeypatch, fate):
 
 
 def test_an_error_waits_for_the_answers_before_it(monkeypatch):
-    def failing(puzzle, *_):
-        if puzzle is PUZZLES[1]:
-            raise DisagreementError("at case 2")
+    failed = []
+
+    def after_the_error(puzzle, *_):
+        assert eventually(lambda: failed)
         return solve(puzzle)
 
-    monkeypatch.setattr(side_by_side, "solve_with", failing)
-    monkeypatch.setattr(Child, "submit", lambda *_: None)  # It never gets ready.
+    def submit(child, call):
+        if call.func is after_the_error:
+            child.inbox.put(Message(child, "error", DisagreementError("at case 2")))
+            failed.append(call)
+        else:
+            child.inbox.put(Message(child, "result", None))
+
+    monkeypatch.setattr(side_by_side, "solve_with", after_the_error)
+    monkeypatch.setattr(Child, "submit", submit)
     answers = results(2)
     assert next(answers)["steps"] == 6
     with pytest.raises(DisagreementError, match="at case 2"):
         next(answers)
+
+
+def test_the_cases_are_solved_here_if_no_process_can_be_started(monkeypatch):
+    def refuse(*_, **__):
+        raise BlockingIOError
+
+    monkeypatch.setattr("subprocess.Popen", refuse)
+    assert [each["steps"] for each in results(2, PUZZLES[:2])] == [6, None]
 
 
 def test_the_api_starts_no_process(monkeypatch):

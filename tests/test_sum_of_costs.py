@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from drawn import agents, open_field, random_agents
+from drawn import agents, by_bfs, open_field, random_agents
 
 import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
@@ -28,10 +28,6 @@ def costed(puzzle, rules=None):
     return replace(puzzle, objective="sum-of-costs", **rules or {})
 
 
-def least(puzzle):
-    return cpsolve.solve(puzzle, backend="bfs").answer
-
-
 POCKET = costed(agents("aB.Ab #.###"))
 CROSSING = costed(agents("#a# b.B #A#"))
 STEP_ASIDE = costed(agents("b..a. ###.#", "...ab ###.#"))
@@ -42,14 +38,14 @@ STEP_ASIDE = costed(agents("b..a. ###.#", "...ab ###.#"))
 def test_small_puzzles_cost_what_the_joint_search_says(rules, backend, prune):
     for seed in range(15):
         puzzle = costed(random_agents(seed, walls=0.15), rules)
-        assert cpsolve.solve(puzzle, backend=backend, prune=prune).answer == least(puzzle), seed
+        assert cpsolve.solve(puzzle, backend=backend, prune=prune).answer == by_bfs(puzzle), seed
 
 
 @each_set_of_rules
 def test_a_pair_s_cuts_allow_exactly_its_least_cost(rules):
     for seed in range(60):
         puzzle = costed(random_agents(seed, width=5, count=2), rules)
-        if (answer := least(puzzle)) >= 0:
+        if (answer := by_bfs(puzzle)) >= 0:
             floor = Floor(puzzle, most_bytes=1 << 20)
             needed = cuts.least_delays(floor, 0, 1, floor.layers(0, answer))
             assert sum(floor.distances) + min(map(sum, enumerate(needed))) == answer, seed
@@ -102,7 +98,7 @@ def test_a_model_too_large_for_the_memory_leaves_a_plan(monkeypatch):
 
 def diff_fails(puzzle, text=None):
     trial = ModelTrial(model=text and PythonFile("mine.py", text))
-    return trial.judge(Input(FORMATS["mapf"], (puzzle,)), [least(puzzle)]).failed
+    return trial.judge(Input(FORMATS["mapf"], (puzzle,)), [by_bfs(puzzle)]).failed
 
 
 WITNESSES = {

@@ -74,6 +74,7 @@ def could_arrive_sooner(puzzle, plan, agent):
 @pytest.mark.parametrize("leave_at_goal", [False, True])
 def test_no_agent_could_arrive_sooner(monkeypatch, most_flooded, no_following, leave_at_goal):
     monkeypatch.setattr(tidy, "MOST_FLOODED_CELLS", most_flooded)
+    monkeypatch.setattr("cpsolve.puzzles.agents.fields.MARGIN", 0)
     rng, gained = Random(1), 0
     for _ in range(6):
         puzzle, plan = random_walks(rng, no_following, leave_at_goal)

@@ -1,4 +1,4 @@
-"""Runs every solver on every instance, apart from the runs that the results file holds."""
+"""Measures every solver on every instance, unless the results file has that run already."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -22,7 +22,9 @@ class Benchmark:
         self.total = len(runs)
         self.waiting = [run for key, run in runs.items() if key not in results.measurements]
 
-    def run(self, jobs: int, scheduler: str | None, on_done: Callable[[str, int], None]) -> None:
+    def measure_waiting(
+        self, jobs: int, scheduler: str | None, on_done: Callable[[str, int], None]
+    ) -> None:
         """Record each waiting run, then call `on_done(description, runs done in all)`."""
         if not self.waiting:
             return

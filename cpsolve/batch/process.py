@@ -58,7 +58,7 @@ def run(
         command = shell.runnable(command) if isinstance(command, str) else command
         tree = ProcessTree(command, cwd=cwd, stdin=source, stdout=out, stderr=err)
         try:
-            started, ending, peak = time.perf_counter(), Ending.EXITED, 0
+            ending, peak = Ending.EXITED, 0
             # `Popen.wait` with a timeout would poll, and see the end late.
             (waiting := Thread(target=tree.root.wait, daemon=True)).start()
             while ending is Ending.EXITED:
@@ -70,9 +70,9 @@ def run(
                     ending = Ending.MEMORY
                 elif written() > output_limit:
                     ending = Ending.OUTPUT
-                elif time.perf_counter() - started > time_limit:
+                elif time.perf_counter() - tree.started > time_limit:
                     ending = Ending.TIME
-            seconds = time.perf_counter() - started
+            seconds = time.perf_counter() - tree.started
         finally:
             tree.kill()
         out.seek(0)

@@ -1,12 +1,13 @@
 """Solves the cases of one input side by side: in this process, and in children that join in.
 
-A child takes its first case once it has loaded OR-Tools, so it never delays a quick input. Every
-process has the same settings, and so finds the same plan. When together they near the memory
-limit, the children are killed and this process goes on alone, as if they had never been.
+A child takes its first case once it has loaded OR-Tools, so a quick input never waits for it.
+Every process has the same settings, and so finds the same plan. When together they near the
+memory limit, the children are killed and this process goes on alone.
 """
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from heapq import heappop, heappush
 from importlib import import_module
@@ -39,7 +40,9 @@ class SideBySide:
         self._children: list[Child] = []
         # A user's file may print or write, and must not do so out of turn.
         if not (settings.model_file or type_of(puzzles[0]).file):
-            self._children = [Child(self._inbox) for _ in range(min(jobs, len(puzzles)) - 1)]
+            with suppress(OSError):  # The system allows no more processes.
+                while len(self._children) + 1 < min(jobs, len(puzzles)):
+                    self._children.append(Child(self._inbox))
         for child in self._children:
             self._busy[child] = None
             child.submit(partial(_load, settings))

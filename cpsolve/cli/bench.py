@@ -126,7 +126,7 @@ def command(
             note(f"{earlier} of {benchmark.total} runs are already in {out}")
         with progress_line(benchmark.total) as update:
             update("", earlier)
-            benchmark.run(jobs, scheduler, update)
+            benchmark.measure_waiting(jobs, scheduler, update)
     rows = benchmark.rows()
     for line in summary(rows):
         click.echo(line)

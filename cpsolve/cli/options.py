@@ -49,7 +49,7 @@ memory_limit = click.option(
     type=size,
     default=f"{MEMORY_LIMIT >> 30}G",
     show_default=True,
-    help="For each solving process, as in 512M or 4G.",
+    help="The most that a case may use, as in 512M or 4G.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 picture = click.option("--render", "picture", type=PATH, help="Write a .html page or a .gif.")

@@ -108,8 +108,10 @@ class Summary:
             if truth.answer == -1:
                 self.unsolvable += 1
             elif truth.answer is not None and bound is not None:
-                self.trivial += truth.answer <= bound
-                self.beyond_bound += truth.answer > bound
+                if truth.answer > bound:
+                    self.beyond_bound += 1
+                else:
+                    self.trivial += 1
             self._seen.add(type_of(puzzle).normal_form(puzzle))
         self.repeats = self.cases - len(self._seen)
 

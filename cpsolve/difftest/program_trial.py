@@ -77,15 +77,16 @@ class ProgramTrial:
     def _run(self, given: Input) -> tuple[Finished, bytes | None]:
         """The run, and its output if there is any."""
         text = given.text().encode()
-        # Judges let the stack grow to the memory limit, so deep recursion is no fault.
         limits = partial(
             run,
             time_limit=self.time_limit,
             memory_limit=self.memory_limit,
             output_limit=OUTPUT_LIMIT,
         )
+        # Judges let the stack grow to the memory limit, so deep recursion is no fault.
+        with_stack = partial(shell.with_stack, size=self.memory_limit)
         if not self.file_io:
-            finished = limits(shell.with_stack(self.command, self.memory_limit), stdin=text)
+            finished = limits(with_stack(self.command), stdin=text)
             return finished, finished.stdout
         with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
             source, target = (
@@ -93,8 +94,7 @@ class ProgramTrial:
             )
             source.write_bytes(text)
             command = _with_full_paths(self.command, keep=(source.name, target.name))
-            command = shell.with_stack(command, self.memory_limit)
-            finished = limits(command, cwd=Path(folder), watch=[target])
+            finished = limits(with_stack(command), cwd=Path(folder), watch=[target])
             if not target.is_file():
                 return finished, None
             with target.open("rb") as file:

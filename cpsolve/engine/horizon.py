@@ -25,11 +25,11 @@ def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf)
     strength = 1 if fixed is None else fixed
     while True:
         strengthen(ledger, pruning, strength)
-        stronger = pruning.next_strength()
-        if stronger is None or stronger[1] > effort or (fixed is not None and stronger[0] > fixed):
+        upcoming = pruning.next_strength()
+        if upcoming is None or upcoming[1] > effort or (fixed is not None and upcoming[0] > fixed):
             _try_horizons(ledger, pruning, sat, effort)
             return
-        strength, share = stronger
+        strength, share = upcoming
         _try_horizons(ledger, pruning, sat, min(share, effort))
         if ledger.closed:
             return

@@ -118,7 +118,7 @@ class Board:
         for x, y in piece.shape:
             for nx, ny in DIRECTIONS:
                 if (x + nx, y + ny) not in piece.shape:
-                    edge = self._box(x + dx + (nx > 0), y + dy + (ny > 0), abs(ny), abs(nx))
+                    edge = self._box(x + dx + max(nx, 0), y + dy + max(ny, 0), abs(ny), abs(nx))
                     thick = self.cell >= SMALLEST_LABELLED
                     pen.rectangle((*edge[:2], edge[2] + thick, edge[3] + thick), INK)
 

@@ -122,7 +122,7 @@ def _backbite(rng: Random, path: list[Cell]) -> list[Cell]:
 
 def _forked(path: list[Cell], gap: Cell) -> tuple[list[Cell], list[Cell]]:
     """The path in cells, each end cut back until there is room for a fork."""
-    nodes = [(2 * x + 1 + (x > gap[0]), 2 * y + 1 + (y > gap[1])) for x, y in path]
+    nodes = [(2 * x + (2 if x > gap[0] else 1), 2 * y + (2 if y > gap[1] else 1)) for x, y in path]
     corridor = nodes[:1]
     for (x, y), (u, v) in pairwise(nodes):
         far = abs(u - x) + abs(v - y)

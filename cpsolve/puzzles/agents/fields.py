@@ -25,23 +25,23 @@ class DistanceFields:
     """Spots are numbered line by line, `stride` to a line, with a wall at the end of each."""
 
     def __init__(
-        self, floor: Ints, stride: int, starts: Sequence[int], goals: Sequence[int], most_bytes: int
+        self, spots: Ints, stride: int, starts: Sequence[int], goals: Sequence[int], most_bytes: int
     ) -> None:
         self._starts, self._goals = np.array(starts), np.array(goals)
         self._moves = (-stride, -1, 1, stride)
         # One more line of wall serves both above the map and below it.
-        self._blank = np.zeros(floor.max() + 1 + stride, np.uint8)
-        self._blank[floor] = UNSEEN
+        self._blank = np.zeros(spots.max() + 1 + stride, np.uint8)
+        self._blank[spots] = UNSEEN
         self._batch = max(1, min(BATCH_SPOTS, most_bytes // 2) // len(self._blank))
         self._room = most_bytes * 4 // len(self._blank)
-        self._walks: dict[int, int | None] = {}
+        self._distances: dict[int, int | None] = {}
         self._kept: dict[int, tuple[int, NDArray[np.uint8]]] = {}
 
-    def walk(self, agent: int) -> int | None:
+    def distance(self, agent: int) -> int | None:
         """The distance from the start, or None if there is no way. Ask for the agents in order."""
-        if agent not in self._walks:
+        if agent not in self._distances:
             self._search(range(len(self._starts))[agent : agent + self._batch], MARGIN)
-        return self._walks[agent]
+        return self._distances[agent]
 
     def field(self, agent: int, margin: int) -> memoryview:
         """It reaches at least this many steps farther from the goal than the start is."""
@@ -69,10 +69,10 @@ class DistanceFields:
                 table[found[-1]] = 1 + depth % 3
             frontier = np.concatenate(found)
 
-        for agent, start, walk, field in zip(
+        for agent, start, distance, field in zip(
             agents, starts, away.tolist(), table.reshape(-1, size), strict=True
         ):
-            self._walks[agent] = None if table[start] == UNSEEN else walk
+            self._distances[agent] = None if table[start] == UNSEEN else distance
             if self._kept and len(self._kept) >= self._room and agent not in self._kept:
                 self._kept.popitem()
             self._kept[agent] = margin, np.packbits([field & 1, field & 2], axis=1)

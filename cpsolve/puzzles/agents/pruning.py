@@ -46,7 +46,7 @@ class AgentPruning:
         self.strength = 0
         self.exact = False
         self.bound = NO_BOUND
-        self.walks: list[int] = []
+        self.distances: list[int] = []
         """From strength 1: each agent's distance to its goal."""
         self._groups: dict[tuple[int, ...], Subgroup] = {}
         self._latest: tuple[int, list[Ints]] | None = None
@@ -133,7 +133,7 @@ class AgentPruning:
         return list(zip(*columns, strict=True))
 
     def longest_first(self) -> list[int]:
-        return sorted(self.agents, key=lambda agent: -self.walks[agent])
+        return sorted(self.agents, key=lambda agent: -self.distances[agent])
 
     def _visits(self, horizon: int) -> list[Ints]:
         """Each agent's candidates, in order, as step * graph.size + cell."""
@@ -146,9 +146,9 @@ class AgentPruning:
                 )
                 visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
             # At an exact bound there is nothing to refute, and some of the plans will do.
-            narrow = self.exact and horizon == self.bound.value
+            beam_only = self.exact and horizon == self.bound.value
             for members, group in self._groups.items():
-                for agent, allowed in zip(members, group.visits(horizon, narrow), strict=True):
+                for agent, allowed in zip(members, group.visits(horizon, beam_only), strict=True):
                     visits[agent] = visits[agent][allowed[visits[agent]]]
             self._latest = horizon, visits
         return self._latest[1]
@@ -167,18 +167,18 @@ class AgentPruning:
         for agent in np.flatnonzero(outside[self.starts] != outside[self.goals]).tolist():
             raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
         for agent in self.agents:
-            if (walk := self._walk(agent)) is None:
+            if (distance := self._distance(agent)) is None:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
-            self.walks.append(walk)
-            if walk > self.bound.value:
+            self.distances.append(distance)
+            if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
-                self.bound = Bound(walk, Proof.DISTANCE, source)
+                self.bound = Bound(distance, Proof.DISTANCE, source)
 
-    def _walk(self, agent: int) -> int | None:
+    def _distance(self, agent: int) -> int | None:
         if self.graph.size > MOST_TABULATED_CELLS:
-            return self.fields.walk(agent)
-        walk = int(self.to_goal[agent][self.starts[agent]])
-        return None if walk == self.graph.far else walk
+            return self.fields.distance(agent)
+        distance = int(self.to_goal[agent][self.starts[agent]])
+        return None if distance == self.graph.far else distance
 
     def _search_groups(self, space: JointSpace) -> None:
         parts, self._groups = self._groups, {}

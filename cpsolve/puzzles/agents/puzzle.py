@@ -115,4 +115,6 @@ def floor_of(puzzle: Agents) -> list[Cell]:
 
 def rows_of(floor: Iterable[Cell], width: int, height: int) -> tuple[str, ...]:
     free = set(floor)
-    return tuple("".join("#."[(x, y) in free] for x in range(width)) for y in range(height))
+    return tuple(
+        "".join("." if (x, y) in free else "#" for x in range(width)) for y in range(height)
+    )

@@ -59,14 +59,14 @@ class Subgroup:
         self._beam = layers if any(self.goal in layer.states for layer in layers) else []
         return bool(self._beam)
 
-    def visits(self, horizon: int, narrow: bool) -> list[Bools]:
+    def visits(self, horizon: int, beam_only: bool) -> list[Bools]:
         """For each agent, `[t * graph.size + v]`: whether a plan of the group has it on v at t.
 
-        With `narrow` only a beam is followed. That keeps some plans, not all, and is safe only
+        With `beam_only` only a beam is followed. That keeps some plans, not all, and is safe only
         when the horizon is the group's distance.
         """
         itself = {tuple(range(len(self.goals))): self}
-        if narrow:
+        if beam_only:
             layers = self._beam or self._layers(horizon, itself, BEAM_WIDTH)
         else:
             layers = self._layers(horizon, itself, None)

@@ -40,7 +40,8 @@ class Floor:
         self.goals = [self.number(cell) for cell in puzzle.goals]
         self.agents = range(len(self.starts))
         self.distances = [self._distance(agent) for agent in self.agents]
-        self.goal_closed_for = int(puzzle.no_following) if puzzle.leave_at_goal else math.inf
+        after_leaving = 1 if puzzle.no_following else 0
+        self.goal_closed_for = after_leaving if puzzle.leave_at_goal else math.inf
         """For how many steps after an agent's arrival no other may stand on its goal."""
         self.layers_bytes = (32 + len(drawn) // 7) * (max(self.distances) + 16)
         """About the most that one agent's layers take."""

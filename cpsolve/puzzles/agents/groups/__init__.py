@@ -17,7 +17,7 @@ from cpsolve.puzzles.agents.groups.repair import repair_conflict
 from cpsolve.puzzles.agents.groups.traffic import Traffic
 from cpsolve.puzzles.agents.pruning import AgentPruning
 
-TIGHTEST = 12  # The agents with the longest walks settle first, and on their own.
+TIGHTEST = 12  # The agents with the longest distances settle first, and on their own.
 REPAIRABLE = 8  # With more agents in conflict than this, negotiation is the quicker way.
 PATIENCE = 8  # Rounds without progress that count as a stall, at first.
 

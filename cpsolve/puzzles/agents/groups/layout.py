@@ -1,8 +1,8 @@
 """The numbering that paths and prices use.
 
 A *spot* is a cell as one number, line by line with a wall between lines, so that a move is an
-addition. A *key* is (step * 5 + way) * spots + spot: way 0 is standing on the spot at that step,
-and ways 1 to 4 are arriving on it from each neighbour.
+addition. A *key* is (step * 5 + way) * spot_count + spot: way 0 is standing on the spot at that
+step, and ways 1 to 4 are arriving on it from each neighbour.
 """
 
 from collections.abc import Iterable
@@ -19,13 +19,13 @@ class Layout:
         self.pruning = pruning
         puzzle, graph = pruning.puzzle, pruning.graph
         self.stride = graph.stride
-        self.spots = self.stride * max(puzzle.width, puzzle.height)
-        self.floor = graph.spots
+        self.spot_count = self.stride * max(puzzle.width, puzzle.height)
+        self.spots = graph.spots
         """The spot of each of the graph's cells."""
-        self._numbers = np.zeros(self.spots, int)
-        self._numbers[self.floor] = np.arange(graph.size)
-        self.starts: list[int] = self.floor[pruning.starts].tolist()
-        self.goals: list[int] = self.floor[pruning.goals].tolist()
+        self._numbers = np.zeros(self.spot_count, int)
+        self._numbers[self.spots] = np.arange(graph.size)
+        self.starts: list[int] = self.spots[pruning.starts].tolist()
+        self.goals: list[int] = self.spots[pruning.goals].tolist()
         self.sides = (-self.stride, -1, 1, self.stride)
         """Way k arrives on a spot from spot + sides[k - 1]."""
 
@@ -33,11 +33,11 @@ class Layout:
         return self.pruning.graph.cells(self._numbers[spots])
 
     def spots_of(self, cells: Iterable[Cell]) -> Ints:
-        return self.floor[self.pruning.graph.numbers(cells)]
+        return self.spots[self.pruning.graph.numbers(cells)]
 
     def keys(self, steps: Ints, origins: Ints, targets: Ints) -> Ints:
         """The keys of moving from origins to targets; of standing there, where they are equal."""
         change = origins - targets
         ways = np.where(change == 0, 0, 1 + np.searchsorted(self.sides, change))
-        keys: Ints = (steps * 5 + ways) * self.spots + targets
+        keys: Ints = (steps * 5 + ways) * self.spot_count + targets
         return keys

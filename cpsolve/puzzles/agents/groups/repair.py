@@ -58,7 +58,7 @@ def repair_conflict(traffic: Traffic, sat: Sat, agent: int) -> bool:
         if plan:
             plan += plan[-1:] * (last - first + 1 - len(plan))
             for index, member in enumerate(group):
-                traffic.replace(member, [state[index] for state in plan], first)
+                traffic.reroute(member, [state[index] for state in plan], first)
             return True
     return False
 

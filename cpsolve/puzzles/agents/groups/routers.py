@@ -36,13 +36,15 @@ class SweepRouter:
         narrow = (graph.neighbours >= 0).sum(axis=1) <= 3
         for_narrow = self.NARROW if narrow.mean() < 0.2 else 0
         noise = random.random((horizon + 1, graph.size), np.float32)
-        base = np.full((horizon + 1, 5, layout.spots), np.inf, np.float32)
-        base[:, 0, layout.floor] = self.NOISE * noise + np.where(narrow, for_narrow, 0)
+        base = np.full((horizon + 1, 5, layout.spot_count), np.inf, np.float32)
+        base[:, 0, layout.spots] = self.NOISE * noise + np.where(narrow, for_narrow, 0)
         base[:, 1:] = self.MOVE if len(layout.starts) < self.CROWD * graph.size else 0
         self._base, self._prices = base.ravel(), base.flatten()
         self._users = np.zeros(base.size, np.int16)
         self._history = np.zeros(base.size, np.int32)
-        self._scratch = np.empty((horizon + 1) * (layout.spots + 2 * layout.stride), np.float32)
+        self._scratch = np.empty(
+            (horizon + 1) * (layout.spot_count + 2 * layout.stride), np.float32
+        )
 
     def use(self, stands: Ints, ways_back: Ints, change: int) -> None:
         self._users[stands] += change
@@ -55,7 +57,7 @@ class SweepRouter:
         self._smear(keys, 3, self.NEAR_CONFLICT)
 
     def _smear(self, keys: Ints, steps: int, price: float) -> None:
-        near = (keys[:, None] + 5 * self.layout.spots * np.arange(-steps, steps + 1)).ravel()
+        near = (keys[:, None] + 5 * self.layout.spot_count * np.arange(-steps, steps + 1)).ravel()
         near = near[(near >= 0) & (near < len(self._base))]
         self._base[near] += price
         self._prices[near] += price
@@ -69,12 +71,12 @@ class SweepRouter:
 
     def route(self, agent: int, retries: int) -> list[int]:
         layout, pruning, stride = self.layout, self.layout.pruning, self.layout.stride
-        longest = min(self.horizon, pruning.walks[agent] + self.DETOUR * (1 + retries) ** 2)
-        within = layout.floor[pruning.from_start[agent] + pruning.to_goal[agent] <= longest]
-        first, spots = int(within.min()), int(np.ptp(within)) + 1
+        longest = min(self.horizon, pruning.distances[agent] + self.DETOUR * (1 + retries) ** 2)
+        within = layout.spots[pruning.from_start[agent] + pruning.to_goal[agent] <= longest]
+        first, span = int(within.min()), int(np.ptp(within)) + 1
 
         # totals[t, stride + spot - first] is the price of the cheapest way to be there.
-        totals = self._scratch[: (self.horizon + 1) * (spots + 2 * stride)].reshape(
+        totals = self._scratch[: (self.horizon + 1) * (span + 2 * stride)].reshape(
             self.horizon + 1, -1
         )
         totals[0] = totals[:, :stride] = totals[:, -stride:] = np.inf
@@ -82,10 +84,10 @@ class SweepRouter:
         inner[0, layout.starts[agent] - first] = 0
         # The four neighbours of every spot are one 2 x 2 view of the step before.
         strides = (totals.strides[0], 4 * (stride + 1), 4 * (stride - 1), 4)
-        arounds = as_strided(totals, (self.horizon, 2, 2, spots), strides)
-        prices = self._prices.reshape(-1, 5, layout.spots)[1:, :, first : first + spots]
+        arounds = as_strided(totals, (self.horizon, 2, 2, span), strides)
+        prices = self._prices.reshape(-1, 5, layout.spot_count)[1:, :, first : first + span]
         arrivals = prices[:, 1:].reshape(arounds.shape)
-        four, two = np.empty((2, 2, spots), np.float32), np.empty((2, spots), np.float32)
+        four, two = np.empty((2, 2, span), np.float32), np.empty((2, span), np.float32)
         (upper, lower), (left, right), add, least = four, two, np.add, np.minimum
         steps = zip(arounds, arrivals, inner[:-1], prices[:, 0], inner[1:], strict=True)
         for around, arriving, waiting, standing, total in steps:
@@ -101,11 +103,11 @@ class SweepRouter:
             end = int(inner[:, goal - first].argmin())
         path = [goal] * (self.horizon + 1 - end)
         for step in range(end, 0, -1):
-            here = (step - 1) * (spots + 2 * stride) + stride + path[-1] - first
-            key = step * 5 * layout.spots + path[-1]
+            here = (step - 1) * (span + 2 * stride) + stride + path[-1] - first
+            key = step * 5 * layout.spot_count + path[-1]
             best, back = total_at[here], 0
             for side in layout.sides:
-                key += layout.spots
+                key += layout.spot_count
                 if (cost := total_at[here + side] + price_at[key]) < best:
                     best, back = cost, side
             path.append(path[-1] + back)
@@ -124,7 +126,7 @@ class SeekRouter:
         self.layout, self.horizon, self.random = layout, horizon, random
         self._users: dict[int, int] = {}
         self._history: dict[int, int] = {}
-        goals = zip(layout.goals, layout.pruning.walks, strict=True)
+        goals = zip(layout.goals, layout.pruning.distances, strict=True)
         self._wanted_from = {} if layout.pruning.puzzle.leave_at_goal else dict(goals)
         """For each goal, the first step at which its agent could settle there."""
 
@@ -142,21 +144,22 @@ class SeekRouter:
         return self.CONFLICT * (self._users.get(key, 0) * (1 + history) + HISTORY_PRICE * history)
 
     def route(self, agent: int, retries: int) -> list[int]:
-        layout, horizon, spots, price = self.layout, self.horizon, self.layout.spots, self._price
+        layout, horizon, price = self.layout, self.horizon, self._price
+        spot_count = layout.spot_count
         users, history, wanted_from = self._users, self._history, self._wanted_from
         field = layout.pruning.fields.field(agent, MARGIN * (1 + retries // 2))
         goal = layout.goals[agent]
         staying = [0.0] * (horizon + 1)  # The price of staying on the goal after each step.
         for step in () if layout.pruning.puzzle.leave_at_goal else range(horizon, 0, -1):
-            staying[step - 1] = staying[step] + price(step * 5 * spots + goal)
+            staying[step - 1] = staying[step] + price(step * 5 * spot_count + goal)
         # There is no hurry before the last passer-by has left the goal.
         clear = min(horizon, sum(cost >= self.CONFLICT for cost in staying) + 1)
-        ways = [(0, 0), *((-side, way * spots) for way, side in enumerate(layout.sides, 1))]
+        ways = [(0, 0), *((-side, way * spot_count) for way, side in enumerate(layout.sides, 1))]
         jitter = self.random.random(997).tolist()
 
         room = [self.BEAM * (1 + retries)] * (horizon + 1)
         came_from: dict[tuple[int, int], int] = {}
-        nearest = layout.pruning.walks[agent]
+        nearest = layout.pruning.distances[agent]
         queue = [(0.0, 0.0, 0, layout.starts[agent], 0, False, nearest)]
         while True:
             checkpoint()
@@ -175,7 +178,7 @@ class SeekRouter:
                 near = spot + move
                 left = to_goal + change[field[near]]
                 if field[near] and left <= horizon - step and (step, near) not in came_from:
-                    key, total = step * 5 * spots + near, cost + 1
+                    key, total = step * 5 * spot_count + near, cost + 1
                     if key in users or key in history:
                         total += price(key)
                     if way and (key + way in users or key + way in history):

@@ -45,13 +45,13 @@ class Traffic:
         goals = self.paths[:, -1]
         self.paths = self.paths[:, np.minimum(np.arange(horizon + 1), self.horizon)].copy()
         self._fills = np.repeat(-1 - np.arange(len(goals))[:, None], horizon + 1, axis=1)
-        sweep = self.layout.spots * (horizon + 1) <= self.most_swept
+        sweep = self.layout.spot_count * (horizon + 1) <= self.most_swept
         self.router = (SweepRouter if sweep else SeekRouter)(self.layout, horizon, self.random)
         late = self.paths[:, -1] != goals
         for agent in np.flatnonzero(goals >= 0).tolist():
             self._book(agent, 1)
         for agent in np.flatnonzero(late).tolist():
-            self.replace(agent)
+            self.reroute(agent)
 
     def stretched(self, horizon: int) -> "Traffic":
         """A copy, with another horizon."""
@@ -65,7 +65,7 @@ class Traffic:
                 self.paths[agent] = self.router.route(agent, 0)
                 self._book(agent, 1)
 
-    def replace(self, agent: int, part: Sequence[Cell] | None = None, first: int = 0) -> None:
+    def reroute(self, agent: int, part: Sequence[Cell] | None = None, first: int = 0) -> None:
         """Reroute an agent, or overwrite a part of its path."""
         self._book(agent, -1)
         if part is None:
@@ -109,7 +109,7 @@ class Traffic:
                 self.router.remember(keys(swaps, path[swaps - 1], path[swaps]))
                 self.router.remember(keys(swaps, path[swaps], path[swaps - 1]))
                 self.retries[agent] += 1
-                self.replace(agent)
+                self.reroute(agent)
 
     def plan(self) -> Plan:
         return tuple(tuple(self.layout.cells(state)) for state in self.paths.T)
@@ -123,7 +123,7 @@ class Traffic:
         moves = np.flatnonzero(path[1:] != path[:-1]) + 1
         stands = self.layout.keys(np.arange(len(path)), path, path)
         if self.puzzle.no_following:  # It needs each cell a step earlier and later too.
-            step = 5 * self.layout.spots
+            step = 5 * self.layout.spot_count
             stands = np.unique([stands - step, stands, stands + step])
             stands = stands[(stands >= 0) & (stands < step * (self.horizon + 1))]
         self.router.use(stands, self.layout.keys(moves, path[moves], path[moves - 1]), change)

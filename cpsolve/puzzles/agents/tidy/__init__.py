@@ -23,7 +23,7 @@ def tidied(puzzle: Agents, plan: Plan, memory_limit: int = MEMORY_LIMIT) -> Iter
     """Ever better plans, so that a limit leaves some gain. The last one is tidy."""
     table = _timetable(puzzle, plan, memory_limit)
     # Those with far to go cross many goals, whose owners cannot settle until they have passed.
-    order = sorted(range(len(table.paths)), key=lambda agent: -table.walks[agent])
+    order = sorted(range(len(table.paths)), key=lambda agent: -table.distances[agent])
     for number in count(1):
         gains = [_improve(table, agent, number <= STRAIGHTENING_ROUNDS) for agent in order]
         if not any(gains):
@@ -44,9 +44,9 @@ def _timetable(puzzle: Agents, plan: Plan, memory_limit: int) -> Timetable:
 
 def _improve(table: Timetable, agent: int, straighten: bool) -> bool:
     checkpoint()
-    old, walk = table.paths[agent], table.walks[agent]
-    earliest, arrival = max(walk, table.goal_clear(agent)), len(old) - 1
-    latest = arrival if straighten and _moves(old) > walk else arrival - 1
+    old, distance = table.paths[agent], table.distances[agent]
+    earliest, arrival = max(distance, table.goal_clear(agent)), len(old) - 1
+    latest = arrival if straighten and _moves(old) > distance else arrival - 1
     if latest < earliest:
         return False
     table.lift(agent)

@@ -14,9 +14,9 @@ class Flood(Timetable):
         self.open = [dict.fromkeys((-stride, -1, 1, stride), self.floor) for _ in plan]
         """For each step and move, the spots that it may enter without a swap."""
         super().__init__(puzzle, plan)
-        self.walks = [self._distance(path[0], path[-1]) for path in self.paths]
+        self.distances = [self._distance(path[0], path[-1]) for path in self.paths]
         self.wanted_from = {
-            path[-1]: walk for path, walk in zip(self.paths, self.walks, strict=True)
+            path[-1]: distance for path, distance in zip(self.paths, self.distances, strict=True)
         }
         """For each goal, the first step at which its agent could be there."""
 

@@ -15,17 +15,17 @@ class Seek(Timetable):
     def __init__(self, puzzle: Agents, plan: Plan, memory_limit: int) -> None:
         super().__init__(puzzle, plan)
         text = np.frombuffer("#".join(puzzle.rows).encode(), np.uint8)
-        floor = np.flatnonzero(text == ord("."))
+        spots = np.flatnonzero(text == ord("."))
         starts, goals = ([path[end] for path in self.paths] for end in (0, -1))
-        self.fields = DistanceFields(floor, self.stride, starts, goals, memory_limit // 8)
-        self.walks = [self.fields.walk(agent) or 0 for agent in range(len(self.paths))]
+        self.fields = DistanceFields(spots, self.stride, starts, goals, memory_limit // 8)
+        self.distances = [self.fields.distance(agent) or 0 for agent in range(len(self.paths))]
 
     def route(self, agent: int, earliest: int, latest: int) -> Path | None:
-        start, walk = self.paths[agent][0], self.walks[agent]
-        field = self.fields.field(agent, (latest - walk) // 2)  # Each step away is walked back.
+        start, distance = self.paths[agent][0], self.distances[agent]
+        field = self.fields.field(agent, (latest - distance) // 2)  # Each step away is walked back.
         came_from: dict[tuple[int, int], int] = {}
         # Ties in the arrival go to the nearest, then the fewest moves, then the latest step.
-        queue = [(earliest, walk, 0, 0, start, start)]
+        queue = [(earliest, distance, 0, 0, start, start)]
         while queue:
             checkpoint()
             _, left, moves, negated, here, previous = heappop(queue)

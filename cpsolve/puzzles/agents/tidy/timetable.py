@@ -14,7 +14,7 @@ Path = list[int]
 
 
 class Timetable(ABC):
-    walks: list[int]
+    distances: list[int]
     """Each agent's distance to its goal."""
 
     def __init__(self, puzzle: Agents, plan: Plan) -> None:
