@@ -15,13 +15,14 @@ MOST_MEMORY = 1 << 60
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The keyword arguments of `cpsolve.solve`, which documents them."""
+    """All but the last are the keyword arguments of `cpsolve.solve`, which documents them."""
 
     backend: str | None = None
     prune: int | None = None
     model: str | PythonFile | None = None  # A built-in model's name, or the user's file.
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
+    answer_only: bool = False  # Nobody will see the plan, so a proven one need not be tidy.
 
     def __post_init__(self) -> None:
         if self.backend is not None and self.backend not in BACKENDS:

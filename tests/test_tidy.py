@@ -6,9 +6,11 @@ from random import Random
 from time import sleep
 
 import pytest
+from click.testing import CliRunner
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
+from cpsolve.cli import cli
 from cpsolve.engine import catalog
 from cpsolve.errors import LimitError
 from cpsolve.ledger import Ledger
@@ -130,6 +132,16 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         Ledger(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason, result.sum_of_costs) == ("optimal", None, 8)
+
+
+@pytest.mark.parametrize(
+    ("option", "tidied"), [("--quiet", False), ("--json", True), ("--show", True)]
+)
+def test_a_proven_plan_is_tidied_only_if_it_is_shown(monkeypatch, option, tidied):
+    calls = []
+    monkeypatch.setattr("cpsolve.engine.tidying._tidy", lambda *_: calls.append(1))
+    done = CliRunner().invoke(cli, ["solve", option], input="3 1 1\na.A\n")
+    assert (done.exit_code, bool(calls)) == (0, tidied)
 
 
 def test_a_rule_of_the_users_own_model_still_holds(tmp_path):

@@ -38,7 +38,10 @@ class Solver:
     def to_json(self) -> dict[str, Any]:
         """The choices that this solver's results depend on."""
         if self.command is None:
-            return vars(self.settings) | {"model": self.settings.model and str(self.settings.model)}
+            chosen = {
+                key: value for key, value in vars(self.settings).items() if key != "answer_only"
+            }
+            return chosen | {"model": self.settings.model and str(self.settings.model)}
         time_limit, memory_limit = self.settings.time_limit, self.settings.memory_limit
         return {"command": self.command, "time_limit": time_limit, "memory_limit": memory_limit}
 

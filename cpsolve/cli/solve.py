@@ -56,7 +56,8 @@ def command(
     if as_json and (yes_no or show):
         raise click.UsageError("--json goes with neither --yes-no nor --show")
     reader = reading.Reader.take(choices)
-    settings = reading.chosen_settings(**choices)
+    answer_only = not (as_json or show or plan_out or picture)
+    settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
     if plan_out:
         if not type_of(document.puzzles[0]).companions:
