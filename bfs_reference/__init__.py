@@ -1,4 +1,4 @@
-"""A plain breadth-first search for each puzzle: the second opinion on every CP-SAT answer.
+"""A plain breadth-first search for each puzzle: a second opinion on CP-SAT's answers.
 
 It uses the standard library alone and shares no code with the solver that it checks.
 """

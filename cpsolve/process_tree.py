@@ -1,7 +1,7 @@
 """A process and all that it starts: measured together, and killed together, even after we die.
 
-They are known by descent, by their session, or by a variable that they inherit. The last finds
-orphans too, on any system.
+They are known by descent, by their session, or by a variable that they inherit. On Windows only
+the last finds an orphan.
 """
 
 import os

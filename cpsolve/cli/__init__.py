@@ -57,7 +57,7 @@ def cli() -> None:
 
 def run() -> NoReturn:
     # Models and searches make millions of objects and few cycles, so collect less often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _prepare_streams()

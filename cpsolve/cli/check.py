@@ -37,9 +37,9 @@ def command(
 ) -> None:
     """Replay PLANS against FILE, and name the first illegal step.
 
-    PLANS holds the JSON of `solve --json`, or the format of mapf-visualizer; `-` is standard
-    input. A legal plan need not be a shortest one. Without PLANS, only FILE is checked. The limits
-    are for the functions of a --puzzle file.
+    PLANS holds the JSON of `solve --json`, mapf-visualizer's lines, EECBS's paths or a YAML
+    schedule; `-` is standard input. A legal plan need not be a shortest one. Without PLANS, only
+    FILE is checked. The limits are for the functions of a --puzzle file.
     """
     if (as_json or picture) and not plans:
         raise click.UsageError("--json and --render need PLANS")

@@ -79,7 +79,7 @@ def command(
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Compare a CP-SAT model, or your program, with BFS on generated cases, files or folders.
+    """Test a CP-SAT model, or your program, on generated cases, files or folders.
 
     A contest program's cases climb from small ones to the contest's limits.
     It stops at the first failure, shrinks it, saves it and shows it.

@@ -1,11 +1,13 @@
 """What a model file is given, and what it gives back.
 
-A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must be
-feasible exactly when some plan takes at most `len(candidates) - 1` steps: the horizon. For
-Rush Hour and for a user's own puzzle there are no candidates, and `build` gets the horizon itself.
+A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must allow
+every plan of at most `len(candidates) - 1` steps, the horizon, that keeps to the candidates, and
+no illegal plan. For Rush Hour and for a user's own puzzle there are no candidates, and `build`
+gets the horizon itself.
 
-The candidates are the positions worth a variable. Pruning has removed some that no plan of that
-length can use; it promises nothing about the rest, except that no collection is empty.
+The candidates are the positions worth a variable, and no collection of them is empty. Where a
+horizon may have to be refuted they hold every plan. Where a plan is only to be found they may
+hold few.
 
 A file is refused under an optional rule, such as `puzzle.no_following`, unless it lists that rule:
 `SUPPORTS = {"no_following"}`.
