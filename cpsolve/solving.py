@@ -22,7 +22,7 @@ from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
 from cpsolve.variant import MAKESPAN, Objective
 from cpsolve.words import listed
 
-BYTES_PER_BFS_STATE = 150
+BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
 TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
 # The budget of the BFS that checks a user's model unasked, in the cells of all its states.
 CROSS_CHECK_CELLS = 2_000_000
@@ -151,7 +151,8 @@ def _search_breadth_first(ledger: Ledger, settings: Settings, most: int | None =
         ledger.report("breadth-first search")
 
     kind, puzzle, sat = ledger.kind, ledger.puzzle, Sat(ledger, settings)
-    states = most or settings.memory_limit // BYTES_PER_BFS_STATE
+    each = BYTES_PER_BFS_STATE + BYTES_PER_BFS_PIECE * len(puzzle.names)
+    states = most or settings.memory_limit // each
     outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
     if outcome.status == "unsolvable":
         raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
