@@ -16,9 +16,8 @@ SHARE_OF_WHAT_IS_LEFT = 0.9  # A proven answer should still be printed before th
 def tidy(ledger: Ledger, settings: Settings, spent: float) -> Ledger:
     """The ledger with its plan as tidy as the limits allow. What it proves is never lost."""
     left = settings.time_limit - spent
-    if not (ledger.plan and ledger.kind.tidy and left > 0) or (
-        settings.answer_only and ledger.closed
-    ):
+    unseen = settings.answer_only and ledger.closed
+    if unseen or not (ledger.plan and ledger.kind.tidy and left > 0):
         return ledger
     # Any call of CP-SAT from here on is no part of the search.
     scratch = replace(ledger, on_entry=None)
