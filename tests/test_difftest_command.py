@@ -68,7 +68,11 @@ def test_a_weak_run_looks_weak():
 
 
 def test_a_limit_is_undecided_and_never_agreement():
-    slow = "    open('stuck', 'w').close()\n    while True: pass\n    return Encoding"
+    slow = """    import os
+    if not os.path.exists("stuck"):  # Only the first model, so the later checks agree.
+        os.mkdir("stuck")
+        while True: pass
+    return Encoding"""
     Path("slow.py").write_text(source("blocks_boolean").replace("    return Encoding", slow))
     summary = summary_of("hook.in", "--model", "slow.py", "--time-limit", LOADING_SECONDS)
     assert Path("stuck").exists()
