@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import oslex
 import psutil
@@ -32,24 +32,28 @@ def words(command: str) -> list[str]:
     return [_unquoted(word) for word in _WORD.findall(command)]
 
 
-def rewritten(command: str, change: Callable[[str, bool], str]) -> str:
-    """`change(word, is_first)` gives each word's replacement. Those that it keeps stay as typed."""
-
-    def replacement(match: re.Match[str]) -> str:
-        word = _unquoted(match[0])
-        changed = change(word, not command[: match.start()].strip())
-        return match[0] if changed == word else oslex.quote(changed)
-
-    return _WORD.sub(replacement, command)
-
-
 def runnable(command: str) -> str:
     """PowerShell and Git Bash accept `./a.exe`, but `cmd` would take `/a.exe` for an option."""
     if not WINDOWS:
         return command
-    return rewritten(
+    return _rewritten(
         command, lambda word, is_first: word.replace("/", os.sep) if is_first else word
     )
+
+
+def with_full_paths(command: str, keep: Sequence[str]) -> str:
+    """The command as it must read in another folder, where `./a.out` would not be found."""
+
+    def full(word: str, is_first: bool) -> str:
+        # `sh` looks for a bare first word in the PATH alone, and `cmd` in this folder too.
+        if is_first and WINDOWS:
+            word = shutil.which(word) or word
+        is_path = os.path.dirname(word) or word == "." or (not is_first and os.path.isfile(word))
+        if is_path and os.path.exists(word) and os.path.normpath(word) not in keep:
+            return os.path.join(os.getcwd(), word)
+        return word
+
+    return _rewritten(command, full)
 
 
 def with_stack(command: str, size: int) -> str:
@@ -76,6 +80,17 @@ def killer(exit_code: int) -> str | None:
         return EXCEPTIONS.get(exit_code, unnamed)
     number = -exit_code if exit_code < 0 else exit_code - 128  # A shell adds 128 to its child's.
     return signal.Signals(number).name if number in list(signal.Signals) else None
+
+
+def _rewritten(command: str, change: Callable[[str, bool], str]) -> str:
+    """`change(word, is_first)` gives each word's replacement. Those that it keeps stay as typed."""
+
+    def replacement(match: re.Match[str]) -> str:
+        word = _unquoted(match[0])
+        changed = change(word, not command[: match.start()].strip())
+        return match[0] if changed == word else oslex.quote(changed)
+
+    return _WORD.sub(replacement, command)
 
 
 def _unquoted(word: str) -> str:

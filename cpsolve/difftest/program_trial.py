@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -93,7 +92,7 @@ class ProgramTrial:
                 Path(folder, given.format.name + suffix) for suffix in (".in", ".out")
             )
             source.write_bytes(text)
-            command = _with_full_paths(self.command, keep=(source.name, target.name))
+            command = shell.with_full_paths(self.command, keep=(source.name, target.name))
             finished = limits(with_stack(command), cwd=Path(folder), watch=[target])
             if not target.is_file():
                 return finished, None
@@ -121,18 +120,3 @@ class ProgramTrial:
         refused = shell.did_not_start(self.command, finished.exit_code, finished.stderr)
         if (lines and refused) or (missing and _NO_FILE.search(errors)):
             raise InputError("--program", None, f"cannot be started: {lines[-1]}")
-
-
-def _with_full_paths(command: str, keep: Sequence[str]) -> str:
-    """The command as it must read in another folder, where `./a.out` would not be found."""
-
-    def full(word: str, is_first: bool) -> str:
-        # `sh` looks for a bare first word in the PATH alone, and `cmd` in this folder too.
-        if is_first and shell.WINDOWS:
-            word = shutil.which(word) or word
-        is_path = os.path.dirname(word) or word == "." or (not is_first and os.path.isfile(word))
-        if is_path and os.path.exists(word) and os.path.normpath(word) not in keep:
-            return os.path.join(os.getcwd(), word)
-        return word
-
-    return shell.rewritten(command, full)
