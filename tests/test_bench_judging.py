@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import oslex
 import pytest
@@ -169,3 +170,13 @@ def test_the_summary_sets_unproven_plans_side_by_side_and_names_stay_text():
     lines = list(summary([(instance, {"a": bounded(4, 7), "b": bounded(None, 9)})]))
     assert lines[2].split("  ", 1)[0] == r"\x1b[31m[bold]"
     assert lines[2].endswith("<=7 >=4 in 0.00 s, gap 75.0%  <=9 in 0.00 s, gap 125.0%")
+
+
+def test_an_edit_to_cpsolves_own_source_changes_its_fingerprint(monkeypatch):
+    def edited(path, read=Path.read_bytes):
+        return read(path) + b"# edited" * (path.name == "horizon.py")
+
+    before = our_solver(Settings()).fingerprint
+    assert our_solver(Settings()).fingerprint == before
+    monkeypatch.setattr(Path, "read_bytes", edited)
+    assert our_solver(Settings()).fingerprint != before

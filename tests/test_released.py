@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 import cpsolve
-from cpsolve.batch.results import open_results
 from cpsolve.cli import cli
 
 STORED = Path(__file__).parent / "released"
@@ -53,19 +52,16 @@ def test_stored_plans_are_replayed():
     assert done.stdout.startswith("case 1: legal, 6 steps")
 
 
-def test_a_results_file_opens_whole():
-    stored = records(Path("results.jsonl").read_text())
-    with open_results(Path("results.jsonl")) as results:
-        loaded = [(key, each.status, each.steps) for key, each in results.measurements.items()]
-    assert loaded == [(each["key"], each["status"], each["steps"]) for each in stored]
-
-
-def test_bench_resumes_from_results_whose_model_and_peer_are_unchanged():
-    before = Path("results.jsonl").read_bytes()
+def test_bench_keeps_every_stored_result_and_runs_only_the_changed_cpsolve_again():
+    before = Path("results.jsonl").read_text()
     words = ["--out", "results.jsonl", "--model", "walkers.py", "--peer", "silent=echo unknown"]
     done = run("bench", "suite/ghosts.in", *words)
-    assert (done.exit_code, done.stderr) == (0, "4 of 4 runs are already in results.jsonl\n")
-    assert Path("results.jsonl").read_bytes() == before
+    assert done.exit_code == 0
+    assert "2 of 4 runs are already in results.jsonl" in done.stderr
+    assert "keeps 6 results" in done.stderr
+    added = records(Path("results.jsonl").read_text().removeprefix(before))
+    assert [each["solver"] for each in added] == ["cpsolve", "cpsolve"]
+    assert [each["steps"] for each in added] == [6, None]
 
 
 def test_the_public_names_remain():

@@ -21,6 +21,7 @@ class Benchmark:
         runs = {run.key: run for row in self._grid for run in row}
         self.total = len(runs)
         self.waiting = [run for key, run in runs.items() if key not in results.measurements]
+        self.left_out = len(results.measurements.keys() - runs.keys())
 
     def measure_waiting(
         self, jobs: int, scheduler: str | None, on_done: Callable[[str, int], None]

@@ -13,9 +13,10 @@ from typing import Any
 
 import oslex
 
+import bfs_reference
 from cpsolve.batch.suite import STEM, Instance
-from cpsolve.engine import catalog
 from cpsolve.errors import InputError
+from cpsolve.models import FOLDER
 from cpsolve.puzzles import type_of
 from cpsolve.settings import Settings
 from cpsolve.variant import flags
@@ -76,14 +77,14 @@ class Solver:
 
 
 def our_solver(settings: Settings) -> Solver:
-    file = settings.model_file
-    # The built-in models count too, since in a clone people edit them in place.
-    code = (file.text if file else "".join(map(catalog.source, catalog.NAMES))).encode()
-    return Solver(
-        name=OUR_NAME,
-        settings=settings,
-        fingerprint=sha256(version("cpsolve").encode() + code).hexdigest(),
-    )
+    """cpsolve itself. Its fingerprint covers all its source, OR-Tools and the user's model."""
+    fingerprint = sha256(version("ortools").encode())
+    for folder in (Path(__file__).parents[1], Path(bfs_reference.__file__).parent, FOLDER):
+        for source in sorted(folder.rglob("*.py")):
+            fingerprint.update(source.read_bytes())
+    if settings.model_file:
+        fingerprint.update(settings.model_file.text.encode())
+    return Solver(name=OUR_NAME, settings=settings, fingerprint=fingerprint.hexdigest())
 
 
 def peer_solver(name: str, command: str, settings: Settings) -> Solver:

@@ -11,6 +11,7 @@ from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.errors import InputError
 from cpsolve.output import require_writable, write_whole
 from cpsolve.variant import Variant
+from cpsolve.words import count
 
 
 def _parse_peers(
@@ -124,6 +125,9 @@ def command(
         benchmark = Benchmark(instances, solvers, results)
         if earlier := benchmark.total - len(benchmark.waiting):
             note(f"{earlier} of {benchmark.total} runs are already in {out}")
+        if benchmark.left_out:
+            others = count(benchmark.left_out, "result")
+            note(f"{out} keeps {others} of other code, settings or instances, not shown here")
         with progress_line(benchmark.total) as update:
             update("", earlier)
             benchmark.measure_waiting(jobs, scheduler, update)
