@@ -13,7 +13,7 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-from bfs_reference.search import Cell, CheapestFirst, Group, Outcome, Plan, Search, Tally, solve
+from bfs_reference.search import Cell, CheapestFirst, Outcome, Plan, Search, Subset, Tally, solve
 
 State = tuple[int, ...]
 """Each agent's cell, numbered y * width + x because numbers hash faster than pairs."""
@@ -81,9 +81,9 @@ def solve_agents(
             for moved in map(iter, moves(tuple(c for c in chosen if c != DONE), closed)):
                 yield tuple(DONE if here == DONE else next(moved) for here in chosen)
 
-    def search_of(group: Group) -> Search[State]:
-        start = tuple(starts[agent][1] * width + starts[agent][0] for agent in group)
-        goal = tuple(goals[agent][1] * width + goals[agent][0] for agent in group)
+    def search_of(subset: Subset) -> Search[State]:
+        start = tuple(starts[agent][1] * width + starts[agent][0] for agent in subset)
+        goal = tuple(goals[agent][1] * width + goals[agent][0] for agent in subset)
         if not (no_following or leave_at_goal or sum_of_costs):
             return Search(start, moves, lambda state: state == goal, tally)
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
-from bfs_reference.search import Cell, Group, Outcome, Plan, Search, Tally, solve
+from bfs_reference.search import Cell, Outcome, Plan, Search, Subset, Tally, solve
 
 State = tuple[Cell, ...]
 """Each piece's displacement less the first piece's, since only relative positions matter."""
@@ -42,21 +42,21 @@ def solve_blocks(
             for axis in (0, 1)
         )
 
-    def apart(group: Group, state: State) -> bool:
-        placed = zip(group, state, strict=True)
+    def apart(subset: Subset, state: State) -> bool:
+        placed = zip(subset, state, strict=True)
         return not any(boxes_meet(*one, *other) for one, other in combinations(placed, 2))
 
-    def successors(group: Group, state: State) -> Iterator[State]:
-        placed = list(zip(group, state, strict=True))
+    def successors(subset: Subset, state: State) -> Iterator[State]:
+        placed = list(zip(subset, state, strict=True))
         for index, (a, (x, y)) in enumerate(placed):
             others = placed[:index] + placed[index + 1 :]
             for dx, dy in SLIDES:
                 if not any(overlap(a, b, x + dx - bx, y + dy - by) for b, (bx, by) in others):
                     yield relative(slid(state, index, dx, dy))
 
-    def search_of(group: Group) -> Search[State]:
-        start = ((0, 0),) * len(group)
-        return Search(start, partial(successors, group), partial(apart, group), tally)
+    def search_of(subset: Subset) -> Search[State]:
+        start = ((0, 0),) * len(subset)
+        return Search(start, partial(successors, subset), partial(apart, subset), tally)
 
     return solve(len(cells), search_of, true_displacements, tally)
 

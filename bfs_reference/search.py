@@ -1,7 +1,7 @@
-"""Breadth-first search, and the order in which groups of pieces or agents are searched.
+"""Breadth-first search, and the order in which subsets of pieces or agents are searched.
 
-Taking pieces or agents away never makes a puzzle harder. So a group's answer is a lower bound
-for the whole puzzle, and a group with no plan proves that the whole has none.
+Taking pieces or agents away never makes a puzzle harder. So a subset's answer is a lower bound
+for the whole puzzle, and a subset with no plan proves that the whole has none.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -11,15 +11,17 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 Cell = tuple[int, int]
 Plan = tuple[tuple[Cell, ...], ...]
-Group = tuple[int, ...]
+Subset = tuple[int, ...]
 State = TypeVar("State", bound=Hashable)
 
 
 class Outcome(NamedTuple):
+    """What a search found: a plan, a proof that there is none, or only a lower bound."""
+
     status: Literal["optimal", "unsolvable", "unknown"]
     plan: Plan | None
     lower_bound: int  # No plan is shorter or, where steps have prices, cheaper.
-    stuck: Group  # When unsolvable: pieces or agents that have no plan even by themselves.
+    stuck: Subset  # When unsolvable: pieces or agents that have no plan even by themselves.
     states: int  # How many were found, in all the searches together.
 
 
@@ -38,6 +40,7 @@ class Tally:
     lower_bound: int = 0
 
     def require_room(self, states: int) -> None:
+        """Raise `StateLimitError` if this many states would pass the limit."""
         self.poll()
         if self.state_limit is not None and states > self.state_limit:
             raise StateLimitError
@@ -47,6 +50,7 @@ class Tally:
         self.states += 1
 
     def prove(self, lower_bound: int) -> None:
+        """Record that no plan costs less than this."""
         if lower_bound > self.lower_bound:
             self.lower_bound = lower_bound
             if self.on_depth:
@@ -103,9 +107,10 @@ class Search(Generic[State]):
 
 
 class CheapestFirst(Search[State]):
-    """Entering a state has a positive price, and `depth` is what the states of `layer` cost.
+    """A uniform-cost search, in which entering a state has a positive price.
 
-    The price does not depend on where the step comes from, so the first way found is the cheapest.
+    `depth` is what the states of `layer` cost. The price does not depend on where a step comes
+    from, so the first way found to a state is the cheapest.
     """
 
     def __init__(
@@ -118,7 +123,7 @@ class CheapestFirst(Search[State]):
     ) -> None:
         super().__init__(start, successors, is_goal, tally)
         self.price = price
-        self.dearer: dict[int, list[State]] = {}
+        self.costlier: dict[int, list[State]] = {}
 
     def deepen(self) -> None:
         """Go on to the states that are the next cheapest."""
@@ -127,39 +132,41 @@ class CheapestFirst(Search[State]):
                 if successor not in self.parent:
                     self.tally.count_state()
                     self.parent[successor] = state
-                    self.dearer.setdefault(self.depth + self.price(successor), []).append(successor)
-        self.depth = min(self.dearer, default=self.depth)
+                    self.costlier.setdefault(self.depth + self.price(successor), []).append(
+                        successor
+                    )
+        self.depth = min(self.costlier, default=self.depth)
         self.tally.prove(self.depth)
-        layer = self.dearer.pop(self.depth, [])
+        layer = self.costlier.pop(self.depth, [])
         self.goal = next(filter(self.is_goal, layer), None)
         self.layer = layer if self.goal is None else []
 
 
 def solve(
     count: int,
-    search_of: Callable[[Group], Search[State]],
+    search_of: Callable[[Subset], Search[State]],
     plan_of: Callable[[list[State]], Plan],
     tally: Tally,
 ) -> Outcome:
-    """Search the groups of `count` pieces or agents, smallest first, and then all together.
+    """Search the subsets of `count` pieces or agents, smallest first, and then all together.
 
     On the unbounded plane the order is what makes every search end. One that went on for ever
-    would split its pieces into two distant groups, each already known to be solvable.
+    would split its pieces into two distant subsets, each already known to be solvable.
     """
     everyone = tuple(range(count))
-    smaller = (group for size in range(1, count) for group in combinations(everyone, size))
+    smaller = (subset for size in range(1, count) for subset in combinations(everyone, size))
     whole = None
     try:
         whole = search_of(everyone)
-        for group in smaller:
-            # There may be 2**count groups, so past the pairs the whole gets half of the effort.
-            while len(group) > 2 and whole.layer and 2 * len(whole.parent) < tally.states:
+        for subset in smaller:
+            # There may be 2**count subsets, so past the pairs the whole gets half of the effort.
+            while len(subset) > 2 and whole.layer and 2 * len(whole.parent) < tally.states:
                 whole.deepen()
             if whole.goal is not None:
                 break
-            if not search_of(group).finish():
-                return Outcome("unsolvable", None, tally.lower_bound, group, tally.states)
-            if not whole.layer and len(group) > 3:
+            if not search_of(subset).finish():
+                return Outcome("unsolvable", None, tally.lower_bound, subset, tally.states)
+            if not whole.layer and len(subset) > 3:
                 break  # Unsolvable, and not worth more work to name fewer culprits.
         if whole.finish():
             return Outcome("optimal", plan_of(whole.path()), whole.depth, (), tally.states)

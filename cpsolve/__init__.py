@@ -4,18 +4,21 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Not typing's, whose import takes a while. See `__getattr__`.
 if TYPE_CHECKING:
-    from cpsolve.errors import CpsolveError, DisagreementError, IllegalPlanError, InputError
-    from cpsolve.grid import Cell, Plan
-    from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush, check
-    from cpsolve.reading import parse, read
-    from cpsolve.result import Progress, Proof, Result, Status
-    from cpsolve.solving import solve
+    from cpsolve.api.checking import check
+    from cpsolve.api.reading import parse, read
+    from cpsolve.api.solving import solve
+    from cpsolve.core.claim import Status
+    from cpsolve.core.errors import CpsolveError, DisagreementError, IllegalPlanError, InputError
+    from cpsolve.core.grid import Cell, Plan
+    from cpsolve.core.result import Progress, Proof, Result
+    from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush
 else:
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that the command can catch Ctrl-C from its first moments."""
         if name in __all__:
-            for part in ("errors", "grid", "result", "puzzles", "reading", "solving"):
+            core = ("core.errors", "core.grid", "core.result")
+            for part in (*core, "puzzles", "api.reading", "api.checking", "api.solving"):
                 if hasattr(module := import_module(f"cpsolve.{part}"), name):
                     return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'cpsolve' has no attribute {name!r}")

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from PIL import Image, ImageChops, ImageColor
 
+from cpsolve.core.claim import Status
+from cpsolve.core.result import Proof, Result
 from cpsolve.puzzles import Agents, Blocks
 from cpsolve.render.style import FILLS
-from cpsolve.result import Proof, Result, Status
 
 
 def optimal(plan):

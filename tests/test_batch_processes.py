@@ -5,15 +5,16 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import psutil
 import pytest
 from shells import ENDLESS, eventually, is_gone, needs_unix, python, sleeping
 
-from cpsolve.batch.process import Ending, run
-from cpsolve.batch.workers import run_all
-from cpsolve.errors import InputError
+from cpsolve.core.errors import InputError
+from cpsolve.runtime.process import Ending, run
+from cpsolve.runtime.workers import run_all
 
 LIMITS = {"time_limit": 30, "output_limit": 100_000}
 SLEEPER = (
@@ -72,13 +73,18 @@ def test_the_callers_memory_does_not_count():
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_endless_items_are_taken_as_needed_and_keep_their_index(jobs):
+def test_endless_items_are_taken_as_needed_and_come_back_in_order(jobs):
     before = psutil.Process().children()
     with closing(run_all(str, itertools.count(10), jobs=jobs)) as results:
-        some = dict(itertools.islice(results, 20))
-    assert len(some) == 20
-    assert all(text == str(index + 10) for index, text in some.items())
+        some = list(itertools.islice(results, 20))
+    assert some == [(number, str(number)) for number in range(10, 30)]
     assert psutil.Process().children() == before
+
+
+@pytest.mark.parametrize(("in_order", "first"), [(True, 2), (False, 0)])
+def test_a_quick_item_overtakes_a_slow_one_only_if_it_may(in_order, first):
+    with closing(run_all(time.sleep, [2, 0], jobs=2, in_order=in_order)) as results:
+        assert next(results) == (first, None)
 
 
 def test_a_workers_error_is_raised_in_the_caller():
@@ -89,7 +95,7 @@ def test_a_workers_error_is_raised_in_the_caller():
 def test_a_dead_workers_item_goes_to_another(tmp_path):
     marker = str(tmp_path / "died")
     die_once = f"import os\ntry: os.mkdir({marker!r})\nexcept OSError: pass\nelse: os._exit(1)"
-    assert dict(run_all(exec, [die_once] * 3, jobs=2)) == {0: None, 1: None, 2: None}
+    assert list(run_all(exec, [die_once] * 3, jobs=2)) == [(die_once, None)] * 3
     assert (tmp_path / "died").exists()
 
 
@@ -104,7 +110,7 @@ def test_a_stopped_caller_leaves_no_process_and_no_traceback(jobs, stop, tmp_pat
     hang = python(f"{SLEEPER}); open(str(p.pid), 'w'); p.wait()")
     script = f"""
 import contextlib, functools, signal
-from cpsolve.batch import process, workers
+from cpsolve.runtime import process, workers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 hang = functools.partial(process.run, time_limit=100, output_limit=100)
 with contextlib.suppress(KeyboardInterrupt):

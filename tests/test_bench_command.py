@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 from shells import eventually, needs_unix, python
 
-from cpsolve.batch.results import open_results
+from cpsolve.bench.results import open_results
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 
@@ -48,7 +48,7 @@ def test_every_solver_is_recorded_and_a_wrong_answer_is_flagged(out):
     done = bench("--jobs", "2", "--peer", f"two={two} {{input}}", *BFS)
     assert done.exit_code == 1
     assert done.stdout.count("WRONG") == 1
-    assert "WRONG a.in: two: says 2, but the known answer is 1" in done.stdout
+    assert "WRONG a.in: two: says optimal, 2 steps, but the known answer is 1" in done.stdout
     found = sorted((r["file"][0], r["solver"], r["steps"], r["version"]) for r in records(out))
     assert found == [
         ("a", "cpsolve", 1, 1),
@@ -157,7 +157,7 @@ def test_the_plot_names_each_solver_with_its_count(tmp_path):
 
 def test_an_unreachable_scheduler_gets_one_message(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("cpsolve.batch.cluster.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("cpsolve.runtime.cluster.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         done = bench("--scheduler", f"tcp://127.0.0.1:{closed.getsockname()[1]}")

@@ -8,16 +8,17 @@ import oslex
 import pytest
 from shells import copying, printing, python, sleeping
 
-from cpsolve.batch import run
-from cpsolve.batch.measurement import Measurement, RunStatus
-from cpsolve.batch.run import Run, measure
-from cpsolve.batch.solvers import our_solver, peer_solver
-from cpsolve.batch.suite import Instance
-from cpsolve.batch.summary import faults, proof_times, summary
-from cpsolve.errors import InputError
+from cpsolve.bench import run
+from cpsolve.bench.measurement import Measurement
+from cpsolve.bench.run import Run, measure
+from cpsolve.bench.solvers import our_solver, peer_solver
+from cpsolve.bench.suite import Instance
+from cpsolve.bench.summary import faults, proof_times, summary
+from cpsolve.core.claim import ERROR, ILLEGAL, Status
+from cpsolve.core.errors import InputError
+from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import Agents
-from cpsolve.python_file import PythonFile
-from cpsolve.settings import Settings
+from cpsolve.runtime.python_file import PythonFile
 
 WALK = Instance(
     name="walk",
@@ -133,15 +134,15 @@ def test_the_key_follows_all_that_a_run_depends_on(tmp_path):
 
 
 def proved(steps, **more):
-    return Measurement(status=RunStatus.OPTIMAL, steps=steps, lower_bound=steps, **more)
+    return Measurement(status=Status.OPTIMAL, steps=steps, lower_bound=steps, **more)
 
 
 def bounded(lower_bound, steps, **more):
-    status = RunStatus.UNKNOWN if steps is None else RunStatus.FEASIBLE
+    status = Status.UNKNOWN if steps is None else Status.FEASIBLE
     return Measurement(status=status, steps=steps, lower_bound=lower_bound, **more)
 
 
-UNSOLVABLE = Measurement(status=RunStatus.UNSOLVABLE)
+UNSOLVABLE = Measurement(status=Status.UNSOLVABLE)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ UNSOLVABLE = Measurement(status=RunStatus.UNSOLVABLE)
         (None, [proved(5, replayed=True), proved(6, replayed=True)], "b"),
         (None, [UNSOLVABLE, bounded(None, 8, replayed=True)], "a"),
         (None, [bounded(9, 8, replayed=True)], "a"),
-        (None, [Measurement(status=RunStatus.ILLEGAL), Measurement(status=RunStatus.ERROR)], "a"),
+        (None, [Measurement(status=ILLEGAL), Measurement(status=ERROR)], "a"),
     ],
 )
 def test_answers_that_cannot_be_right_are_flagged(optimum, measurements, blamed):

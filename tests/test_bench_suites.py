@@ -5,8 +5,8 @@ import re
 import pytest
 
 import cpsolve
-from cpsolve.batch.suite import read_suite
-from cpsolve.errors import InputError
+from cpsolve.bench.suite import read_suite
+from cpsolve.core.errors import InputError
 
 MAP = "type octile\nheight 2\nwidth 4\nmap\n....\n@.@@\n"
 SCENARIO = "version 1\n0\tt.map\t4\t2\t0\t0\t3\t0\t3\n0\tt.map\t4\t2\t3\t0\t0\t0\t3\n"

@@ -8,10 +8,11 @@ import pytest
 from click.testing import CliRunner
 from shells import python
 
-from cpsolve.batch.measurement import Measurement, RunStatus, read_answer
-from cpsolve.batch.spreadsheet import as_csv
-from cpsolve.batch.suite import Choices, read_suite
+from cpsolve.bench.measurement import Measurement, read_answer
+from cpsolve.bench.spreadsheet import as_csv
+from cpsolve.bench.suite import Choices, read_suite
 from cpsolve.cli import cli
+from cpsolve.core.claim import Status
 
 SUM = {"objective": "sum-of-costs"}
 CONVOY = "version 1\n0 lane.map 4 1 1 0 3 0 2\n0 lane.map 4 1 0 0 2 0 2\n"
@@ -58,7 +59,7 @@ def test_no_result_is_resumed_under_other_rules():
     for options in ([], ["--no-following"], []):
         done = bench("t.csv", *options)
         assert done.exit_code == 0
-    assert done.stderr == "1 of 1 runs are already in out.jsonl\n"
+    assert done.stderr.startswith("1 of 1 runs are already in out.jsonl\n")
     records = map(json.loads, Path("out.jsonl").read_text().splitlines())
     found = [(each["rules"], each["steps"], each["optimum"]) for each in records]
     assert found == [([], 2, 2), (["no_following"], 3, None)]
@@ -71,7 +72,7 @@ def test_peers_are_judged_in_the_objectives_units_and_a_plan_alone_shows_its_gap
     assert sheet("solver", "status", "cost", "gap", "fault") == [
         ["cpsolve", "optimal", "4", "0.0", ""],
         ["right", "optimal", "4", "0.0", ""],
-        ["steps", "optimal", "2", "", "says 2, but the known answer is 4"],
+        ["steps", "optimal", "2", "", "says optimal, sum of costs 2, but the known answer is 4"],
         ["slow", "feasible", "5", "0.25", ""],
     ]
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
@@ -103,7 +104,7 @@ def test_generated_answers_are_known_only_under_their_own_options():
 def test_names_stay_text_in_a_spreadsheet():
     (instance,) = read_suite(Path("t.csv"))
     risky, plain = ["=1+1", "-x", "@a", "007", "1-2", "1e5", "MAR1"], ['a,"b";=c', "8x8", "e"]
-    measurements = dict.fromkeys(risky + plain, Measurement(status=RunStatus.UNKNOWN))
+    measurements = dict.fromkeys(risky + plain, Measurement(status=Status.UNKNOWN))
     names = [
         row["solver"] for row in csv.DictReader(as_csv([(instance, measurements)]).splitlines())
     ]

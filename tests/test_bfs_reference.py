@@ -11,8 +11,8 @@ import pytest
 
 import bfs_reference
 from bfs_reference import solve_agents, solve_blocks
-from cpsolve.errors import IllegalPlanError
-from cpsolve.puzzles import Agents, Blocks, check
+from cpsolve import Agents, Blocks, check
+from cpsolve.core.errors import IllegalPlanError
 
 
 def letters(picture):

@@ -6,10 +6,9 @@ import pytest
 
 import cpsolve
 from cpsolve import Agents
-from cpsolve.pruning import NoPlanError
-from cpsolve.puzzles.agents.pruning import AgentPruning
-from cpsolve.puzzles.agents.puzzle import floor_of
-from cpsolve.puzzles.agents.reference import search
+from cpsolve.engine.pruning import NoPlanError
+from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+from cpsolve.puzzles.agents.puzzle import floor_of, reference_search
 
 
 def packed(rows, gaps):
@@ -44,10 +43,10 @@ def test_the_search_agrees_with_the_reference(no_following, leave_at_goal):
         puzzle = Agents(rows, *cells, no_following=no_following, leave_at_goal=leave_at_goal)
         pruning = AgentPruning(puzzle, 1 << 30)
         pruning.strengthen(1)
-        verdicts.add(solvable := search(puzzle, 10**5).status == "optimal")
+        verdicts.add(solvable := reference_search(puzzle, 10**5).status == "optimal")
         assert solvable == (not pruning.stuck)
         if not solvable:
-            assert search(puzzle.subset(pruning.stuck), 10**5).status == "unsolvable"
+            assert reference_search(puzzle.subset(pruning.stuck), 10**5).status == "unsolvable"
             with pytest.raises(NoPlanError):
                 pruning.strengthen(count)
     assert verdicts == {False, True}

@@ -11,15 +11,15 @@ from drawn import by_bfs
 from shells import ENDLESS, LOADING_SECONDS, WINDOWS, is_gone, printing, python
 
 import cpsolve
-from cpsolve import reading
+from cpsolve.api import reading
 from cpsolve.cli import cli
-from cpsolve.difftest import guarantees
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.difftest.reference import broken_guarantees
 from cpsolve.engine.catalog import source
 from cpsolve.puzzles import FORMATS
-from cpsolve.python_file import PythonFile
+from cpsolve.runtime.python_file import PythonFile
 
 CONTESTANTS = Path(__file__).parent / "contestants"
 PASSING = "7 4 2\n#######\n# abBA#\n## ####\n#######\n0 0 0\n"
@@ -104,7 +104,7 @@ def test_a_usual_mistake_is_shrunk_saved_and_reproduced(
     failure = summary_of(kind, "--program", program, "--seed", 1, "--size", 6)["failure"]
     assert failure["kind"] == "wrong-answer"
     document = reading.load(failure["file"])
-    assert guarantees.broken(document) == []
+    assert broken_guarantees(document) == []
     assert len(document.puzzles) == cases
     for puzzle in document.puzzles:
         cells = (

@@ -12,16 +12,16 @@ from click.testing import CliRunner
 from shells import needs_unix, python
 
 import cpsolve
-from cpsolve import reading
+from cpsolve.api import reading
 from cpsolve.cli import cli
-from cpsolve.difftest import guarantees
 from cpsolve.difftest.campaign import orders
 from cpsolve.difftest.constructed import Constructed, extremes, whole_set
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.program_trial import ProgramTrial
+from cpsolve.difftest.reference import broken_guarantees
 from cpsolve.difftest.verdict import Verdict, VerdictKind
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
 
 CONTESTANTS = Path(__file__).parent / "contestants"
@@ -61,7 +61,7 @@ def test_a_halloween_set_keeps_its_bytes_and_the_guarantees():
 def test_a_bronze_set_keeps_its_bytes_and_the_guarantees():
     assert run("gen", "unlock", "--test-set", "--yes-no", "--seed", 1, "--out", "s").exit_code == 0
     files = sorted(Path("s").glob("*.in"))
-    assert [line for file in files for line in guarantees.broken(reading.load(file))] == []
+    assert [line for file in files for line in broken_guarantees(reading.load(file))] == []
     assert {file.with_suffix(".out").read_text() for file in files} == {"0\n", "1\n"}
     text = "".join(file.read_text() for file in files)
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "d1c5f50c57b10475"
@@ -76,7 +76,7 @@ def test_the_longest_answer_passes_a_byte():
 def test_dense_mazes_have_the_most_cells_that_the_guarantees_allow(seed):
     contest = FORMATS["halloween"].contest
     puzzle = contest.extremes["most-states"](Random(seed))
-    assert (contest.cells(puzzle), list(contest.breaches(puzzle))) == (111, [])
+    assert (contest.cells(puzzle), list(contest.violations(puzzle))) == (111, [])
 
 
 @pytest.mark.parametrize("kind", ["halloween", "unlock"])

@@ -11,17 +11,16 @@ from click.testing import CliRunner
 from drawn import by_bfs
 
 import cpsolve
-from cpsolve import generating, maps, reading
+from cpsolve.api import reading
 from cpsolve.cli import cli
-from cpsolve.difftest import guarantees
-from cpsolve.difftest.reference import truth
-from cpsolve.grid import is_connected
-from cpsolve.puzzle_type import Recipe
-from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.guarantees import breaches, has_room_to_pass
+from cpsolve.core.grid import is_connected
+from cpsolve.difftest.reference import broken_guarantees, truth
+from cpsolve.formats.format import Recipe
+from cpsolve.puzzles import FORMATS, generating, maps
+from cpsolve.puzzles.agents.generate.guarantees import has_room_to_pass, violations
 from cpsolve.puzzles.agents.puzzle import floor_of, rows_of
 from cpsolve.puzzles.blocks import pieces
-from cpsolve.puzzles.blocks.reference import search
+from cpsolve.puzzles.blocks.puzzle import reference_search
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +38,7 @@ def gen(*words):
 
 def broken(text):
     Path("x.in").write_text(text)
-    return guarantees.broken(reading.load("x.in"))
+    return broken_guarantees(reading.load("x.in"))
 
 
 def test_a_seed_gives_the_same_bytes_in_any_process_and_no_solver_is_imported():
@@ -79,7 +78,7 @@ def test_halloween_inputs_keep_the_guarantees_and_reach_the_largest_size():
 def test_unlock_inputs_keep_the_guarantees_and_are_of_every_kind():
     texts = [gen("unlock", "--seed", seed).stdout for seed in range(50)]
     assert not any(map(broken, texts))
-    outcomes = [search(cpsolve.parse(text)[0], 1500) for text in texts]
+    outcomes = [reference_search(cpsolve.parse(text)[0], 1500) for text in texts]
     assert any(outcome.plan and outcome.lower_bound == 0 for outcome in outcomes)
     assert any(outcome.status == "unsolvable" for outcome in outcomes)
     assert sum(outcome.lower_bound > 3 for outcome in outcomes) > 25
@@ -98,7 +97,7 @@ def test_wedged_pieces_are_locked_though_no_pair_is():
 def test_wild_maps_have_rings_open_areas_and_no_solution():
     recipe = Recipe(wild=True, small=True)
     cases = [FORMATS["halloween"].generator.generate(recipe, Random(seed)) for seed in range(60)]
-    causes = " ".join(cause for case in cases for _, cause in breaches(case))
+    causes = " ".join(cause for case in cases for _, cause in violations(case))
     assert "2x2" in causes
     assert "the wall at" in causes
     assert -1 in map(quick_answer, cases)

@@ -10,11 +10,11 @@ from cpsolve.difftest.examine import shrink
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import catalog
 from cpsolve.engine.catalog import source
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.pruning import AgentPruning
+from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
 from cpsolve.puzzles.blocks.pruning import BlockPruning
-from cpsolve.python_file import PythonFile
+from cpsolve.runtime.python_file import PythonFile
 
 # The mutants of the model of the sum of costs are in test_sum_of_costs.py.
 NAMES = [name for name in catalog.NAMES if name != "agents_sum_of_costs"]

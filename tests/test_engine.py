@@ -9,13 +9,13 @@ from drawn import agents, blocks, by_bfs, random_agents, random_blocks
 import bfs_reference
 from cpsolve import Blocks, DisagreementError, solve
 from cpsolve.engine.probe import probe
+from cpsolve.engine.pruning import NoPlanError
 from cpsolve.engine.sat import Sat
-from cpsolve.ledger import Ledger
-from cpsolve.pruning import NoPlanError
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import type_of
-from cpsolve.puzzles.agents import joint
-from cpsolve.puzzles.agents.subgroup import Subgroup
-from cpsolve.settings import Settings
+from cpsolve.puzzles.agents.bounds import joint
+from cpsolve.puzzles.agents.bounds.subset import JointSubset
 
 RANDOM = [
     *(random_agents(seed, count=2 + seed % 3) for seed in range(15)),
@@ -116,8 +116,8 @@ def test_a_long_shuttle_falls_back_on_joint_search():
 
 @pytest.mark.parametrize("rule", [None, "no_following", "leave_at_goal"])
 def test_a_beam_finds_only_plans_that_exist_and_its_candidates_hold_one(rule, monkeypatch):
-    found, beam = [], Subgroup.beam_search
-    monkeypatch.setattr(Subgroup, "beam_search", lambda *a: found.append(beam(*a)) or found[-1])
+    found, beam = [], JointSubset.beam_search
+    monkeypatch.setattr(JointSubset, "beam_search", lambda *a: found.append(beam(*a)) or found[-1])
     shuttle = agents("#.########.# ...abcCBA...")
     for drawn in [shuttle, *(random_agents(seed, 5, 3) for seed in range(60))]:
         puzzle = replace(drawn, **({rule: True} if rule else {}))
@@ -126,7 +126,7 @@ def test_a_beam_finds_only_plans_that_exist_and_its_candidates_hold_one(rule, mo
         pruning = pruned(puzzle, 2)
         pruning.strengthen(3)
         assert (pruning.exact, pruning.bound.value) == (True, answer)
-        sat = Sat(Ledger(type_of(puzzle), puzzle), Settings())
+        sat = Sat(SearchState(type_of(puzzle), puzzle), Settings())
         assert sat.attempt(puzzle, pruning.candidates(answer), "").plan
     assert found.count(True) > 10
     assert found[0] is (rule == "leave_at_goal")  # Else the shuttle takes longer than any pair.

@@ -14,11 +14,11 @@ from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.reference import truth
 from cpsolve.difftest.verdict import Verdict, VerdictKind
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS, own
-from cpsolve.python_file import PythonFile
 from cpsolve.render import render
 from cpsolve.render.text import show
+from cpsolve.runtime.python_file import PythonFile
 
 TILES = own.load(PythonFile.read(Path(__file__).parents[1] / "docs/examples/tiles.py"))
 GENERATED = [format for format in (*FORMATS.values(), *TILES.formats) if format.generator]
@@ -26,7 +26,7 @@ GENERATED = [format for format in (*FORMATS.values(), *TILES.formats) if format.
 
 @pytest.fixture(scope="module", params=GENERATED, ids=lambda format: format.name)
 def cases(request):
-    recipe = Recipe(wild=True, small=True, judged=True)
+    recipe = Recipe(wild=True, small=True, prefer_quick_bfs=True)
     puzzles = (request.param.generator.generate(recipe, Random(seed)) for seed in range(8))
     return [Input(request.param, (puzzle,)).reread() for puzzle in puzzles]
 

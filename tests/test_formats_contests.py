@@ -3,8 +3,8 @@
 import pytest
 
 import cpsolve
-from cpsolve import reading
-from cpsolve.errors import InputError
+from cpsolve.api import reading
+from cpsolve.core.errors import InputError
 from cpsolve.puzzles import Agents, Blocks
 from cpsolve.puzzles.agents.formats import halloween
 from cpsolve.puzzles.blocks.formats import picture

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import cpsolve
-from cpsolve import reading
-from cpsolve.errors import InputError
+from cpsolve.api import reading
+from cpsolve.core.errors import InputError
 from cpsolve.puzzles import Agents
 
 MAP = "type octile\nheight 3\nwidth 4\nmap\n.G@S\n..TW\n..O.\n"

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from cpsolve.errors import InputError
+from cpsolve.core.claim import Status
+from cpsolve.core.errors import InputError
+from cpsolve.core.result import Proof, Result
 from cpsolve.formats import plans
-from cpsolve.formats.plans import Claim
-from cpsolve.result import Proof, Result, Status
+from cpsolve.formats.plans import Entry
 
 PLAN = (((0, 0), (2, 1)), ((1, 0), (2, -1)))
 STEPS = "0:(0,0),(2,1),\n1:(1,0),(2,-1),\n"
@@ -36,12 +37,12 @@ def test_our_own_results_are_read_back(read):
         Result(status=Status.UNKNOWN, plan=None, **rest),
     ]
     text = "\n\n".join(json.dumps(result.to_json()) for result in results)
-    assert read(text) == [Claim(PLAN, 1, "optimal", 1), Claim(None, None, "unknown", 3)]
+    assert read(text) == [Entry(plan=PLAN, steps=1, status="optimal", line=1), Entry(line=3)]
 
 
 def test_json_may_be_pretty_printed_in_an_array_with_keys_of_its_own(read):
     text = json.dumps([{"status": "unsolvable"}, {"plan": PLAN, "by": "me"}], indent=1)
-    assert read("\n" + text) == [Claim(None, None, "unsolvable", 3), Claim(PLAN, None, None, 6)]
+    assert read("\n" + text) == [Entry(status="unsolvable", line=3), Entry(plan=PLAN, line=6)]
 
 
 def test_the_visualizer_format_has_no_spaces_and_a_last_comma():
@@ -64,7 +65,7 @@ def test_other_solvers_steps_are_read(read, text):
 def test_paths_give_the_row_first_and_a_short_one_waits_at_its_end(read):
     text = "Agent 0: (0,1)->(0,2)->(1,2)->\nAgent 1:(5, 4) -> (5, 3)\n"
     plan = (((1, 0), (4, 5)), ((2, 0), (3, 5)), ((2, 1), (3, 5)))
-    assert read(text * 2) == [Claim(plan, None, None, 1), Claim(plan, None, None, 3)]
+    assert read(text * 2) == [Entry(plan=plan, line=1), Entry(plan=plan, line=3)]
 
 
 def test_a_schedule_may_give_a_wait_by_its_ends(read):
@@ -100,9 +101,9 @@ def test_a_schedule_is_matched_to_the_agents_by_name(read, written, names, outco
 
 def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
     assert read(STEPS + "solved=0\nsolution=\n" + STEPS) == [
-        Claim(PLAN, None, None, 1),
-        Claim(None, None, "unknown", 3),
-        Claim(PLAN, None, None, 5),
+        Entry(plan=PLAN, line=1),
+        Entry(line=3),
+        Entry(plan=PLAN, line=5),
     ]
 
 

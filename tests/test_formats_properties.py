@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cpsolve
-from cpsolve.errors import InputError
+from cpsolve.core.errors import InputError
 from cpsolve.formats import plans
 from cpsolve.puzzles import FORMATS, Agents, Blocks
 from cpsolve.puzzles.agents.formats import halloween, movingai

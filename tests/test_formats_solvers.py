@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from shells import python
 
 import cpsolve
-from cpsolve import reading
+from cpsolve.api import reading
 from cpsolve.cli import check, diff
-from cpsolve.errors import InputError
+from cpsolve.core.errors import InputError
 from cpsolve.puzzles import Agents
 
 # Wider than high and with no symmetry, so that a mix-up of the axes shows.

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 import cpsolve
-from cpsolve import reading
-from cpsolve.errors import InputError
+from cpsolve.api import reading
+from cpsolve.core.errors import InputError
 from cpsolve.formats import limits
 from cpsolve.formats.text import read_lines
 from cpsolve.puzzles import FORMATS

@@ -5,20 +5,17 @@ from drawn import agents, blocks, by_bfs, open_field, random_agents
 
 from cpsolve import Agents, solve
 from cpsolve.engine.probe import distance_bound
-from cpsolve.engine.sat import Sat
-from cpsolve.ledger import Ledger
-from cpsolve.puzzles.agents import AGENTS, fields, groups
-from cpsolve.puzzles.agents.groups import routers, traffic
-from cpsolve.puzzles.agents.groups.layout import Layout
-from cpsolve.puzzles.agents.groups.repair import repair_conflict
-from cpsolve.puzzles.agents.pruning import AgentPruning
-from cpsolve.settings import Settings
+from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+from cpsolve.puzzles.agents.makespan import negotiation, routers, search
+from cpsolve.puzzles.agents.makespan.layout import Layout
+from cpsolve.puzzles.agents.paths import fields
 
 
 @pytest.fixture(params=["sweep", "seek"])
 def either_router(request, monkeypatch):
     if request.param == "seek":
-        monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
+        monkeypatch.setattr(negotiation, "MOST_SWEPT_SPOTS", 0)
         for module in (fields, routers):
             monkeypatch.setattr(module, "MARGIN", 2)
 
@@ -32,13 +29,13 @@ def beside_a_crowd(small):
 
 
 def placed(puzzle, paths):
+    """The agents on these paths, whatever they cost."""
     pruning = AgentPruning(puzzle, 1 << 30)
     pruning.strengthen(1)
-    state = traffic.Traffic(Layout(pruning), len(paths[0]) - 1, 1 << 30)
-    state.place(range(len(paths)))
+    negotiated = negotiation.NegotiatedPaths(Layout(pruning), len(paths[0]) - 1, 1 << 30)
     for agent, path in enumerate(paths):
-        state.reroute(agent, path)
-    return state
+        negotiated.paths[agent] = pruning.graph.spots[pruning.graph.numbers(path)]
+    return negotiated
 
 
 @pytest.mark.usefixtures("either_router")
@@ -77,11 +74,11 @@ def test_a_walled_off_pair_is_searched_jointly_however_large_the_rest_of_the_map
     assert result.reason == "agents 0 and 1 cannot get past each other to their goals"
 
 
-def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_restricted_failure_raised(monkeypatch):
-    monkeypatch.setattr(groups._Groups, "_prove", lambda *_, **__: False)
+def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_stall_has_raised(monkeypatch):
+    monkeypatch.setattr(search.MakespanSearch, "_prove", lambda *_, **__: False)
 
     def enough(progress):
-        if progress.best_steps == 6 and progress.activity.startswith("CP-SAT"):
+        if progress.best_steps == 6:
             raise MemoryError
 
     result = solve(agents("aB.Ab #.###"), backend="groups", on_progress=enough)
@@ -94,23 +91,6 @@ def test_conflicts_are_shared_cells_and_swaps_but_not_following():
     paths = [[(0, 0), (1, 0)], [(1, 0), (0, 0)], [(3, 0), (4, 0)], [(4, 0), (5, 0)]]
     state = placed(puzzle, [*paths, [(6, 0), (7, 0)], [(8, 0), (7, 0)]])
     assert state.conflicted() == [0, 1, 4, 5]
-
-
-def test_a_repair_does_not_swap_with_a_fixed_agent(monkeypatch):
-    monkeypatch.setattr("cpsolve.puzzles.agents.groups.repair.WIDTHS", [(2, 5, 2)])
-    puzzle = agents("ab# .c#", "ba# c.#")
-    a, b = [(0, 0), (1, 0), (1, 0), (1, 0)], [(1, 0), (0, 0), (0, 0), (0, 0)]
-    sat = Sat(Ledger(AGENTS, puzzle), Settings())
-    state = placed(puzzle, [a, b, [(1, 1), (0, 1), (1, 1), (0, 1)]])
-    assert not repair_conflict(state, sat, 0)
-    assert sat.ledger.solver_calls == 1
-
-
-def test_a_repair_removes_a_conflict():
-    puzzle = agents("ab ..", "ba ..")
-    state = placed(puzzle, [[(0, 0), *[(1, 0)] * 3], [(1, 0), *[(0, 0)] * 3]])
-    assert repair_conflict(state, Sat(Ledger(AGENTS, puzzle), Settings()), 0)
-    assert state.conflicted() == []
 
 
 def test_groups_is_not_for_blocks():

@@ -4,11 +4,12 @@ import pytest
 from drawn import agents, random_agents
 
 from cpsolve import Agents, solve
-from cpsolve.grid import distances, neighbours
-from cpsolve.puzzles.agents import fields, pruning
-from cpsolve.puzzles.agents.graph import Graph
-from cpsolve.puzzles.agents.groups import traffic
-from cpsolve.puzzles.agents.pruning import AgentPruning
+from cpsolve.core.grid import distances, neighbours
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+from cpsolve.puzzles.agents.makespan import negotiation
+from cpsolve.puzzles.agents.paths import fields
+from cpsolve.puzzles.agents.paths.graph import Graph
 from cpsolve.puzzles.agents.puzzle import floor_of
 
 
@@ -47,16 +48,16 @@ def test_many_agents_need_few_whole_tables_of_distances(monkeypatch):
 
 
 def test_a_goal_that_is_cut_off_is_named(monkeypatch):
-    monkeypatch.setattr(pruning, "MOST_TABULATED_CELLS", 0)
+    monkeypatch.setattr(params, "MOST_TABULATED_CELLS", 0)
     assert solve(agents("aA#b#B")).reason == "agent b cannot reach its goal"
 
 
 def test_the_router_goes_through_a_filled_doorway_rather_than_wait_until_the_horizon(monkeypatch):
-    monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", 0)
+    monkeypatch.setattr(negotiation, "MOST_SWEPT_SPOTS", 0)
     room = " .........#......" * 6
     puzzle = agents(f"a........#...... {room} .........B.....A ........b#...... {room}")
     own = AgentPruning(puzzle, 1 << 30)
     own.strengthen(1)
-    paths = traffic.Traffic(traffic.Layout(own), 200, 1 << 30)
+    paths = negotiation.NegotiatedPaths(negotiation.Layout(own), 200, 1 << 30)
     paths.place([1, 0])
     assert (paths.conflicted(), paths.plan()[40]) == ([0, 1], puzzle.goals)

@@ -14,11 +14,11 @@ from drawn import agents, open_field
 from shells import needs_unix
 
 from cpsolve import Agents, DisagreementError, solve
-from cpsolve.batch.process import run
+from cpsolve.core.limits import Limits, checkpoint, run_within
 from cpsolve.engine.catalog import source
-from cpsolve.limits import Limits, checkpoint, run_within
-from cpsolve.output import write_whole
 from cpsolve.puzzles.agents.formats import halloween
+from cpsolve.runtime.output import write_whole
+from cpsolve.runtime.process import run
 
 SHUTTLE = agents("#.################.# .......abcCBA.......")
 EASY = "3 1 1\na.A\n"

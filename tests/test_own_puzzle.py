@@ -15,7 +15,7 @@ from drawn import agents, blocks, open_field
 from shells import needs_unix
 
 import cpsolve
-from cpsolve import solving
+from cpsolve.api import solving
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 from cpsolve.render.text import show

@@ -27,10 +27,10 @@ def frames(*cases, title="t"):
 
 
 def test_only_a_proven_optimum_is_called_optimal():
-    assert verdict(WALKED) == ("Optimal: 3 steps", "No plan is shorter: proved by CP-SAT.")
+    assert verdict(WALKED) == ("Optimal, 3 steps", "No plan is shorter: proved by CP-SAT.")
     assert verdict(FEASIBLE) == (
-        "Feasible: 3 steps, not proved shortest",
-        "Lower bound 2, proved by distances alone.",
+        "Not proven shortest, between 2 and 3",
+        "The lower bound is proved by distances alone.",
     )
 
 

@@ -12,7 +12,7 @@ from drawn import by_bfs
 import bfs_reference
 from cpsolve import IllegalPlanError, InputError, Rush, check, parse, solve
 from cpsolve.cli import cli
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.rush import pruning
 from cpsolve.puzzles.rush.generate import _draw
 

@@ -1,7 +1,6 @@
 """`cpsolve solve` shares an input's cases with child processes, and nothing shows but the time."""
 
 import json
-from contextlib import closing
 
 import psutil
 import pytest
@@ -10,42 +9,38 @@ from drawn import agents
 from shells import eventually
 
 from cpsolve import DisagreementError, solve
-from cpsolve.batch import side_by_side
-from cpsolve.batch.side_by_side import SideBySide
-from cpsolve.child import Child, Message
+from cpsolve.api.side_by_side import side_by_side
 from cpsolve.cli import cli
+from cpsolve.engine.settings import Settings
 from cpsolve.puzzles.agents.formats import halloween
-from cpsolve.settings import Settings
+from cpsolve.runtime.child import Child
+from cpsolve.runtime.pool import Task
 
 PUZZLES = list(map(agents, ["aB.Ab #.###", "aBAb", "abc..CBA #.##.###", "aC.b .... B.cA", "a..A"]))
 
 
 @pytest.fixture
-def handed_out(monkeypatch):
-    """The cases that children get. This process does not finish its first before they have one."""
-    cases, submit, solve_here = [], Child.submit, SideBySide._solve_here
+def runs(monkeypatch):
+    """Where each case ran, by its number. This process begins none before a child has one."""
+    places, run = [], Task.run
 
-    def noting(child, call):
-        if call.func is side_by_side.solve_with:
-            cases.append(call.args[0])
-        submit(child, call)
+    def noting(task, child):
+        if not child:
+            eventually(lambda: any(place == "child" for _, place in places))
+        places.append((task.number, "child" if child else "here"))
+        run(task, child)
 
-    def late(self, puzzle):
-        eventually(lambda: cases)
-        solve_here(self, puzzle)
-
-    monkeypatch.setattr(Child, "submit", noting)
-    monkeypatch.setattr(SideBySide, "_solve_here", late)
-    return cases
+    monkeypatch.setattr(Task, "run", noting)
+    return places
 
 
 def results(jobs, puzzles=PUZZLES, on_progress=lambda _: None, **settings):
-    with closing(SideBySide(puzzles, Settings(**settings), jobs)) as cases:
-        for case in range(len(puzzles)):
-            yield cases.result(case, on_progress).to_json() | {"seconds": 0}
+    with side_by_side(puzzles, Settings(**settings), jobs) as pending:
+        for result in pending:
+            yield result(on_progress).to_json() | {"seconds": 0}
 
 
-def test_the_command_prints_the_same_plans_in_the_same_order(handed_out):
+def test_the_command_prints_the_same_plans_in_the_same_order(runs):
     def printed(jobs):
         words = ["solve", "--json", "--jobs", jobs]
         done = CliRunner().invoke(cli, words, input=halloween.write(PUZZLES))
@@ -53,36 +48,31 @@ def test_the_command_prints_the_same_plans_in_the_same_order(handed_out):
 
     before, alone = psutil.Process().children(), printed("1")
     assert [each["status"] for each in alone[:2]] == ["optimal", "unsolvable"]
-    assert not handed_out
+    assert not runs
     assert printed("3") == alone
-    assert handed_out
+    assert runs
     assert psutil.Process().children() == before
 
 
-def test_a_child_keeps_the_time_limit_and_shows_its_progress(handed_out):
+def test_a_child_keeps_the_time_limit_and_shows_its_progress(runs):
     shown, puzzles = [], [agents("aA"), agents("a.b", "b.a")]
     _, stuck = results(2, puzzles, shown.append, prune=1, time_limit=3)
-    assert handed_out == puzzles[1:]
+    assert sorted(runs) == [(0, "here"), (1, "child")]
     assert (stuck["status"], stuck["reason"]) == ("unknown", "the time limit was reached")
     assert shown[-1].lower_bound == stuck["lower_bound"] > 2
 
 
 @pytest.mark.parametrize("fate", ["too large", "killed"])
-def test_a_lost_childs_case_is_solved_here(handed_out, monkeypatch, fate):
+def test_a_lost_childs_case_is_solved_here(runs, monkeypatch, fate):
     def memory(child):
-        if handed_out and fate == "killed":
+        if runs and fate == "killed":
             child._tree.root.kill()
-        return 1 << 50 if handed_out and fate == "too large" else 0
+        return 1 << 50 if runs and fate == "too large" else 0
 
     monkeypatch.setattr(Child, "memory", memory)
-    puzzles, dismissed, dismiss = [agents("aA"), agents("a.b", "b.a")], [], SideBySide._dismiss
-    monkeypatch.setattr(
-        SideBySide,
-        "_dismiss",
-        lambda s, child: (dismissed.append(s._busy.get(child)), dismiss(s, child)),
-    )
-    _, stuck = results(2, puzzles, prune=1, time_limit=2)
-    assert (dismissed[0], stuck["reason"]) == (1, "the time limit was reached")
+    _, stuck = results(2, [agents("aA"), agents("a.b", "b.a")], prune=1, time_limit=2)
+    assert sorted(runs) == [(0, "here"), (1, "child"), (1, "here")]
+    assert stuck["reason"] == "the time limit was reached"
 
 
 def test_an_error_waits_for_the_answers_before_it(monkeypatch):
@@ -92,15 +82,13 @@ def test_an_error_waits_for_the_answers_before_it(monkeypatch):
         assert eventually(lambda: failed)
         return solve(puzzle)
 
-    def submit(child, call):
-        if call.func is after_the_error:
-            child.inbox.put(Message(child, "error", DisagreementError("at case 2")))
-            failed.append(call)
-        else:
-            child.inbox.put(Message(child, "result", None))
+    def call(child, function, *_):
+        if function.func is after_the_error:
+            failed.append(function)
+            raise DisagreementError("at case 2")
 
-    monkeypatch.setattr(side_by_side, "solve_with", after_the_error)
-    monkeypatch.setattr(Child, "submit", submit)
+    monkeypatch.setattr("cpsolve.api.side_by_side.solve_with", after_the_error)
+    monkeypatch.setattr(Child, "call", call)
     answers = results(2)
     assert next(answers)["steps"] == 6
     with pytest.raises(DisagreementError, match="at case 2"):

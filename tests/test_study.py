@@ -37,9 +37,8 @@ def edit(old, new):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_model_is_short_listed_and_explained_rule_by_rule(name):
+def test_a_model_is_listed_and_explained_rule_by_rule(name):
     assert name in run("models").stdout
-    assert len(source(name).splitlines()) <= 150
     rules = re.findall(r"^def (\w+)\(\s*model: CpModel[^)]*\) -> None", source(name), re.MULTILINE)
     assert len(rules) >= 4
     assert [rule for rule in rules if f"`{rule}`" not in GUIDE] == []

@@ -15,9 +15,9 @@ from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import sat
 from cpsolve.engine.catalog import source
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.costs import cuts
-from cpsolve.puzzles.agents.costs.floor import Floor
-from cpsolve.python_file import PythonFile
+from cpsolve.puzzles.agents.sum_of_costs import cuts
+from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
+from cpsolve.runtime.python_file import PythonFile
 
 APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
 each_set_of_rules = pytest.mark.parametrize("rules", [{}, APART, LEAVE, APART | LEAVE], ids=str)
@@ -47,7 +47,7 @@ def test_a_pair_s_cuts_allow_exactly_its_least_cost(rules):
         puzzle = costed(random_agents(seed, width=5, count=2), rules)
         if (answer := by_bfs(puzzle)) >= 0:
             floor = Floor(puzzle, most_bytes=1 << 20)
-            needed = cuts.least_delays(floor, 0, 1, floor.layers(0, answer))
+            needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, answer))
             assert sum(floor.distances) + min(map(sum, enumerate(needed))) == answer, seed
 
 
@@ -133,13 +133,46 @@ def test_a_cut_that_claims_one_step_too_many_is_caught(monkeypatch):
         ("model.maximize(sum(delays))", "cp", InputError, "must minimise"),
         ("model.add(delays[0] < 0)", "cp", DisagreementError, "rules out every plan"),
         ("model.minimize(sum(delays)); model.add(delays[0] > 0)", "groups", InputError, "forbids"),
-        ("model.minimize(sum(delays))", "bfs", InputError, "is not used by bfs"),
+        ("model.minimize(sum(delays)); model.add(delays[0] > 0)", "bfs", InputError, "forbids"),
     ],
 )
 def test_a_user_s_model_is_never_passed_over(tmp_path, new, backend, error, words):
     (file := tmp_path / "mine.py").write_text(MODEL.replace("model.minimize(sum(delays))", new))
     with pytest.raises(error, match=words):
         cpsolve.solve(costed(agents("a.A b.B")), model=file, backend=backend)
+
+
+def forbidding(tmp_path, cell):
+    """A model in which no agent may stand on this cell."""
+    rule = f"""for places in (places for walk in walks for places in walk):
+        model.add_bool_and(~here for cell, here in places.items() if cell == {cell})
+    model.minimize(sum(delays))"""
+    (file := tmp_path / "mine.py").write_text(MODEL.replace("model.minimize(sum(delays))", rule))
+    return file
+
+
+@pytest.mark.parametrize("leave_at_goal", [False, True])
+@pytest.mark.parametrize("backend", ["cp", "groups", "bfs"])
+@pytest.mark.parametrize("cell", [(1, 0), (2, 0), (1, 1), (2, 1)])
+def test_no_plan_is_returned_that_a_user_s_model_forbids(tmp_path, backend, cell, leave_at_goal):
+    puzzle, file = costed(agents("a..B b..A")), forbidding(tmp_path, cell)
+    try:
+        plan = cpsolve.solve(puzzle, model=file, backend=backend, leave_at_goal=leave_at_goal).plan
+    except (InputError, DisagreementError) as error:
+        refusal, plan = str(error), ()
+    else:
+        refusal = None
+    assert plan or re.search("forbids the legal plan|but a legal plan takes", refusal)
+    assert not any(cell in state for state in plan)
+
+
+@pytest.mark.parametrize("leave_at_goal", [False, True])
+@pytest.mark.parametrize("backend", ["cp", "groups", "bfs"])
+def test_a_right_model_confirms_the_plan_of_every_backend(tmp_path, backend, leave_at_goal):
+    rules = {"leave_at_goal": leave_at_goal}
+    result = cpsolve.solve(POCKET, model=forbidding(tmp_path, (9, 9)), backend=backend, **rules)
+    assert result.answer == cpsolve.solve(POCKET, backend="bfs", **rules).answer
+    assert result.solver_calls
 
 
 def test_groups_report_the_rule_that_a_user_s_model_lacks(tmp_path):

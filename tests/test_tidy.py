@@ -10,15 +10,15 @@ from click.testing import CliRunner
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
+from cpsolve.api.solving import _run
 from cpsolve.cli import cli
+from cpsolve.core.errors import LimitError
+from cpsolve.core.limits import checkpoint
 from cpsolve.engine import catalog
-from cpsolve.errors import LimitError
-from cpsolve.ledger import Ledger
-from cpsolve.limits import checkpoint
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import agents
-from cpsolve.puzzles.agents import checker, tidy
-from cpsolve.settings import Settings
-from cpsolve.solving import _run
+from cpsolve.puzzles.agents import checker, params, tidy
 
 # The agent below needs five steps, and those above have time to wander.
 LANES = ["......", "......", "######", "......"]
@@ -71,12 +71,12 @@ def could_arrive_sooner(puzzle, plan, agent):
     return False
 
 
-@pytest.mark.parametrize("most_flooded", [0, tidy.MOST_FLOODED_CELLS], ids=["seek", "flood"])
+@pytest.mark.parametrize("most_flooded", [0, params.MOST_FLOODED_CELLS], ids=["seek", "flood"])
 @pytest.mark.parametrize("no_following", [False, True])
 @pytest.mark.parametrize("leave_at_goal", [False, True])
 def test_no_agent_could_arrive_sooner(monkeypatch, most_flooded, no_following, leave_at_goal):
-    monkeypatch.setattr(tidy, "MOST_FLOODED_CELLS", most_flooded)
-    monkeypatch.setattr("cpsolve.puzzles.agents.fields.MARGIN", 0)
+    monkeypatch.setattr(params, "MOST_FLOODED_CELLS", most_flooded)
+    monkeypatch.setattr("cpsolve.puzzles.agents.paths.fields.MARGIN", 0)
     rng, gained = Random(1), 0
     for _ in range(6):
         puzzle, plan = random_walks(rng, no_following, leave_at_goal)
@@ -111,15 +111,15 @@ ALONE = Agents(["..."], [(0, 0)], [(2, 0)])
 
 
 def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
-    monkeypatch.setattr("cpsolve.solving.TIDYING_SHARE", 0.995)
+    monkeypatch.setattr("cpsolve.api.solving.TIDYING_SHARE", 0.995)
 
-    def dawdle(ledger, settings):
-        ledger.offer(WANDERING)
+    def dawdle(state, settings):
+        state.submit_plan(WANDERING)
         while True:
             checkpoint()
             sleep(0.001)
 
-    result = _run(Ledger(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
+    result = _run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
     assert (result.status, result.steps) == ("feasible", 2)
 
 
@@ -129,7 +129,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         raise LimitError("the memory limit was reached")
 
     result = _run(
-        Ledger(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
+        SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason, result.sum_of_costs) == ("optimal", None, 8)
 

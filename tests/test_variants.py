@@ -12,15 +12,15 @@ from click.testing import CliRunner
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
 from cpsolve.cli import cli
+from cpsolve.core.variant import flags
 from cpsolve.difftest import campaign
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import catalog
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.groups import traffic
-from cpsolve.python_file import PythonFile
-from cpsolve.variant import flags
+from cpsolve.puzzles.agents.makespan import negotiation
+from cpsolve.runtime.python_file import PythonFile
 
 SUM = {"objective": "sum-of-costs"}
 APART = {"no_following": True}
@@ -153,9 +153,9 @@ def test_diff_agrees_under_the_rules(variant):
 
 
 @pytest.mark.parametrize("variant", RULES, ids=named)
-@pytest.mark.parametrize("most_swept", [0, traffic.MOST_SWEPT_SPOTS], ids=["seek", "sweep"])
+@pytest.mark.parametrize("most_swept", [0, negotiation.MOST_SWEPT_SPOTS], ids=["seek", "sweep"])
 def test_groups_routes_a_crowd_under_the_rules(monkeypatch, variant, most_swept):
-    monkeypatch.setattr(traffic, "MOST_SWEPT_SPOTS", most_swept)
+    monkeypatch.setattr(negotiation, "MOST_SWEPT_SPOTS", most_swept)
     (puzzle,) = cpsolve.parse(run("gen", "mapf", "--seed=1", "--size=16", "--agents=20").stdout)
     assert cpsolve.solve(puzzle, backend="groups", **variant).status == "optimal"
 

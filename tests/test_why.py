@@ -11,11 +11,11 @@ from pysat.solvers import Solver
 
 from cpsolve import Agents
 from cpsolve.cli import cli
+from cpsolve.core.errors import LimitError
 from cpsolve.engine.catalog import source
-from cpsolve.errors import LimitError
+from cpsolve.engine.settings import Settings
+from cpsolve.explain import culprits
 from cpsolve.render.text import show_start
-from cpsolve.settings import Settings
-from cpsolve.why import culprits
 
 TILES = Path(__file__).parents[1] / "docs/examples/tiles.py"
 PASSING = "5 4 3\naB.Ab\n#.###\n#####\nc...C\n"
@@ -91,7 +91,7 @@ def test_the_set_is_stuck_and_minimal_by_bfs(draw, seed):
 
 
 def test_a_set_that_a_limit_left_unchecked_is_not_called_minimal(monkeypatch):
-    def limited(work, ledger, settings):
+    def limited(work, state, settings):
         raise LimitError("the time limit was reached")
 
     monkeypatch.setattr(culprits, "run_in_limits", limited)

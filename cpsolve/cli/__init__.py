@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.errors import CpsolveError, IllegalPlanError, InputError, LimitError
+from cpsolve.core.errors import CpsolveError, IllegalPlanError, InputError, LimitError
 
 COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
 
@@ -56,6 +56,7 @@ def cli() -> None:
 
 
 def run() -> NoReturn:
+    """Run the command line as a whole process, which this ends."""
     # Models and searches make millions of objects and few cycles, so collect less often.
     gc.set_threshold(300_000)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
@@ -73,6 +74,7 @@ def run() -> NoReturn:
 
 
 def _prepare_streams() -> None:
+    """Make sure of standard output and standard error, with LF line ends on every system."""
     if sys.stderr is None:  # Else the next file opened would take its place, for children too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         os.set_inheritable(2, True)

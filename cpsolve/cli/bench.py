@@ -1,4 +1,4 @@
-"""`cpsolve bench`"""
+"""The command `cpsolve bench`, which times solvers on a suite."""
 
 import re
 from pathlib import Path
@@ -8,16 +8,17 @@ import click
 
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
-from cpsolve.errors import InputError
-from cpsolve.output import require_writable, write_whole
-from cpsolve.variant import Variant
-from cpsolve.words import count
+from cpsolve.core.errors import InputError
+from cpsolve.core.variant import Variant
+from cpsolve.core.words import count
+from cpsolve.runtime.output import require_writable, write_whole
 
 
 def _parse_peers(
     ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, str]:
-    from cpsolve.batch.solvers import OUR_NAME
+    """The command of each `--peer`, by its name."""
+    from cpsolve.bench.solvers import OUR_NAME
 
     peers: dict[str, str] = {}
     for value in values:
@@ -31,6 +32,7 @@ def _parse_peers(
 
 
 def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int]:
+    """The numbers of agents that `--agents` lists."""
     numbers: list[int] = []
     for part in () if value is None else value.split(","):
         found = re.fullmatch(r"([0-9]{1,6})(?::([0-9]{1,6})(?::([1-9][0-9]{0,5}))?)?", part.strip())
@@ -92,13 +94,13 @@ def command(
     {scenario}, {agents}, {time_limit}, {memory_limit} and {plan}. Its last line of output is the
     proven answer (-1 if unsolvable) or `unknown`. A plan that it writes to {plan} is replayed.
     """
-    from cpsolve.batch.benchmark import Benchmark
-    from cpsolve.batch.plot import draw, require_plottable
-    from cpsolve.batch.results import open_results
-    from cpsolve.batch.solvers import our_solver, peer_solver
-    from cpsolve.batch.spreadsheet import as_csv
-    from cpsolve.batch.suite import Choices, read_suite
-    from cpsolve.batch.summary import faults, proof_times, summary
+    from cpsolve.bench.benchmark import Benchmark
+    from cpsolve.bench.plot import draw, require_plottable
+    from cpsolve.bench.results import open_results
+    from cpsolve.bench.solvers import our_solver, peer_solver
+    from cpsolve.bench.spreadsheet import as_csv
+    from cpsolve.bench.suite import Choices, read_suite
+    from cpsolve.bench.summary import faults, proof_times, summary
 
     settings = reading.chosen_settings(**choices)
     format = reading.Reader(input_format).format(settings.limits)

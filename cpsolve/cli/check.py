@@ -1,19 +1,23 @@
-"""`cpsolve check`"""
+"""The command `cpsolve check`, which replays plans and checks inputs."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cpsolve import InputError
+from cpsolve import Agents, InputError, Puzzle
 from cpsolve.cli import options, reading
-from cpsolve.cli.judging import judge
 from cpsolve.cli.terminal import Exit
-from cpsolve.formats.plans import read
-from cpsolve.limits import Limits
-from cpsolve.output import printable, require_writable, write_whole
-from cpsolve.words import count
+from cpsolve.core.claim import ILLEGAL, Claim, Status
+from cpsolve.core.limits import Limits
+from cpsolve.core.result import JSON_VERSION
+from cpsolve.core.words import count
+from cpsolve.engine.checker import first_fault, judge
+from cpsolve.formats.plans import Entry, read
+from cpsolve.puzzles import type_of
+from cpsolve.runtime.output import printable, require_writable, write_whole
 
 
 @click.command("check")
@@ -59,23 +63,66 @@ def command(
 
     faults = 0
     if strict:
-        from cpsolve.difftest.guarantees import broken
+        from cpsolve.difftest.reference import broken_guarantees
 
-        messages = broken(document)
+        messages = broken_guarantees(document)
         faults += len(messages)
         for message in messages or [f"{document.name}: keeps every guarantee"]:
             click.echo(printable(message), err=as_json)
     elif not plans:
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
-    judgements = list(map(judge, puzzles, claims))
-    for number, judgement in enumerate(judgements, 1):
+    judged = [
+        (puzzle, _judged(puzzle, each)) for puzzle, each in zip(puzzles, claims, strict=False)
+    ]
+    for number, (puzzle, claim) in enumerate(judged, 1):
         if as_json:
-            click.echo(json.dumps({"case": number, **judgement.to_json()}))
+            click.echo(json.dumps({"case": number, **_to_json(puzzle, claim)}))
         else:
-            click.echo(printable(f"case {number}: {judgement.words()}"))
+            click.echo(printable(f"case {number}: {_words(claim)}"))
     if picture:
-        shown = [judgement.shown() for judgement in judgements]
+        shown = [render.checked_case(puzzle, claim, _words(claim)) for puzzle, claim in judged]
         write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
-    wrong = faults or any(judgement.fault for judgement in judgements)
+    wrong = faults or any(claim.status == ILLEGAL for _, claim in judged)
     raise SystemExit(Exit.WRONG if wrong else Exit.ANSWERED)
+
+
+def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
+    """The entry once its plan has been replayed. A fault comes with a hint where there is one."""
+    kind, claim = type_of(puzzle), entry.in_order(puzzle.names)
+    if claim.plan is None:
+        if claim.status in (Status.OPTIMAL, Status.FEASIBLE) or claim.steps not in (None, -1):
+            return Claim(status=ILLEGAL, reason="claims a solution, but gives no plan")
+        return Claim()
+    judged = judge(kind, puzzle, claim)
+    if not (reason := judged.reason):
+        return judged
+    if isinstance(puzzle, Agents) and len(claim.plan[0]) < len(puzzle.names):
+        reason += f"; for a part of a scenario give --agents {len(claim.plan[0])}"
+    swapped = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
+    if not kind.file and judge(kind, puzzle, replace(claim, plan=swapped)).status != ILLEGAL:
+        reason += "; swapping x and y would mend it"
+    return replace(judged, reason=reason)
+
+
+def _words(claim: Claim) -> str:
+    """The line that is printed for a judged claim."""
+    if claim.reason or not claim.plan:
+        return claim.reason or "no plan to replay"
+    total = "" if claim.sum_of_costs is None else f", sum of costs {claim.sum_of_costs}"
+    return f"legal, {count(claim.steps, 'step')}{total}"
+
+
+def _to_json(puzzle: Puzzle, claim: Claim) -> dict[str, Any]:
+    kind, illegal = type_of(puzzle), claim.status == ILLEGAL
+    fault = first_fault(kind, puzzle, claim.plan) if illegal and claim.plan else None
+    return {
+        "version": JSON_VERSION,
+        "status": ILLEGAL if illegal else "legal" if claim.plan else "no-plan",
+        "steps": claim.steps,
+        "sum_of_costs": claim.sum_of_costs,
+        "objective": kind.objective(puzzle),
+        "rules": kind.rules_of(puzzle),
+        "illegal_step": fault.step if fault else None,
+        "reason": claim.reason,
+    }

@@ -1,4 +1,4 @@
-"""`cpsolve demo`"""
+"""The command `cpsolve demo`, which solves and shows the built-in examples."""
 
 import click
 

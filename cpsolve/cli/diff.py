@@ -1,4 +1,4 @@
-"""`cpsolve diff`"""
+"""The command `cpsolve diff`, which tests a model or a program against the right answers."""
 
 import json
 import time
@@ -8,16 +8,16 @@ from pathlib import Path
 
 import click
 
+from cpsolve.api.reading import Document
 from cpsolve.cli import gen, options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.core.errors import InputError
+from cpsolve.core.limits import Limits
+from cpsolve.core.variant import MAKESPAN, Variant
 from cpsolve.difftest.inputs import Input, require_folder
 from cpsolve.engine import catalog
-from cpsolve.errors import InputError
-from cpsolve.limits import Limits
-from cpsolve.output import printable
-from cpsolve.reading import Document
-from cpsolve.settings import TIME_LIMIT
-from cpsolve.variant import MAKESPAN, Variant
+from cpsolve.engine.settings import TIME_LIMIT
+from cpsolve.runtime.output import printable
 
 CASES = 200
 MOST_SLOW = 3  # Generated inputs only get harder, and each that is too slow costs the time limit.
@@ -84,12 +84,13 @@ def command(
     A contest program's cases climb from small ones to the contest's limits.
     It stops at the first failure, shrinks it, saves it and shows it.
     """
-    from cpsolve.difftest import campaign, report
+    from cpsolve.cli import diff_report as report
+    from cpsolve.difftest import campaign
     from cpsolve.difftest.constructed import Constructed
     from cpsolve.difftest.examine import Trial
-    from cpsolve.difftest.keeping import shrink_and_save
     from cpsolve.difftest.model_trial import ModelTrial
     from cpsolve.difftest.program_trial import ProgramTrial
+    from cpsolve.difftest.saving import save, shrink_and_save
 
     began = time.perf_counter()
     limits = Limits(time_limit or TIME_LIMIT, memory_limit)
@@ -149,7 +150,7 @@ def command(
             finding, interrupted = shrink_and_save(
                 trial, summary.failure, out, lambda saved: update(report.shrinking(saved), 0)
             )
-    slow = report.save(trial, summary.slow[0], out) if summary.slow else None
+    slow = save(trial, summary.slow[0], out) if summary.slow else None
     if summary.warning:
         note(f"warning: {summary.warning}")
     if program and finding and finding.failure.breaks_guarantees:
@@ -165,12 +166,14 @@ def command(
 
 
 def _refuse(given: dict[str, object], why: str) -> None:
+    """Raise a usage error if any of these options was given."""
     for option, value in given.items():
         if value:
             raise click.UsageError(f"{option} {why}")
 
 
 def _files(target: str) -> list[str]:
+    """The file that a target names, or the inputs in the folder that it names."""
     if not Path(target).is_dir():
         return [target]
     if files := sorted(map(str, Path(target).glob("*.in"))):
@@ -179,7 +182,7 @@ def _files(target: str) -> list[str]:
 
 
 def _inputs(document: Document, for_a_program: bool) -> list[Input]:
-    """A model takes a file case by case. A program takes it whole, in the contest's format."""
+    """A file as inputs: one for each case for a model, or the whole file for a program."""
     format = document.format
     if for_a_program or not format.write:
         format = format.plain or format

@@ -1,4 +1,4 @@
-"""`cpsolve explain`"""
+"""The command `cpsolve explain`, which shows the search."""
 
 from functools import partial
 from pathlib import Path
@@ -7,20 +7,20 @@ from typing import Any
 import click
 
 from cpsolve import InputError, Puzzle
+from cpsolve.api.solving import solve_with
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import summary
 from cpsolve.cli.terminal import Exit
 from cpsolve.cli.why import explain_why
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.core.words import count
 from cpsolve.engine.cnf import dimacs
 from cpsolve.engine.probe import probe
-from cpsolve.ledger import Attempt, Feasibility
-from cpsolve.output import printable, require_writable, write_whole
-from cpsolve.pruning import Bound
+from cpsolve.engine.pruning import Bound
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import Attempt, Feasibility
 from cpsolve.puzzles import type_of
-from cpsolve.settings import Settings
-from cpsolve.solving import solve_with
-from cpsolve.variant import MAKESPAN
-from cpsolve.words import count
+from cpsolve.runtime.output import printable, require_writable, write_whole
 
 TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 
@@ -93,6 +93,7 @@ def command(
 def _one_horizon(
     export: Path | None, exported: list[Path], puzzle: Puzzle, horizon: int, settings: Settings
 ) -> Attempt:
+    """Give CP-SAT one horizon, print the attempt, and export its model if that is asked for."""
     as_text = partial(_as_text, export) if export else None
     attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, as_text)
     if attempt.variables or attempt.feasibility is not Feasibility.UNKNOWN:
@@ -107,6 +108,7 @@ def _one_horizon(
 
 
 def _as_text(path: Path, proto: Any) -> str:
+    """A model in the form that the path's suffix asks for."""
     try:
         return dimacs(proto) if path.suffix.lower() == ".cnf" else str(proto)
     except ValueError as error:
@@ -115,6 +117,7 @@ def _as_text(path: Path, proto: Any) -> str:
 
 
 def _print(entry: Bound | Attempt) -> None:
+    """Print one new bound or one solved model."""
     if isinstance(entry, Bound):
         click.echo(printable(f"  lower bound {entry.value} ({entry.proof}): {entry.source}"))
         return

@@ -1,4 +1,4 @@
-"""`cpsolve gen`, and the options with which `diff` too describes its cases."""
+"""The command `cpsolve gen`, which makes inputs. `diff` shares its options."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
@@ -11,15 +11,15 @@ import click
 from cpsolve import InputError
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
+from cpsolve.core.variant import Variant, flags
+from cpsolve.core.words import count as counted
 from cpsolve.difftest.constructed import whole_set
 from cpsolve.difftest.inputs import Input, make_folder, require_folder, taken
 from cpsolve.difftest.reference import truth
-from cpsolve.output import write_whole
-from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.engine.settings import Settings
+from cpsolve.formats.format import Format, Recipe
 from cpsolve.puzzles import FORMATS, Puzzle, type_of
-from cpsolve.settings import Settings
-from cpsolve.variant import Variant, flags
-from cpsolve.words import count as counted
+from cpsolve.runtime.output import write_whole
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -27,6 +27,7 @@ KINDS = [name for name, format in FORMATS.items() if format.generator]
 
 
 def recipe_options(function: F) -> F:
+    """Add the options that describe random cases."""
     count = click.IntRange(min=1)
     for option in reversed(
         [
@@ -140,6 +141,7 @@ def make_recipe(
     wild: bool,
     variant: Variant,
 ) -> Recipe:
+    """The recipe that the options ask for. One that the format cannot meet is a usage error."""
     name, generator = format.name, format.generator
     assert generator
     if (size or count) and not generator.sizes:
@@ -166,6 +168,7 @@ def make_recipe(
 
 
 def chosen_seed(seed: int | None) -> int:
+    """The given seed, or else a random one, which is reported so that the run can be repeated."""
     if seed is None:
         seed = SystemRandom().randrange(10**9)
         note(f"seed {seed}")
@@ -190,6 +193,7 @@ def _write_pairs(
     yes_no: bool,
     if_taken: str,
 ) -> Exit:
+    """Make each named input, and write it with its answers. No file is ever overwritten."""
     require_folder(folder)
     for name in makers:
         if path := taken(folder, name):

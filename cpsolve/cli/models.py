@@ -1,4 +1,4 @@
-"""`cpsolve models`"""
+"""The command `cpsolve models`, which lists and prints the models."""
 
 import click
 

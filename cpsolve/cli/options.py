@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cpsolve.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
+from cpsolve.engine.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 
 PATH = click.Path(path_type=Path, readable=False)
 

@@ -8,18 +8,18 @@ from typing import Any, TypeVar, cast
 
 import click
 
+from cpsolve.api.reading import Document, load
+from cpsolve.api.solving import require_backend
 from cpsolve.cli import options
 from cpsolve.cli.terminal import note
+from cpsolve.core.errors import InputError
+from cpsolve.core.limits import Limits
+from cpsolve.core.variant import MAKESPAN, OBJECTIVES, Variant, flag
 from cpsolve.engine import catalog
-from cpsolve.errors import InputError
-from cpsolve.limits import Limits
-from cpsolve.puzzle_type import Format
+from cpsolve.engine.settings import Settings
+from cpsolve.formats.format import Format
 from cpsolve.puzzles import FORMATS, RULES, own
-from cpsolve.python_file import PythonFile
-from cpsolve.reading import Document, load
-from cpsolve.settings import Settings
-from cpsolve.solving import require_backend
-from cpsolve.variant import MAKESPAN, OBJECTIVES, Variant, flag
+from cpsolve.runtime.python_file import PythonFile
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -67,11 +67,14 @@ def variant_options(function: F) -> F:
 
 
 def input_options(function: F) -> F:
+    """Add all the options that say how to read an input."""
     return input_format(puzzle_file(_agents(map_file(variant_options(function)))))
 
 
 @dataclass(frozen=True)
 class Reader:
+    """The values of the options that say how to read an input."""
+
     input_format: str | None = None
     puzzle_file: Path | None = None
     agents: int | None = None
@@ -87,6 +90,7 @@ class Reader:
         return bool(self.puzzle_file or settings.model_file)
 
     def format(self, limits: Limits) -> Format[Any] | None:
+        """The format that the options name, or None if it is to be recognised."""
         if not self.puzzle_file:
             return FORMATS[self.input_format] if self.input_format else None
         if self.input_format:
@@ -94,6 +98,7 @@ class Reader:
         return own.load(PythonFile.read(self.puzzle_file, limits)).formats[0]
 
     def load(self, file: Path | str, limits: Limits) -> Document:
+        """Read a file under the chosen objective and rules, and print its warnings."""
         document = load(file, format=self.format(limits), agents=self.agents, map=self.map_file)
         for warning in document.warnings:
             note(warning)
@@ -111,5 +116,6 @@ class Reader:
 
 
 def chosen_settings(model: str | None, **choices: Any) -> Settings:
+    """The settings for a command's options. A user's model gets the command's hard limits."""
     limits = Limits(choices["time_limit"], choices["memory_limit"])
     return Settings(model=catalog.choose(model, limits) if model else None, **choices)

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from cpsolve import Progress, Result
 from cpsolve.cli.terminal import progress_line
-from cpsolve.words import count
+from cpsolve.core.words import count
 
 
 def summary(result: Result, users_model: bool = False) -> str:
-    """As in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; 3 CP-SAT calls; 0.02 s)"."""
+    """A result in one line, as in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; ...)"."""
     strength = "" if result.prune is None else f", K={result.prune}"
     facts = [
         f"proof: {result.proof}",
@@ -29,6 +29,7 @@ def summary(result: Result, users_model: bool = False) -> str:
 
 @contextmanager
 def live_progress(label: str) -> Iterator[Callable[[Progress], None]]:
+    """Give a listener that shows a solve's progress, on a terminal, until the block ends."""
     with progress_line() as update:
 
         def on_progress(now: Progress) -> None:

@@ -1,20 +1,18 @@
-"""`cpsolve solve`"""
+"""The command `cpsolve solve`, which answers each case of an input."""
 
 import json
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle, Result, Status
-from cpsolve.batch.side_by_side import MOST_JOBS, SideBySide, default_jobs
+from cpsolve import Agents, InputError, Puzzle, Result, Status
+from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import live_progress, summary
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.formats.plans import write_visualizer
-from cpsolve.output import require_writable, write_whole
-from cpsolve.puzzles import type_of
+from cpsolve.runtime.output import require_writable, write_whole
 
 
 @click.command("solve")
@@ -60,7 +58,7 @@ def command(
     settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
     if plan_out:
-        if not type_of(document.puzzles[0]).companions:
+        if not isinstance(document.puzzles[0], Agents):
             raise InputError(document.name, None, "--plan-out is for agents; use --json")
         require_writable(plan_out, inputs)
     if picture:
@@ -73,10 +71,10 @@ def command(
 
     solved: list[tuple[Puzzle, Result]] = []
     exit_code = Exit.ANSWERED
-    with closing(SideBySide(document.puzzles, settings, jobs or default_jobs())) as cases:
-        for number, puzzle in enumerate(document.puzzles, 1):
+    with side_by_side(document.puzzles, settings, jobs or default_jobs()) as results:
+        for number, (puzzle, pending) in enumerate(zip(document.puzzles, results, strict=True), 1):
             with live_progress(f"case {number}") as on_progress:
-                result = cases.result(number - 1, on_progress)
+                result = pending(on_progress)
             answer = _answer(result, yes_no)
             if as_json:
                 click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
@@ -106,6 +104,7 @@ def command(
 
 
 def _answer(result: Result, yes_no: bool) -> int | None:
+    """The number to print for a case, or None if a limit left it open."""
     if not yes_no:
         return result.answer
     return 1 if result.plan else None if result.answer is None else 0

@@ -7,10 +7,12 @@ from enum import IntEnum
 
 import click
 
-from cpsolve.output import printable
+from cpsolve.runtime.output import printable
 
 
 class Exit(IntEnum):
+    """The exit codes, which docs/cli.md describes."""
+
     ANSWERED = 0
     WRONG = 1
     BAD_INPUT = 2

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import click
 
+from cpsolve.api.solving import solve_with
 from cpsolve.cli.report import summary
-from cpsolve.errors import LimitError
-from cpsolve.ledger import Attempt, Feasibility
-from cpsolve.output import printable
+from cpsolve.core.errors import LimitError
+from cpsolve.core.words import count, listed
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import Attempt, Feasibility
+from cpsolve.explain.culprits import Culprits, FeasibleError, find_culprits
+from cpsolve.explain.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render import text
-from cpsolve.settings import Settings
-from cpsolve.solving import solve_with
-from cpsolve.why.culprits import Culprits, FeasibleError, find_culprits
-from cpsolve.why.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
-from cpsolve.words import count, listed
+from cpsolve.runtime.output import printable
 
 CULPRITS_SHARE = 0.6  # Of the time that the solve has left. The rules get the rest.
 
@@ -24,7 +24,10 @@ Ask = Callable[[Puzzle, int, Settings], Attempt]
 
 
 def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: Ask) -> bool:
-    """`ask` gives CP-SAT one horizon. Returns False if a limit left anything unsaid."""
+    """Print the pieces and the rules that rule out a horizon, and say whether all was found.
+
+    `ask` gives CP-SAT one horizon, and prints the attempt.
+    """
     deadline, known = time.monotonic() + settings.time_limit, None
 
     def left(share: float = 1) -> Settings:
@@ -61,6 +64,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
 
 
 def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
+    """Print and draw the pieces that are to blame."""
     kind, names = type_of(puzzle), culprits.puzzle.names
     who = f"{kind.piece}{'s' if len(names) > 1 else ''} {listed(names)}"
     within = "at all" if horizon is None else f"in {count(horizon, 'step')}"
@@ -77,6 +81,8 @@ def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
 
 
 def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) -> None:
+    """Print the rules that the refutation needs, and the plan that lacks one of them."""
+
     def rules(feasibility: Feasibility) -> list[Dropped]:
         return [each for each in dropped if each.feasibility is feasibility]
 

@@ -8,15 +8,15 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from cpsolve.batch.workers import run_all
+from cpsolve.core.variant import MAKESPAN, Objective
 from cpsolve.difftest.constructed import Constructed, edges, extremes
 from cpsolve.difftest.examine import Examined, Trial, examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.verdict import VerdictKind
 from cpsolve.engine.probe import distance_bound
-from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.formats.format import Format, Recipe
 from cpsolve.puzzles import type_of
-from cpsolve.variant import MAKESPAN, Objective
+from cpsolve.runtime.workers import run_all
 
 CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
 FEWEST_TO_CLIMB = 100  # Cases. A shorter run is meant to be quick.
@@ -24,7 +24,7 @@ FEWEST_TO_CLIMB = 100  # Cases. A shorter run is meant to be quick.
 
 @dataclass(frozen=True)
 class Order:
-    """An input yet to be made. Each case has its own seed, so any worker makes the same."""
+    """A random input yet to be made. Each case has its own seed, so every worker makes the same."""
 
     format: Format[Any]
     recipe: Recipe
@@ -41,25 +41,30 @@ class Order:
 def orders(
     format: Format[Any], recipe: Recipe, seed: int, cases: int, *, for_a_program: bool
 ) -> Iterator[Order | Constructed]:
-    """Unless the recipe says otherwise, a contest program's cases climb to the contest's limits."""
+    """The inputs of a run, in order.
+
+    Unless the recipe says otherwise, a contest program's cases climb to the contest's limits.
+    """
     for_a_contest = for_a_program and format.contest is not None
     drawn = partial(_drawn, format, seed, format.most_cases if for_a_contest else 1)
     if not for_a_contest or recipe != Recipe() or cases < FEWEST_TO_CLIMB:
-        yield from drawn(replace(recipe, small=not for_a_program, judged=True), range(cases))
+        yield from drawn(
+            replace(recipe, small=not for_a_program, prefer_quick_bfs=True), range(cases)
+        )
         return
     odd, hardest = edges(format, seed), extremes(format, seed)
     numbers = range(cases - sum(len(each.builders) for each in odd + hardest))
     small = len(numbers) // 4
-    yield from drawn(Recipe(small=True, judged=True), numbers[:small])
+    yield from drawn(Recipe(small=True, prefer_quick_bfs=True), numbers[:small])
     yield from odd
-    yield from drawn(Recipe(judged=True), numbers[small:])
+    yield from drawn(Recipe(prefer_quick_bfs=True), numbers[small:])
     yield from hardest
 
 
 def _drawn(
     format: Format[Any], seed: int, most: int, recipe: Recipe, numbers: range
 ) -> Iterator[Order]:
-    """Some inputs hold several cases, up to `most`, to show state that is left over."""
+    """Orders for these cases. Some hold several, up to `most`, to show state that is left over."""
     rng, first = Random(seed), 0
     while first < len(numbers):
         count = min(most, rng.choice(CASES_IN_AN_INPUT))
@@ -69,6 +74,8 @@ def _drawn(
 
 @dataclass
 class Summary:
+    """The counts of a run so far, and its failure if it has one."""
+
     objective: Objective = MAKESPAN
     cases: int = 0
     agreed: int = 0
@@ -87,6 +94,7 @@ class Summary:
     _seen: set[object] = field(default_factory=set)
 
     def add(self, examined: Examined, bounds: list[int | None]) -> None:
+        """Count one input, given the distance bound of each of its cases."""
         count, verdict = len(bounds), examined.verdict
         if verdict.failed:
             self.failed, self.failure = count, examined
@@ -117,6 +125,7 @@ class Summary:
 
 
 def _size(examined: Examined) -> Counter[str]:
+    """How large an input is, by each measure that the summary reports."""
     puzzles, contest = examined.input.puzzles, examined.input.format.contest
     return Counter(
         cells=max(map(contest.cells, puzzles)) if contest else 0,
@@ -136,19 +145,16 @@ def run(
     on_input: Callable[[], None] = lambda: None,
 ) -> None:
     """Fill the summary, in the inputs' order, so that the number of jobs changes nothing."""
-    turn, early = 0, {}
     results = run_all(partial(_work, trial), inputs, jobs=jobs, scheduler=scheduler)
     with closing(results):
-        for index, result in results:
-            early[index] = result
-            while turn in early:
-                summary.add(*early.pop(turn))
-                on_input()
-                if summary.failure or len(summary.slow) == most_slow:
-                    return
-                turn += 1
+        for _, (examined, bounds) in results:
+            summary.add(examined, bounds)
+            on_input()
+            if summary.failure or len(summary.slow) == most_slow:
+                return
 
 
 def _work(trial: Trial, given: Input | Order | Constructed) -> tuple[Examined, list[int | None]]:
+    """A worker's task: make and examine one input, and find its cases' distance bounds."""
     examined = examine(trial, given if isinstance(given, Input) else given.make())
     return examined, [distance_bound(type_of(each), each) for each in examined.input.puzzles]

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from cpsolve.difftest.inputs import Input
-from cpsolve.puzzle_type import Format, Recipe
+from cpsolve.formats.format import Format, Recipe
 from cpsolve.puzzles import type_of
 
 TRICKY = (("tricky-small", True, 20), ("tricky-any-size", False, 10))  # Name, if small, cases.
@@ -24,7 +24,7 @@ class Constructed:
     builders: tuple[Callable[[Random], Any], ...]
 
     def make(self, seen: set[Hashable] | None = None) -> Input:
-        """No case is one of those seen, to which it is added."""
+        """Build the input. No case repeats one in `seen`, to which each is added."""
         seen = set() if seen is None else seen
         puzzles = []
         for number, build in enumerate(self.builders):
@@ -38,12 +38,13 @@ class Constructed:
 
 
 def edges(format: Format[Any], seed: int) -> list[Constructed]:
+    """An input for each of the contest's odd cases."""
     assert format.contest
     return [Constructed(name, format, seed, (f,)) for name, f in format.contest.edges.items()]
 
 
 def extremes(format: Format[Any], seed: int) -> list[Constructed]:
-    """Each alone, and then, where an input may hold several cases, large and small in turn."""
+    """An input for each of the hardest cases and then, if it is allowed, one of many cases."""
     assert format.contest
     builders = format.contest.extremes
     inputs = [Constructed(name, format, seed, (build,)) for name, build in builders.items()]
@@ -65,5 +66,6 @@ def whole_set(format: Format[Any], seed: int) -> Iterator[Constructed]:
 
 
 def _drawn(format: Format[Any], *, small: bool) -> Callable[[Random], Any]:
+    """A builder of ordinary random cases."""
     assert format.generator
-    return partial(format.generator.generate, Recipe(small=small, judged=True))
+    return partial(format.generator.generate, Recipe(small=small, prefer_quick_bfs=True))

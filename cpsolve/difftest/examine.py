@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from cpsolve.core.claim import Claim
+from cpsolve.core.errors import InputError, LimitError
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.program_trial import ProgramTrial
-from cpsolve.difftest.reference import Truth
+from cpsolve.difftest.reference import is_large
 from cpsolve.difftest.verdict import Verdict, VerdictKind
-from cpsolve.errors import InputError, LimitError
 
 SECONDS_TO_SHRINK = 30
 
@@ -19,12 +20,15 @@ Trial = ModelTrial | ProgramTrial
 
 @dataclass(frozen=True)
 class Examined:
+    """An input with its right answers, and the verdict on what was tested."""
+
     input: Input
-    truths: tuple[Truth, ...]
+    truths: tuple[Claim, ...]
     verdict: Verdict
 
     @property
     def answers(self) -> list[int]:
+        """The right answers, leaving out any that a limit left open."""
         return [truth.answer for truth in self.truths if truth.answer is not None]
 
     @property
@@ -38,6 +42,10 @@ class Examined:
 
 
 def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Examined:
+    """Find an input's right answers, and judge the model or program by them.
+
+    With `only_solvable`, an input with an unsolvable case is left undecided.
+    """
     truths = tuple(map(trial.truth, given.puzzles))
     undecided = Examined(
         given, truths, Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
@@ -45,7 +53,7 @@ def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Exami
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
     verdict = trial.judge(given, undecided.answers)
-    if verdict.kind is VerdictKind.HANG and any(truth.large for truth in truths):
+    if verdict.kind is VerdictKind.HANG and any(map(is_large, truths)):
         verdict = replace(verdict, kind=VerdictKind.SLOW)
     return replace(undecided, verdict=verdict)
 
@@ -73,6 +81,7 @@ def shrink(
 def _shrink(
     trial: Trial, failure: Examined, deadline: float, keep: Callable[[Examined], None]
 ) -> Examined:
+    """Keep taking the first smaller input that fails alike, until none does or time is up."""
     strict = isinstance(trial, ProgramTrial) and failure.input.fits_the_contest()
     tried = {failure.input.puzzles}
 

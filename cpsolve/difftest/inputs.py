@@ -6,25 +6,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cpsolve.errors import InputError
-from cpsolve.puzzle_type import Format
+from cpsolve.api.reading import reread
+from cpsolve.core.errors import InputError
+from cpsolve.core.variant import OPTIONS_SUFFIX, Variant, flags
+from cpsolve.formats.format import Format
 from cpsolve.puzzles import Puzzle, type_of, varied
-from cpsolve.reading import reread
-from cpsolve.variant import OPTIONS_SUFFIX, Variant, flags
 
 
 @dataclass(frozen=True)
 class Input:
+    """The cases that a program gets in one run, and their format."""
+
     format: Format[Any]
     puzzles: tuple[Puzzle, ...]
 
     @property
     def variant(self) -> Variant:
-        """No text says it, and it is the same for every case."""
+        """The objective and the rules. No text states them, and all the cases share them."""
         return type_of(self.puzzles[0]).variant(self.puzzles[0])
 
     def text(self) -> str:
-        """Raises `ValueError` if the format cannot express the cases."""
+        """The input's text. If the format cannot express the cases, this raises `ValueError`."""
         assert self.format.write
         return self.format.write(self.puzzles)
 
@@ -45,10 +47,10 @@ class Input:
         contest = self.format.contest
         if not contest or len(self.puzzles) > self.format.most_cases:
             return False
-        return not any(any(contest.breaches(puzzle)) for puzzle in self.puzzles)
+        return not any(any(contest.violations(puzzle)) for puzzle in self.puzzles)
 
     def smaller(self) -> Iterator["Input"]:
-        """Strictly smaller inputs, the boldest first. They may break guarantees."""
+        """Strictly smaller inputs, the largest reduction first. They may break guarantees."""
         format, cases = self.format, self.puzzles
         if len(cases) > 1:
             yield from (Input(format, (case,)) for case in cases)
@@ -64,8 +66,8 @@ class Input:
             texts[".out"] = "".join(f"{answer}\n" for answer in answers)
             if self.variant:
                 texts[OPTIONS_SUFFIX] = " ".join(flags(self.variant)) + "\n"
-        if self.format.companions:
-            texts |= self.format.companions(self.puzzles[0], name)
+        if self.format.movingai_files:
+            texts |= self.format.movingai_files(self.puzzles[0], name)
         return {name + suffix: text for suffix, text in texts.items()}
 
 

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from cpsolve.api.solving import solve_with
+from cpsolve.core.claim import Bounds, Claim
+from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
+from cpsolve.core.variant import MAKESPAN
 from cpsolve.difftest.inputs import Input
-from cpsolve.difftest.reference import Truth, truth
+from cpsolve.difftest.reference import truth
 from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.engine.probe import distance_bound, probe
-from cpsolve.errors import DisagreementError, IllegalPlanError, InputError
-from cpsolve.pruning import NoPruning
+from cpsolve.engine.pruning import NoPruning
+from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
+from cpsolve.engine.state import StopCondition
 from cpsolve.puzzles import Puzzle, type_of
-from cpsolve.python_file import PythonFile
-from cpsolve.result import Bounds, Progress, bounds
-from cpsolve.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
-from cpsolve.solving import solve_with
-from cpsolve.variant import MAKESPAN
+from cpsolve.runtime.python_file import PythonFile
 
 # With no pruning at all, a model is tried only while it has at most this many candidates.
 MOST_UNPRUNED = 450
@@ -27,11 +28,14 @@ Check = tuple[str, Callable[[], Verdict]]
 
 @dataclass(frozen=True, kw_only=True)
 class ModelTrial:
+    """The test of a built-in model or a user's, with the limits for each solve."""
+
     model: str | PythonFile | None = None
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
 
-    def truth(self, puzzle: Puzzle) -> Truth:
+    def truth(self, puzzle: Puzzle) -> Claim:
+        """The right answer, which for a model only BFS may give."""
         return truth(puzzle, replace(self._settings("bfs", None), model=None))
 
     def options(self) -> list[str]:
@@ -39,6 +43,7 @@ class ModelTrial:
         return ["--model", str(self.model)] if self.model else []
 
     def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
+        """Run each check on the input's one case, until one fails."""
         (puzzle,), (answer,) = given.puzzles, answers
         worst = Verdict(VerdictKind.AGREED)
         makespan = type_of(puzzle).objective(puzzle) == MAKESPAN
@@ -60,6 +65,7 @@ class ModelTrial:
         )
 
     def _checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
+        """The named checks of a model of the makespan: single horizons, and then full solves."""
         kind = type_of(puzzle)
         if answer < 0:
             horizons = [(distance_bound(kind, puzzle) or 0) + PAST_THE_BOUND]
@@ -82,17 +88,18 @@ class ModelTrial:
         for strength in dict.fromkeys(strengths) if unpruned else [None]:
             name = "--backend cp" + ("" if strength is None else f" --prune {strength}")
             yield name, partial(self._solve, puzzle, answer, "cp", strength)
-        for backend in filter(None, kind.backends):
+        for backend in kind.backends:
             yield f"--backend {backend}", partial(self._solve, puzzle, answer, backend, None)
 
     def _cost_checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
-        """The model alone comes first. Where there is no plan, no model of costs is built."""
+        """The named checks of a model of the sum of costs, which are all full solves."""
         runs = [("cp", 1), ("cp", 2), ("groups", 1), ("groups", 2)]
         for backend, prune in runs if answer >= 0 else runs[-1:]:
             name = f"--backend {backend} --prune {prune}"
             yield name, partial(self._solve, puzzle, answer, backend, prune)
 
     def _probe(self, puzzle: Puzzle, answer: int, horizon: int, prune: int) -> Verdict:
+        """Check that the model is feasible at this horizon exactly when it should be."""
         attempt, _ = probe(type_of(puzzle), puzzle, horizon, self._settings("cp", prune))
         if attempt.feasibility == "unknown":
             return Verdict(VerdictKind.UNDECIDED, "a limit was reached")
@@ -107,19 +114,16 @@ class ModelTrial:
         )
 
     def _solve(self, puzzle: Puzzle, answer: int, backend: str, prune: int | None) -> Verdict:
+        """Check that a full solve gives the answer."""
         right = Bounds.exactly(answer)
 
-        def watch(progress: Progress) -> None:
-            if progress.lower_bound > right.most:
-                raise _OvershootError(progress.lower_bound)
-
-        try:
-            result = solve_with(puzzle, self._settings(backend, prune), watch)
-        except _OvershootError as bound:
-            return Verdict(
-                VerdictKind.WRONG_ANSWER, "it rules out a legal plan", f"{bound} or more"
-            )
-        if bounds(result).contradicts(right):
+        # With too strict a model the bound would rise for ever, so stop once it passes the answer.
+        stop = StopCondition(bound=right.most)
+        result = solve_with(puzzle, self._settings(backend, prune), stop=stop)
+        if result.answer is None and result.bounds.least > right.most:
+            got = f"{result.lower_bound} or more"
+            return Verdict(VerdictKind.WRONG_ANSWER, "it rules out a legal plan", got)
+        if result.bounds.contradicts(right):
             got = result.verdict if result.answer is None else str(result.answer)
             return Verdict(VerdictKind.WRONG_ANSWER, "it differs from BFS", got)
         if result.answer is None:
@@ -127,12 +131,8 @@ class ModelTrial:
         return Verdict(VerdictKind.AGREED)
 
 
-class _OvershootError(Exception):
-    """Ends a solve as soon as its lower bound passes the answer."""
-
-
 def _guarded(check: Callable[[], Verdict]) -> Verdict:
-    """What goes wrong on one case is a finding. An error in the user's file is not."""
+    """Run a check, and make a verdict of any error but one in the user's file, which is raised."""
     try:
         return check()
     except InputError:

@@ -9,14 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
 
-from cpsolve.batch import shell
-from cpsolve.batch.process import Ending, Finished, run
+from cpsolve.core.claim import Claim
+from cpsolve.core.errors import InputError
 from cpsolve.difftest.inputs import Input
-from cpsolve.difftest.reference import Truth, truth
+from cpsolve.difftest.reference import truth
 from cpsolve.difftest.verdict import Verdict, VerdictKind
-from cpsolve.errors import InputError
+from cpsolve.engine.settings import MEMORY_LIMIT
 from cpsolve.puzzles import Puzzle
-from cpsolve.settings import MEMORY_LIMIT
+from cpsolve.runtime import shell
+from cpsolve.runtime.process import Ending, Finished, run
 
 TIME_LIMIT = 10.0
 OUTPUT_LIMIT = 16 << 20
@@ -29,16 +30,20 @@ _NO_FILE = re.compile("no such file|cannot open|unable to access", re.IGNORECASE
 
 @dataclass(frozen=True, kw_only=True)
 class ProgramTrial:
+    """The test of a shell command, with the limits for each run."""
+
     command: str
     file_io: bool = False
     yes_no: bool = False
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
 
-    def truth(self, puzzle: Puzzle) -> Truth:
+    def truth(self, puzzle: Puzzle) -> Claim:
+        """The right answer, from whichever of our own methods finds it."""
         return truth(puzzle)
 
     def expected(self, answers: Sequence[int]) -> list[int]:
+        """What the program should print for cases with these answers."""
         return [int(answer >= 0) if self.yes_no else answer for answer in answers]
 
     def options(self) -> list[str]:
@@ -47,6 +52,7 @@ class ProgramTrial:
         return ["--program", self.command, *(name for name, given in switches.items() if given)]
 
     def judge(self, given: Input, answers: Sequence[int]) -> Verdict:
+        """Run the program on the input, and compare what it prints with the answers."""
         finished, output = self._run(given)
         errors = finished.stderr[-2000:].decode(errors="replace").strip()
         if finished.ending is Ending.EXITED and finished.exit_code:
@@ -100,6 +106,7 @@ class ProgramTrial:
                 return finished, file.read(OUTPUT_LIMIT)
 
     def _fault(self, finished: Finished) -> tuple[VerdictKind, str] | None:
+        """The kind and the cause of a run's failure, if it passed a limit or crashed."""
         if finished.ending is Ending.TIME:
             hint = "if it is only slow, raise --time-limit"
             return VerdictKind.HANG, f"it was still running after {self.time_limit:g} s; {hint}"
@@ -113,7 +120,7 @@ class ProgramTrial:
         return (VerdictKind.CRASH, f"it exited with code {code}") if code else None
 
     def _require_started(self, finished: Finished, errors: str) -> None:
-        """A mistyped command or script name says nothing about the program."""
+        """Raise `InputError` if the command is mistyped, since that says nothing of the program."""
         lines = errors.splitlines()
         paths = [word for word in shell.words(self.command) if "." in word]
         missing = len(lines) == 1 and any(p in errors and not os.path.exists(p) for p in paths)

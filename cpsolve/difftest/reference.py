@@ -1,28 +1,59 @@
-"""The right answers that cases are judged by."""
+"""What cases are judged by: their right answers, and what their contest promises."""
 
-from typing import NamedTuple
+from dataclasses import replace
 
-from cpsolve.generating import QUICK_STATES
-from cpsolve.grid import Plan
-from cpsolve.puzzles import Puzzle, check, type_of
-from cpsolve.settings import Settings
-from cpsolve.solving import solve_with
-
-
-class Truth(NamedTuple):
-    answer: int | None  # -1 if unsolvable; None if a limit was reached.
-    plan: Plan | None
-    large: bool = False  # Whether it is beyond a small BFS.
+from cpsolve.api.checking import check
+from cpsolve.api.reading import Document
+from cpsolve.api.solving import solve_with
+from cpsolve.core.claim import Claim, Status
+from cpsolve.core.result import Result
+from cpsolve.engine.settings import Settings
+from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.puzzles.generating import QUICK_STATES
 
 
-def truth(puzzle: Puzzle, settings: Settings | None = None) -> Truth:
-    """The answer and a replayed plan: from a small BFS if that is enough, else by the settings."""
-    outcome = type_of(puzzle).reference(puzzle, state_limit=QUICK_STATES)
+def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
+    """A case's right answer, with a replayed plan. After a limit the answer is None.
+
+    A small BFS is tried first. If that is not enough, the case is solved under the settings.
+    """
+    kind = type_of(puzzle)
+    outcome = kind.reference(puzzle, state_limit=QUICK_STATES)
     if outcome.status == "unknown":
         result = solve_with(puzzle, settings or Settings())
-        unchecked = result.plan and result.reason  # It rests on a user's model alone.
-        return Truth(None if unchecked else result.answer, result.plan, large=True)
+        rests_on_a_users_model = result.plan and result.reason
+        return replace(result, status=Status.FEASIBLE) if rests_on_a_users_model else result
     if outcome.plan is None:
-        return Truth(-1, None)
+        return Claim(status=Status.UNSOLVABLE)
     check(puzzle, outcome.plan)
-    return Truth(outcome.lower_bound, outcome.plan)
+    return Claim(
+        status=Status.OPTIMAL,
+        plan=outcome.plan,
+        steps=len(outcome.plan) - 1,
+        sum_of_costs=kind.sum_of_costs(puzzle, outcome.plan) if kind.sum_of_costs else None,
+        objective=kind.objective(puzzle),
+    )
+
+
+def is_large(truth: Claim) -> bool:
+    """Whether the case was beyond a small BFS, so that it took a whole solve."""
+    return isinstance(truth, Result)
+
+
+def broken_guarantees(document: Document) -> list[str]:
+    """One `file:line: cause` for each guarantee that the file breaks."""
+    format = document.format.plain or document.format
+    if not (contest := format.contest):
+        return []
+    found, most = list(document.notes), format.most_cases
+    if len(document.puzzles) > most:
+        found.append((document.lines[most], f"there are more than {most} cases"))
+    for line, puzzle in zip(document.lines, document.puzzles, strict=True):
+        found += [(line + below, cause) for below, cause in contest.violations(puzzle)]
+        if contest.surely_solvable and not contest.surely_solvable(puzzle):
+            answer = truth(puzzle).answer
+            if answer is None:
+                found.append((line, "a limit was reached before the case was shown to be solvable"))
+            elif answer < 0:
+                found.append((line, "the case is unsolvable"))
+    return [f"{document.name}:{line}: {cause}" for line, cause in sorted(found)]

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class VerdictKind(StrEnum):
+    """The outcomes of a test. All but the first three are failures."""
+
     AGREED = "agreed"
     UNDECIDED = "undecided"  # One of our own solvers reached a limit.
     SLOW = "slow"  # A program ran out of time on a case that takes a large search.
@@ -18,6 +20,8 @@ class VerdictKind(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome on one input, with what is needed to explain it."""
+
     kind: VerdictKind
     cause: str = ""
     got: str = ""  # The answer given, to show beside the right one.

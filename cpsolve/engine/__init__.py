@@ -1,1 +1,1 @@
-"""The horizon search, and the one place that calls CP-SAT. It names no puzzle."""
+"""The search that all puzzles share: bounds, horizons, the checker, and the calls of CP-SAT."""

@@ -2,21 +2,21 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import cache, wraps
 from itertools import chain
 from types import ModuleType
 from typing import Any
 
-from cpsolve.errors import InputError
-from cpsolve.grid import Plan
-from cpsolve.limits import Limits
+from cpsolve.core.errors import InputError
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import Limits
+from cpsolve.core.variant import MAKESPAN, Objective, flag
+from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.models import FOLDER, Encoding
 from cpsolve.models.relaxation import CostEncoding, Journey
-from cpsolve.puzzle_type import PuzzleType
-from cpsolve.python_file import PythonFile
-from cpsolve.variant import MAKESPAN, Objective
+from cpsolve.runtime.python_file import PythonFile
 
 NAMES = tuple(sorted(path.stem for path in FOLDER.glob("[a-z]*_*.py")))
 """Each is a puzzle's name and then a formulation's, which alone will do as a shorthand."""
@@ -54,7 +54,7 @@ def _no_such(model: str) -> InputError:
 
 
 class Model:
-    """A loaded model file. Loading imports OR-Tools."""
+    """A loaded model file that suits the puzzle and the objective. Loading imports OR-Tools."""
 
     def __init__(
         self, model: str | PythonFile | None, kind: PuzzleType[Any], objective: Objective = MAKESPAN
@@ -74,6 +74,18 @@ class Model:
             cause = f"is a model for --objective {own}, but the objective is {objective}"
             raise InputError(model.name, None, cause)
         self._returns = Encoding if objective == MAKESPAN else CostEncoding
+
+    def require_support(self, rules: Iterable[str]) -> None:
+        """Raise `InputError` unless the file lists each of these optional rules in `SUPPORTS`.
+
+        A model that has never heard of a rule would give wrong answers under it.
+        """
+        declared = vars(self.file.module()).get("SUPPORTS")
+        for rule in rules:
+            if not (isinstance(declared, set | frozenset | list | tuple) and rule in declared):
+                cause = f"does not say that it supports {flag(rule)}"
+                advice = f'once it heeds puzzle.{rule}, add SUPPORTS = {{"{rule}"}}'
+                raise InputError(self.file.name, None, f"{cause}; {advice}")
 
     def build(self, puzzle: object, candidates: object) -> tuple[Any, dict[str, int]]:
         """The encoding, and how many constraints each of the file's functions added."""
@@ -95,11 +107,13 @@ class Model:
             constraints[index].copy_from(type(constraints[index])())
 
     def decode(self, encoding: Encoding, solver: Any) -> Plan:
+        """Read the plan from a solver that has solved the encoding."""
         with self.file.running(self._build):
             states = encoding.decode(solver)
             return tuple(tuple((int(x), int(y)) for x, y in state) for state in states)
 
     def decode_journeys(self, encoding: CostEncoding, solver: Any) -> list[Journey]:
+        """Read each piece's journey from a solver that has solved the encoding."""
         with self.file.running(self._build):
             return [
                 Journey(int(delay), [(int(t), (int(x), int(y))) for t, (x, y) in visits])
@@ -109,7 +123,10 @@ class Model:
 
 @cache
 def _count_rules(module: ModuleType) -> None:
-    """A rule is a function of the file whose first parameter is called `model`."""
+    """Wrap each rule of a model file, so that the constraints that it adds are counted.
+
+    A rule is a function of the file whose first parameter is called `model`.
+    """
     for name, value in list(vars(module).items()):
         own = inspect.isfunction(value) and value.__module__ == module.__name__
         if own and next(iter(inspect.signature(value).parameters), None) == "model":

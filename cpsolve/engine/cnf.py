@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from cpsolve.limits import checkpoint
-from cpsolve.output import printable
+from cpsolve.core.limits import checkpoint
+from cpsolve.runtime.output import printable
 
 MOST_PAIRWISE = 6  # More literals than this are kept apart by a chain of new variables.
 MOST_PARTIAL_SUMS = 200_000
@@ -14,7 +14,10 @@ Clause = list[int]
 
 
 def dimacs(proto: Any) -> str:
-    """The model's variable i is number i + 1. `ValueError` if the model is not all Boolean."""
+    """The model as CNF, with its variable i as number i + 1.
+
+    A model that is not all Boolean raises `ValueError`.
+    """
     if proto.has_objective() or proto.has_floating_point_objective():
         raise ValueError("it has an objective")
     formula = _Formula(len(proto.variables))
@@ -41,11 +44,13 @@ def dimacs(proto: Any) -> str:
 
 
 def _literal(reference: int) -> int:
-    """CP-SAT counts variables from 0, and negates i as -i - 1."""
+    """The DIMACS literal for CP-SAT's, which counts variables from 0 and negates i as -i - 1."""
     return reference + 1 if reference >= 0 else reference
 
 
 class _Formula:
+    """Turns constraints into clauses, and numbers the new variables that this takes."""
+
     def __init__(self, variables: int) -> None:
         self.variables = variables
 
@@ -54,6 +59,8 @@ class _Formula:
         return self.variables
 
     def clauses(self, constraint: Any) -> Iterator[Clause]:
+        """The clauses that say the same as this constraint, leaving aside its enforcement."""
+
         def literals(part: Any) -> Clause:
             return [_literal(each) for each in part.literals]
 
@@ -90,7 +97,10 @@ class _Formula:
             earlier = so_far
 
     def _sum(self, terms: Sequence[tuple[int, int]], allowed: Sequence[range]) -> Iterator[Clause]:
-        """A variable for each value of each partial sum, as far as the outcome is still open."""
+        """Clauses that keep a weighted sum of literals within the allowed ranges.
+
+        There is a variable for each value of each partial sum, as far as the outcome is still open.
+        """
         least = sum(min(weight, 0) for _, weight in terms)  # That the terms to come can add.
         most = sum(max(weight, 0) for _, weight in terms)
         first = self.variables

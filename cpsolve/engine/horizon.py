@@ -2,72 +2,84 @@
 
 import math
 
+from cpsolve.core.errors import DisagreementError, LimitError
+from cpsolve.core.result import Proof
+from cpsolve.engine.pruning import Bound, Pruning
 from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
-from cpsolve.errors import DisagreementError, LimitError
-from cpsolve.ledger import Feasibility, Ledger
-from cpsolve.pruning import Bound, Pruning
-from cpsolve.result import Proof
-from cpsolve.settings import Settings
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import Feasibility, SearchState
 
 
-def solve_whole(ledger: Ledger, settings: Settings) -> None:
-    """The `cp` backend. Like any, it closes the ledger or raises `NoPlanError` or `LimitError`."""
-    sat = Sat(ledger, settings)
-    search(ledger, ledger.kind.pruning(ledger.puzzle, settings.memory_limit), sat)
-    if not ledger.closed:
-        steps = ledger.bound.value
+def solve_whole(state: SearchState, settings: Settings) -> None:
+    """The `cp` backend, which gives CP-SAT one model of the whole puzzle for each horizon.
+
+    Like every backend, it returns once the state is done, or raises `NoPlanError` or `LimitError`.
+    """
+    sat = Sat(state, settings)
+    search(state, state.kind.pruning(state.puzzle, settings.memory_limit), sat)
+    if not state.is_done:
+        steps = state.target
         raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 
 
-def search(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float = math.inf) -> None:
-    """Close the ledger, unless the effort runs out or the model outgrows the memory limit."""
+def search(
+    state: SearchState, pruning: Pruning, sat: Sat, effort: float = math.inf, label: str = ""
+) -> None:
+    """Search until the state is done, the effort runs out, or the model outgrows the memory limit.
+
+    The pruning starts at strength 1. It rises once CP-SAT has spent about as much effort as the
+    next strength would cost, or when the model alone would take that long to build. Effort is
+    counted, never timed, so that runs repeat. `label` opens the scope of each attempt in the log.
+    """
     fixed = sat.settings.prune
     strength = 1 if fixed is None else fixed
     while True:
-        strengthen(ledger, pruning, strength)
+        strengthen(state, pruning, strength)
         upcoming = pruning.next_strength()
         if upcoming is None or upcoming[1] > effort or (fixed is not None and upcoming[0] > fixed):
-            _try_horizons(ledger, pruning, sat, effort)
+            _try_horizons(state, pruning, sat, effort, label)
             return
         strength, share = upcoming
-        _try_horizons(ledger, pruning, sat, min(share, effort))
-        if ledger.closed:
+        _try_horizons(state, pruning, sat, min(share, effort), label)
+        if state.is_done:
             return
 
 
-def strengthen(ledger: Ledger, pruning: Pruning, strength: int) -> None:
-    if strength > 1 and not pruning.strength:  # A limit must find the cheap bound booked.
-        strengthen(ledger, pruning, 1)
-    ledger.report(f"pruning (K={strength})")
+def strengthen(state: SearchState, pruning: Pruning, strength: int) -> None:
+    """Raise the pruning to this strength, and the state's bound to what the pruning proves."""
+    if strength > 1 and not pruning.strength:
+        # Record the distance bound first, so that a timeout still reports it.
+        strengthen(state, pruning, 1)
+    state.report(f"pruning (K={strength})")
     try:
         pruning.strengthen(strength)
     finally:  # What was proved before a limit struck still holds.
-        ledger.use_strength(pruning.strength)
-        ledger.raise_bound(pruning.bound)
+        state.use_strength(pruning.strength)
+        state.raise_bound(pruning.bound)
 
 
-def _try_horizons(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> None:
+def _try_horizons(
+    state: SearchState, pruning: Pruning, sat: Sat, effort: float, label: str
+) -> None:
     """Grow the horizon in strides until there is a plan, then bisect."""
     stride = 0
-    scope = f"K={pruning.strength}"
-    if ledger.partial:
-        scope = f"{len(ledger.puzzle.names)} agents alone, {scope}"
-    while not ledger.closed:
-        low, high = ledger.bound.value, ledger.steps
+    scope = f"{label}K={pruning.strength}"
+    while not state.is_done:
+        low, high = state.target, state.steps
         horizon = low + stride // 2 if high is None else (low + high - 1) // 2
         if pruning.exact:
             low = horizon = pruning.bound.value
-        ledger.report(f"pruning (K={pruning.strength})", horizon)
+        state.report(f"pruning (K={pruning.strength})", horizon)
         # A model is worth building only if that leaves some effort for solving it.
         most = min(sat.largest_model, 0.6 * effort / EFFORT_PER_CONSTRAINT)
         while not pruning.fits(horizon, most):
             if horizon == low:
                 return
             horizon = (low + horizon) // 2
-        attempt = sat.attempt(ledger.puzzle, pruning.candidates(horizon), scope, effort)
+        attempt = sat.attempt(state.puzzle, pruning.candidates(horizon), scope, effort)
         effort -= attempt.effort
         if attempt.plan:
-            ledger.offer(attempt.plan)
+            state.submit_plan(attempt.plan)
         elif attempt.feasibility is Feasibility.UNKNOWN:
             return
         elif pruning.exact:
@@ -76,5 +88,5 @@ def _try_horizons(ledger: Ledger, pruning: Pruning, sat: Sat, effort: float) -> 
             )
         else:
             source = f"horizon {horizon} is infeasible ({scope})"
-            ledger.raise_bound(Bound(horizon + 1, Proof.CP_SAT, source))
+            state.raise_bound(Bound(horizon + 1, Proof.CP_SAT, source))
             stride = 2 * stride + 1

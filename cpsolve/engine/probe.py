@@ -3,14 +3,15 @@
 from contextlib import suppress
 from functools import partial
 
+from cpsolve.core.errors import LimitError
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.engine.pruning import Bound, NoPlanError
+from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.engine.running import run_in_limits
 from cpsolve.engine.sat import Export, Sat
-from cpsolve.errors import LimitError
-from cpsolve.ledger import Attempt, Feasibility, Ledger
-from cpsolve.pruning import Bound, NoPlanError
-from cpsolve.puzzle_type import P, PuzzleType
-from cpsolve.settings import MEMORY_LIMIT, Settings
-from cpsolve.variant import MAKESPAN
+from cpsolve.engine.settings import MEMORY_LIMIT, Settings
+from cpsolve.engine.state import Attempt, Feasibility, SearchState
+from cpsolve.formats.format import P
 
 
 def probe(
@@ -32,27 +33,28 @@ def probe(
         if isinstance(entry, Attempt):
             attempts.append(entry)
 
-    ledger = Ledger(kind, puzzle, on_entry=on_entry)
+    state = SearchState(kind, puzzle, on_entry=on_entry)
     with suppress(LimitError):
-        run_in_limits(partial(_attempt, horizon, export, without), ledger, settings)
-    return attempts[-1], ledger.exported
+        run_in_limits(partial(_attempt, horizon, export, without), state, settings)
+    return attempts[-1], state.exported
 
 
 def _attempt(
-    horizon: int, export: Export | None, without: str | None, ledger: Ledger, settings: Settings
+    horizon: int, export: Export | None, without: str | None, state: SearchState, settings: Settings
 ) -> None:
-    sat = Sat(ledger, settings, export)
-    pruning = ledger.kind.pruning(ledger.puzzle, settings.memory_limit)
+    """Prune, and give CP-SAT this one horizon if its model fits in memory."""
+    sat = Sat(state, settings, export)
+    pruning = state.kind.pruning(state.puzzle, settings.memory_limit)
     try:
         pruning.strengthen(1 if settings.prune is None else settings.prune)
     except NoPlanError:  # Go on with the strongest pruning that leaves something to build.
         strength = pruning.strength - 1
-        pruning = ledger.kind.pruning(ledger.puzzle, settings.memory_limit)
+        pruning = state.kind.pruning(state.puzzle, settings.memory_limit)
         with suppress(NoPlanError):
             pruning.strengthen(strength)
     if horizon < sat.largest_model and pruning.fits(horizon, sat.largest_model):
         sat.attempt(
-            ledger.puzzle, pruning.candidates(horizon), f"K={pruning.strength}", without=without
+            state.puzzle, pruning.candidates(horizon), f"K={pruning.strength}", without=without
         )
 
 

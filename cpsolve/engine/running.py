@@ -1,56 +1,56 @@
-"""Runs work on a ledger within the limits: in a thread, or in a child for a user's file."""
+"""Runs work on a state within the limits: in a thread, or in a child for a user's file."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cpsolve.child import send
-from cpsolve.isolation import isolated, must_isolate
-from cpsolve.ledger import Ledger
-from cpsolve.limits import Limits, run_within
-from cpsolve.result import Progress
-from cpsolve.settings import Settings
+from cpsolve.core.limits import Limits, run_within
+from cpsolve.core.result import Progress
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
+from cpsolve.runtime.child import Report
+from cpsolve.runtime.isolation import isolated, must_isolate
 
-Work = Callable[[Ledger, Settings], None]
+Work = Callable[[SearchState, Settings], None]
 
 
-def run_in_limits(work: Work, ledger: Ledger, settings: Settings, spare: float = 0) -> None:
-    """Raises `LimitError` at a limit, and the ledger then holds what was proved so far.
+def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: float = 0) -> None:
+    """Run the work on the state. A limit raises `LimitError`, and leaves what was proved so far.
 
-    Once there is a plan, this share of the time is left unused.
+    Once there is a plan, the share `spare` of the time is left unused.
     """
 
     def limits() -> Limits:
-        share = 1 - spare if ledger.plan else 1
+        share = 1 - spare if state.plan else 1
         return Limits(share * settings.time_limit, settings.memory_limit)
 
-    file = settings.model_file or ledger.kind.file
+    file = settings.model_file or state.kind.file
     if not (file and must_isolate(file)):
-        return run_within(partial(work, ledger, settings), limits)
+        return run_within(partial(work, state, settings), limits)
 
     def on_event(event: tuple[dict[str, Any], Any]) -> None:
         changes, news = event
-        vars(ledger).update(changes)
-        listener = ledger.on_progress if isinstance(news, Progress) else ledger.on_entry
+        vars(state).update(changes)
+        listener = state.on_progress if isinstance(news, Progress) else state.on_entry
         if news and listener:
             listener(news)
 
-    silent = replace(ledger, on_progress=None, on_entry=None)
+    silent = replace(state, on_progress=None, on_entry=None)
     isolated(partial(_mirrored, work, silent, settings), file, limits, on_event)
 
 
-def _mirrored(work: Work, ledger: Ledger, settings: Settings) -> None:
-    """In the child: with each report, send what has changed in the ledger."""
+def _mirrored(work: Work, state: SearchState, settings: Settings, report: Report) -> None:
+    """Run the work in a child, and send the parent each change of the state with each report."""
 
     def forward(news: object) -> None:
-        changes = {key: value for key, value in vars(ledger).items() if value is not sent[key]}
+        changes = {key: value for key, value in vars(state).items() if value is not sent[key]}
         sent.update(changes)
-        send("event", (changes, news))
+        report((changes, news))
 
-    ledger.on_progress = ledger.on_entry = forward
-    sent = dict(vars(ledger))
+    state.on_progress = state.on_entry = forward
+    sent = dict(vars(state))
     try:
-        work(ledger, settings)
+        work(state, settings)
     finally:
         forward(None)

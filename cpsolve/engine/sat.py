@@ -1,24 +1,28 @@
-"""The one place that calls CP-SAT."""
+"""The one place that calls CP-SAT.
+
+Each horizon gets a new model, since CP-SAT does not solve incrementally. Building a model through
+the Python API often takes longer than solving it, so fewer candidates matter more than parameters.
+OR-Tools is imported only to build a model, because that import takes longer than most solves.
+"""
 
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from cpsolve.checker import replay
+from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError, LimitError
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import stoppable
+from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.catalog import Model
-from cpsolve.engine.support import require_support
-from cpsolve.errors import DisagreementError, IllegalPlanError, InputError, LimitError
-from cpsolve.grid import Plan
-from cpsolve.ledger import Attempt, Feasibility, Ledger
-from cpsolve.limits import stoppable
+from cpsolve.engine.checker import replay
+from cpsolve.engine.pruning import Candidates
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import Attempt, Feasibility, SearchState
 from cpsolve.models.relaxation import Journey, Relaxation
-from cpsolve.pruning import Candidates
-from cpsolve.settings import Settings
-from cpsolve.variant import MAKESPAN
-from cpsolve.words import count
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
@@ -34,38 +38,52 @@ Export = Callable[[Any], str]
 
 
 class Sat:
-    """Builds and solves models for one solve, and books each attempt in its ledger."""
+    """Builds and solves the models of one search, and logs each attempt in its state."""
 
-    def __init__(self, ledger: Ledger, settings: Settings, export: Export | None = None) -> None:
-        self.ledger, self.settings, self.export = ledger, settings, export
-        self.objective = ledger.kind.objective(ledger.puzzle)
+    def __init__(
+        self, state: SearchState, settings: Settings, export: Export | None = None
+    ) -> None:
+        self.state, self.settings, self.export = state, settings, export
+        self.objective = state.kind.objective(state.puzzle)
         self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
         if settings.model_file:
             _ = self.model  # A fault in the user's file is reported even if no model gets built.
 
     @cached_property
     def model(self) -> Model:
-        model = Model(self.settings.model, self.ledger.kind, self.objective)
-        require_support(model.file, self.ledger.kind.rules_of(self.ledger.puzzle))
+        """The model file. It is loaded on first use, since that imports OR-Tools."""
+        model = Model(self.settings.model, self.state.kind, self.objective)
+        model.require_support(self.state.kind.rules_of(self.state.puzzle))
         return model
 
-    def confirmed(self, plan: Plan) -> Plan:
-        """A plan that no model found, once the user's model, if any, has found it too."""
-        if not (file := self.settings.model_file):
-            return plan
-        if self.objective != MAKESPAN:
-            cause = f"is not used by {self.ledger.backend} under --objective {self.objective}"
-            raise InputError(file.name, None, f"{cause}; give --backend cp or groups")
-        if found := self.along(plan, "one plan's positions"):
-            return found
-        cause = f"forbids the legal plan that {self.ledger.backend} found; give --backend cp"
-        raise InputError(file.name, None, cause)
+    def submit_plan(self, plan: Plan, *, required: bool) -> None:
+        """Submit a plan that some other method found, unless the user's model forbids it.
 
-    def along(self, plan: Plan, scope: str) -> Plan | None:
-        """What the model finds when its only candidates are this plan's positions."""
-        kind, puzzle = self.ledger.kind, self.ledger.puzzle
+        Every such plan comes through here, so none is shown that the user's model rules out. A
+        forbidden plan is passed over, but if the search cannot go on without it, it is `required`
+        and the model is refused.
+        """
+        state, file = self.state, self.settings.model_file
+        if not file:
+            return state.submit_plan(plan)
+        plan, cost = state.check_plan(plan)
+        if state.cost is not None and cost > state.cost:
+            return
+        if found := self._solve_along(plan):
+            state.submit_plan(found)
+        elif required:
+            advice = "" if state.backend == "cp" else "; give --backend cp"
+            cause = f"forbids the legal plan that {state.backend} found{advice}"
+            raise InputError(file.name, None, cause)
+
+    def _solve_along(self, plan: Plan) -> Plan | None:
+        """The plan that the model finds when its only candidates are this plan's positions."""
+        kind, puzzle, scope = self.state.kind, self.state.puzzle, "one plan's positions"
         candidates = kind.pruning(puzzle, self.settings.memory_limit).along(plan)
-        return self.attempt(puzzle, candidates, scope).plan
+        if self.objective == MAKESPAN:
+            return self.attempt(puzzle, candidates, scope).plan
+        journeys = self.minimise(puzzle, candidates.given, scope, lambda delay: None)
+        return None if any(journey.delay for journey in journeys) else plan
 
     def attempt(
         self,
@@ -75,119 +93,115 @@ class Sat:
         effort: float = math.inf,
         without: str | None = None,
     ) -> Attempt:
-        """Solve one horizon with about this much effort at most. Any plan has been replayed,
-        unless it is that of the model `without` one of its rules.
+        """Solve one horizon, with about this much effort at most. `scope` labels it in the log.
+
+        Any plan has been replayed, unless the model was built `without` one of its rules.
         """
-        horizon, kind, model = candidates.horizon, self.ledger.kind, self.model
-        self.ledger.report(f"building the model ({scope})", horizon)
-        began = time.perf_counter()
-        encoding, constraints = model.build(puzzle, candidates.given)
-        built = time.perf_counter()
+        horizon, kind, model = candidates.horizon, self.state.kind, self.model
+        encoding, attempt = self._build(puzzle, candidates, scope)
         if without:
             model.drop(encoding, without)
         if self.export:
-            self.ledger.exported = self.export(encoding.model.proto)
-
-        self.ledger.report(f"CP-SAT is searching ({scope})", horizon)
-        self.ledger.solver_calls += 1
-        building = len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT
-        solver = _solver(max(effort - building, effort / 3))
+            self.state.exported = self.export(encoding.model.proto)
+        solver = _solver(max(effort - attempt.effort, effort / 3))
         with stoppable(solver.stop_search):
-            status = self._search(solver, encoding.model)
+            attempt = self._search(solver, encoding.model, attempt)
 
-        feasibility = Feasibility("feasible" if status == "OPTIMAL" else status.lower())
-        plan = None
-        if feasibility is Feasibility.FEASIBLE:
+        if attempt.feasibility is Feasibility.FEASIBLE:
             plan = model.decode(encoding, solver)
             if not kind.may_idle:
-                plan = tuple(state for state, _ in groupby(plan))
-        if plan is not None and not without:
-            replay(kind, puzzle, plan)
-            if len(plan) > horizon + 1:
-                raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")
+                plan = tuple(cells for cells, _ in groupby(plan))
+            if not without:
+                replay(kind, puzzle, plan)
+                if len(plan) > horizon + 1:
+                    raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")
+            attempt = replace(attempt, plan=plan)
+        self._finish(encoding.model, attempt)
+        return attempt
 
+    def minimise(
+        self, puzzle: object, relaxation: Relaxation, scope: str, on_bound: Callable[[int], None]
+    ) -> list[Journey]:
+        """Find a solution of least total delay. `on_bound` is told each bound, even at a limit."""
+        horizon = len(relaxation.windows[0].candidates) - 1
+        encoding, attempt = self._build(puzzle, Candidates(horizon, relaxation), scope)
+        if len(encoding.model.proto.constraints) > self.largest_model:
+            raise LimitError(f"the model ({scope}) would not fit in the memory limit")
+        solver = _minimiser()
+        with stoppable(solver.stop_search):
+            attempt = self._search(solver, encoding.model, attempt)
+            # A user's objective is known to be the total delay only once there is a solution.
+            if attempt.feasibility is Feasibility.UNKNOWN and not self.settings.model_file:
+                on_bound(math.floor(max(0, solver.best_objective_bound)))
+
+        if attempt.feasibility is Feasibility.UNKNOWN:
+            raise LimitError("CP-SAT gave up before it proved its optimum")
+        if attempt.feasibility is Feasibility.INFEASIBLE:
+            raise DisagreementError(f"the model ({scope}) rules out every plan, but one is legal")
+        journeys = self.model.decode_journeys(encoding, solver)
+        delay = sum(journey.delay for journey in journeys)
+        if not _minimises(encoding.model) or delay != solver.objective_value:
+            raise InputError(self.model.file.name, None, "must minimise the sum of the delays")
+        self._finish(encoding.model, replace(attempt, scope=f"{scope}, least delay {delay}"))
+        on_bound(delay)
+        return journeys
+
+    def _build(self, puzzle: object, candidates: Candidates, scope: str) -> tuple[Any, Attempt]:
+        """Build a model. Return its encoding, and an attempt that so far holds only its size."""
+        model, horizon = self.model, candidates.horizon
+        shown = horizon if self.objective == MAKESPAN else None
+        self.state.report(f"building the model ({scope})", shown)
+        began = time.perf_counter()
+        encoding, constraints = model.build(puzzle, candidates.given)
         attempt = Attempt(
             horizon=horizon,
-            feasibility=feasibility,
-            plan=plan,
+            feasibility=Feasibility.UNKNOWN,
             scope=scope,
             unpruned=candidates.unpruned,
             candidates=candidates.kept,
             variables=len(encoding.model.proto.variables),
             constraints=constraints,
-            conflicts=solver.num_conflicts,
-            build_seconds=built - began,
-            solve_seconds=time.perf_counter() - built,
-            effort=building + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
+            build_seconds=time.perf_counter() - began,
+            effort=len(encoding.model.proto.constraints) * EFFORT_PER_CONSTRAINT,
         )
-        # A CpModel refers to itself, and would wait for the garbage collector.
-        vars(encoding.model).clear()
-        self.ledger.log(attempt)
-        return attempt
+        return encoding, attempt
 
-    def minimise(
-        self, puzzle: object, relaxation: Relaxation, on_bound: Callable[[int], None]
-    ) -> list[Journey]:
-        """A solution of least total delay. `on_bound` gets what was proved, even at a limit."""
-        horizon, model = len(relaxation.windows[0].candidates) - 1, self.model
-        scope = f"{count(len(relaxation.windows), 'agent')}, {count(len(relaxation.cuts), 'cut')}"
-        self.ledger.report(f"building the model ({scope})")
+    def _search(self, solver: "CpSolver", model: "CpModel", attempt: Attempt) -> Attempt:
+        """Run CP-SAT on a model, and return the attempt with the outcome filled in."""
+        shown = attempt.horizon if self.objective == MAKESPAN else None
+        self.state.report(f"CP-SAT is searching ({attempt.scope})", shown)
+        self.state.solver_calls += 1
         began = time.perf_counter()
-        encoding, constraints = model.build(puzzle, relaxation)
-        built = time.perf_counter()
-        if len(encoding.model.proto.constraints) > self.largest_model:
-            raise LimitError(f"the model ({scope}) would not fit in the memory limit")
-
-        self.ledger.report(f"CP-SAT is searching ({scope})")
-        self.ledger.solver_calls += 1
-        solver = _minimiser()
-        with stoppable(solver.stop_search):
-            status = self._search(solver, encoding.model)
-            # With an objective FEASIBLE is not OPTIMAL: like UNKNOWN, it leaves only a bound.
-            stopped = status in ("UNKNOWN", "FEASIBLE")
-            # A user's objective is known to be the total delay only once there is a solution.
-            if stopped and not self.settings.model_file:
-                on_bound(math.floor(max(0, solver.best_objective_bound)))
-        if stopped:
-            raise LimitError("CP-SAT gave up before it proved its optimum")
-        if status == "INFEASIBLE":
-            raise DisagreementError(f"the model ({scope}) rules out every plan, but one is legal")
-        journeys = model.decode_journeys(encoding, solver)
-        delay = sum(journey.delay for journey in journeys)
-        if not _minimises(encoding.model) or delay != solver.objective_value:
-            raise InputError(model.file.name, None, "must minimise the sum of the delays")
-
-        attempt = Attempt(
-            horizon=horizon,
-            feasibility=Feasibility.FEASIBLE,
-            scope=f"{scope}, least delay {delay}",
-            variables=len(encoding.model.proto.variables),
-            constraints=constraints,
-            conflicts=solver.num_conflicts,
-            build_seconds=built - began,
-            solve_seconds=time.perf_counter() - built,
-        )
-        vars(encoding.model).clear()
-        self.ledger.log(attempt)
-        on_bound(delay)
-        return journeys
-
-    def _search(self, solver: "CpSolver", model: "CpModel") -> str:
         status = solver.status_name(solver.solve(model))
         if status == "MODEL_INVALID":
             cause = f"CP-SAT rejects the model: {model.validate()}".splitlines()[0]
             raise InputError(self.model.file.name, None, cause)
-        return status
+        if status == "FEASIBLE" and self.objective != MAKESPAN:
+            status = "UNKNOWN"  # A solution that may not be the least proves nothing.
+        return replace(
+            attempt,
+            feasibility=Feasibility("feasible" if status == "OPTIMAL" else status.lower()),
+            conflicts=solver.num_conflicts,
+            solve_seconds=time.perf_counter() - began,
+            effort=attempt.effort + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
+        )
+
+    def _finish(self, model: "CpModel", attempt: Attempt) -> None:
+        """Log an attempt, and free its model."""
+        vars(model).clear()  # A CpModel refers to itself, and would wait for the garbage collector.
+        self.state.log(attempt)
 
 
 def _minimises(model: "CpModel") -> bool:
+    """Whether the model has an objective, and does not maximise it."""
     return model.has_objective() and model.proto.objective.scaling_factor >= 0
 
 
 def _minimiser() -> "CpSolver":
+    """A solver for the least total delay. A search that a limit stops still leaves a bound."""
     solver = _solver(math.inf)
     parameters = solver.parameters
-    # Raise the bound from below, by one set of agents at a time that cannot all be on time.
+    # Raise the bound from below, by one set of pieces at a time that cannot all be on time.
     parameters.optimize_with_core = True
     # Polishing such a core means finding whole solutions, which is slow and seldom pays.
     parameters.core_minimization_level = 1
@@ -198,6 +212,11 @@ def _minimiser() -> "CpSolver":
 
 
 def _solver(effort: float) -> "CpSolver":
+    """A solver with our parameters, which gives up after about this much effort.
+
+    Where three pieces shuttle in a corridor, no choice of restarts, polarity or branching has
+    helped.
+    """
     from ortools.sat.python.cp_model import CpSolver
 
     solver = CpSolver()
@@ -206,6 +225,7 @@ def _solver(effort: float) -> "CpSolver":
     parameters.catch_sigint_signal = False  # It would swallow Ctrl-C and keep the handler.
     parameters.max_deterministic_time = effort / EFFORT_PER_DETERMINISTIC_SECOND
     # Each of these costs more than it saves here, up to a second on a model that needs no search.
+    # Wrong INFEASIBLE answers have also been reported with presolve.
     parameters.cp_model_presolve = False
     parameters.use_sat_inprocessing = False
     parameters.cp_model_probing_level = 0

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Limit(NamedTuple):
+    """The most that is allowed of something, and its unit for messages."""
+
     most: int
     unit: str
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from cpsolve.core.grid import Cell, Plan, in_steps
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
-from cpsolve.grid import Cell, Plan, in_steps
 
 if TYPE_CHECKING:
     from cpsolve.formats.yaml_tree import Value
@@ -19,7 +19,7 @@ _CELL = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*\)\s*(?:->|$)"
 
 
 def arrow_plans(source: Source) -> Iterator[tuple[int, Plan]]:
-    """Each plan with its line. A new one begins at each agent 0."""
+    """Each plan in lines of paths, with its first line. A new plan begins at each agent 0."""
     plans: dict[int, list[list[Cell]]] = {}
     paths: list[list[Cell]] = []
     for line, text in source.filled():
@@ -51,6 +51,7 @@ def schedule(source: Source) -> tuple[tuple[str, ...], Plan | None]:
 
 
 def _timed_path(value: "Value", agents: int) -> list[Cell]:
+    """One agent's cell at each step, from its list of `x`, `y` and `t`."""
     path: list[Cell] = []
     for state in value.items("a state"):
         fields = state.fields("x", "y", "t")

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.errors import InputError
+from cpsolve.core.claim import Claim, Status
+from cpsolve.core.errors import InputError
+from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.result import JSON_VERSION
+from cpsolve.core.words import count
 from cpsolve.formats import limits, paths
 from cpsolve.formats.text import Source, quote, read_source
-from cpsolve.grid import Cell, Plan
-from cpsolve.result import JSON_VERSION
-from cpsolve.words import count
 
 _FIRST_LINE = r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:\s*\(|\w[\w-]*\s*=|" + paths.FIRST_LINE
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
@@ -25,20 +26,16 @@ _POSITION = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*[XY
 _SPACE = re.compile(r"\s*")
 
 
-@dataclass(frozen=True)
-class Claim:
-    """What a solver says about one case. What it leaves unsaid is None."""
+@dataclass(frozen=True, kw_only=True)
+class Entry(Claim):
+    """The claim that a plan file makes about one case, and where in the file it stands."""
 
-    plan: Plan | None
-    steps: int | None
-    status: str | None
     line: int
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
     file: str = field(default="", compare=False)
-    sum_of_costs: int | None = None
 
-    def in_order(self, names: Sequence[str]) -> "Claim":
-        """With its positions in the order of a puzzle's names, or of the first few of them."""
+    def in_order(self, names: Sequence[str]) -> "Entry":
+        """The entry with its positions in the order of a puzzle's names, or of the first few."""
         if not self.plan or not self.names:
             return self
         places = {name: place for place, name in enumerate(self.names)}
@@ -55,7 +52,7 @@ class Claim:
         return replace(self, plan=plan, names=tuple(wanted))
 
 
-def read(path: str | Path) -> list[Claim]:
+def read(path: str | Path) -> list[Entry]:
     """The claims in a file, or on standard input for "-", in order."""
     source = read_source(path, limits.PLAN_BYTES)
     source.drop_footer()
@@ -64,11 +61,11 @@ def read(path: str | Path) -> list[Claim]:
     if first.startswith(("{", "[")):
         claims = [_json_claim(source, line, value) for line, value in _json_values(source)]
     elif re.match(paths.FIRST_LINE, first):
-        claims = [Claim(plan, None, None, line) for line, plan in paths.arrow_plans(source)]
+        claims = [Entry(plan=plan, line=line) for line, plan in paths.arrow_plans(source)]
     elif not first and source.holds(paths.SCHEDULE):
         source.skip_title(paths.YAML_LINE)
         names, plan = paths.schedule(source)
-        claims = [Claim(plan, None, None if plan else "unknown", source.first, names, source.name)]
+        claims = [Entry(plan=plan, line=source.first, names=names, file=source.name)]
     else:
         claims = _visualizer_claims(source)
     if not claims:
@@ -77,7 +74,7 @@ def read(path: str | Path) -> list[Claim]:
 
 
 def write_visualizer(plan: Plan) -> str:
-    """One line a step. The visualizer needs the last comma, and allows no spaces."""
+    """The plan with one line a step. The visualizer needs the last comma, and allows no spaces."""
     states = ("".join(f"({x},{y})," for x, y in state) for state in plan)
     return "".join(f"{step}:{state}\n" for step, state in enumerate(states))
 
@@ -109,7 +106,8 @@ def _skip_space(text: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _json_claim(source: Source, line: int, value: Any) -> Claim:
+def _json_claim(source: Source, line: int, value: Any) -> Entry:
+    """The claim in one JSON object."""
     if not isinstance(value, dict):
         raise source.error(line, 'expected a JSON object such as {"plan": [[[0, 0]], [[1, 0]]]}')
     version, steps, status, plan = map(value.get, ("version", "steps", "status", "plan"))
@@ -124,10 +122,10 @@ def _json_claim(source: Source, line: int, value: Any) -> Claim:
         raise source.error(line, 'the object has no "plan"')
     if not isinstance(status, str | None):
         raise source.error(line, '"status" must be a string or null')
-    return Claim(
+    return Entry(
         plan=None if plan is None else _json_plan(source, line, plan),
         steps=None if steps is None else int(steps),
-        status=status,
+        status=status or Status.UNKNOWN,
         line=line,
         sum_of_costs=int(total) if _is_whole(total := value.get("sum_of_costs", "")) else None,
     )
@@ -151,7 +149,8 @@ def _is_whole(value: Any) -> bool:
     return type(value) is int or (type(value) is float and value.is_integer())
 
 
-def _visualizer_claims(source: Source) -> list[Claim]:
+def _visualizer_claims(source: Source) -> list[Entry]:
+    """The claims in mapf-visualizer's lines. A new plan begins at each step 0."""
     plans: dict[int, list[tuple[Cell, ...]]] = {}
     states: list[tuple[Cell, ...]] = []
     for line, text in source.filled():
@@ -170,15 +169,13 @@ def _visualizer_claims(source: Source) -> list[Claim]:
             raise source.error(line, f"expected step {len(states)}, found step {step}")
         cells = tuple((int(x), int(y)) for x, y in _POSITION.findall(match[2]))
         _append(source, line, states, cells)
-    return [
-        Claim(tuple(states) or None, None, None if states else "unknown", line)
-        for line, states in plans.items()
-    ]
+    return [Entry(plan=tuple(states) or None, line=line) for line, states in plans.items()]
 
 
 def _append(
     source: Source, line: int, states: list[tuple[Cell, ...]], state: tuple[Cell, ...]
 ) -> None:
+    """Add a step to a plan, if it has as many positions as the first."""
     if states and len(state) != len(states[0]):
         raise source.error(
             line,

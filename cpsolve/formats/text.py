@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from cpsolve.errors import InputError
+from cpsolve.core.errors import InputError
 from cpsolve.formats import limits
 from cpsolve.formats.limits import Limit
 
@@ -43,7 +43,7 @@ _LONGEST_TITLE = 200
 
 @dataclass
 class Source:
-    """The lines of one file. `notes` collects what a judge's plain reader would trip over."""
+    """The lines of one file, with what a parser has noticed about them."""
 
     name: str
     lines: list[str] = field(default_factory=list)
@@ -55,6 +55,7 @@ class Source:
     map_file: Path | None = None
 
     def numbered(self) -> Iterator[Line]:
+        """Every line from the first line of data on, with its number."""
         return enumerate(islice(self.lines, self.first - 1, None), self.first)
 
     def filled(self) -> Iterator[Line]:
@@ -62,6 +63,7 @@ class Source:
         return ((line, text) for line, raw in self.numbered() if (text := raw.strip()))
 
     def opens_with(self, pattern: str) -> bool:
+        """Whether the first line of data begins with the pattern."""
         return bool(re.match(pattern, next(self.filled())[1], re.IGNORECASE))
 
     def holds(self, pattern: str) -> bool:
@@ -73,12 +75,15 @@ class Source:
         return InputError(self.name, line, cause)
 
     def note(self, line: int, cause: str) -> None:
+        """Record something that is read without doubt, but that `check --strict` should list."""
         self.notes.setdefault(cause, line)
 
     def warn(self, line: int, cause: str) -> None:
+        """Record something that every user should hear about."""
         self.warnings.append(str(self.error(line, cause)))
 
     def require_within(self, line: int | None, size: int, limit: Limit) -> None:
+        """Raise `InputError` if this size is past the limit."""
         if size > limit.most:
             raise self.error(line, f"too large: the limit is {limit.most:,} {limit.unit}")
 
@@ -118,6 +123,7 @@ class Source:
         return ""
 
     def start_at(self, line: int) -> None:
+        """Take this line as the first line of data, and all above it as a title."""
         top, _ = next(self.filled())
         if top < line:
             self.note(top, "there is a title above the data")
@@ -153,12 +159,12 @@ def is_numeric(text: str) -> bool:
 
 
 def is_rule(text: str) -> bool:
-    """A heading's underline, or a Markdown fence."""
+    """Whether a line is a heading's underline or a Markdown fence."""
     return bool(_RULE.fullmatch(text))
 
 
 def is_title(text: str) -> bool:
-    """Words or a ruled line, with nothing in it that might be data."""
+    """Whether a line is words or a rule, with nothing in it that might be data."""
     if len(text) > _LONGEST_TITLE:
         return False
     return is_rule(text) or bool(_WORD.search(text) and not _DATA.search(text))
@@ -196,6 +202,7 @@ def read_source(path: str | Path, limit: Limit = limits.FILE_BYTES) -> Source:
 
 
 def to_source(content: str | bytes, name: str, limit: Limit = limits.FILE_BYTES) -> Source:
+    """Split a file's content into clean lines, or refuse it if it is binary or too large."""
     source = Source(name)
     source.require_within(1, len(content), limit)
     text = content if isinstance(content, str) else _decode(source, content)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from cpsolve.errors import InputError
+from cpsolve.core.errors import InputError
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
 
@@ -21,7 +21,7 @@ _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(\.0*)?")
 
 @dataclass(frozen=True)
 class Value:
-    """A node, and what messages call it."""
+    """A node of the tree, with the name that messages call it by."""
 
     source: Source
     node: yaml.Node
@@ -38,6 +38,7 @@ class Value:
         return not self.node.value or self.node.tag.endswith(":null")
 
     def fields(self, *required: str) -> dict[str, "Value"]:
+        """The values of a mapping by key, which must include the required ones."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("must hold `key: value` pairs")
         fields: dict[str, Value] = {}
@@ -55,6 +56,7 @@ class Value:
         return fields
 
     def items(self, each: str) -> list["Value"]:
+        """The values of a list. Messages call each of them `each`."""
         if self.is_empty():
             return []
         if not isinstance(self.node, yaml.SequenceNode):
@@ -72,6 +74,7 @@ class Value:
         return int(match[1])
 
     def pair(self) -> tuple[int, int]:
+        """The two whole numbers of a list such as [3, 2]."""
         if not isinstance(self.node, yaml.SequenceNode) or len(self.node.value) != 2:
             raise self.error("must be two whole numbers, as in [3, 2]")
         x, y = self.items(f"each part of {self.name}")
@@ -79,6 +82,7 @@ class Value:
 
 
 def load(source: Source) -> Value:
+    """The root of a file's tree. Text that is not plain, small YAML raises `InputError`."""
     text = textwrap.dedent("".join(f"{text.rstrip()}\n" for _, text in source.numbered()))
     try:
         _require_small(source, text)
@@ -97,7 +101,10 @@ def load(source: Source) -> Value:
 
 
 def _require_small(source: Source, text: str) -> None:
-    """Count before a tree is built: deep nesting would crash the loader, and aliases multiply."""
+    """Refuse too large a tree before it is built.
+
+    Deep nesting would crash the loader, and aliases can multiply a small file many times over.
+    """
     values = 0
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []  # Each anchor, and the count of values before it.

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cpsolve.grid import Cell, Plan
+from cpsolve.core.grid import Cell, Plan
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver

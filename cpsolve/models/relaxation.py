@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from cpsolve.grid import Cell
+from cpsolve.core.grid import Cell
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
@@ -42,11 +42,15 @@ class Cut(NamedTuple):
 
 @dataclass(frozen=True)
 class Relaxation:
+    """One question for the model: a window for each agent, and the cuts between them."""
+
     windows: Sequence[Window]
     cuts: Sequence[Cut]
 
 
 class Journey(NamedTuple):
+    """One agent's part of a solution."""
+
     delay: int
     visits: Collection[Visit]
     """The candidates that the solution lets the agent use."""

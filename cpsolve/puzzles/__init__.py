@@ -1,20 +1,20 @@
 """The list of puzzles, and the only place that asks which one it has."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from cpsolve.checker import as_plan, replay
-from cpsolve.puzzle_type import PuzzleType
+from cpsolve.core.variant import MAKESPAN, flags
+from cpsolve.core.words import listed
+from cpsolve.engine.horizon import solve_whole
+from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.engine.running import Work
 from cpsolve.puzzles import own
-from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents import AGENTS, strategy
 from cpsolve.puzzles.agents import Agents as Agents
 from cpsolve.puzzles.blocks import BLOCKS
 from cpsolve.puzzles.blocks import Blocks as Blocks
 from cpsolve.puzzles.rush import RUSH
 from cpsolve.puzzles.rush import Rush as Rush
-from cpsolve.variant import MAKESPAN, Objective, flags
-from cpsolve.words import listed
 
 TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, BLOCKS, RUSH)
 Puzzle = Agents | Blocks | Rush | own.OwnPuzzle
@@ -25,6 +25,7 @@ RULES = {rule: help for kind in TYPES for rule, help in kind.rules.items()}
 
 
 def type_of(puzzle: object) -> PuzzleType[Any]:
+    """The kind of this puzzle. Anything that is no puzzle raises `ValueError`."""
     if isinstance(puzzle, own.OwnPuzzle):
         return own.load(puzzle.file)
     for kind in TYPES:
@@ -46,22 +47,10 @@ def varied(puzzle: Puzzle, **variant: Any) -> Puzzle:
 
 
 def _takes(kind: PuzzleType[Any], field: str) -> bool:
+    """Whether this kind of puzzle has the choice of objective, or the rule, with this name."""
     return bool(kind.sum_of_costs) if field == "objective" else field in kind.rules
 
 
-def check(
-    puzzle: Puzzle,
-    plan: Iterable[Iterable[Iterable[Any]]],
-    *,
-    objective: Objective | None = None,
-    no_following: bool | None = None,
-    leave_at_goal: bool | None = None,
-) -> None:
-    """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed.
-
-    The keywords are those of `solve`.
-    """
-    puzzle = varied(
-        puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
-    )
-    replay(type_of(puzzle), puzzle, as_plan(plan))
+def strategy_for(puzzle: Puzzle) -> Work:
+    """The search that solves this puzzle under every backend but `bfs`."""
+    return strategy.solve if isinstance(puzzle, Agents) else solve_whole

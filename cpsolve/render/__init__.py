@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cpsolve.errors import InputError
-from cpsolve.puzzles import Puzzle, varied
+from cpsolve.core.claim import ILLEGAL, Claim
+from cpsolve.core.errors import InputError
+from cpsolve.core.result import Result
+from cpsolve.engine.checker import first_fault
+from cpsolve.puzzles import Puzzle, type_of, varied
 from cpsolve.render.style import Case, verdict
-from cpsolve.result import Result
+from cpsolve.runtime.output import printable
 
 SUFFIXES = (".html", ".gif")
 
@@ -23,6 +26,19 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
         solved = varied(puzzle, **dict.fromkeys(result.rules, True))
         shown.append(Case(solved, result.plan, result.status.value, *verdict(result)))
     return draw(shown, suffix, title)
+
+
+def checked_case(puzzle: Puzzle, claim: Claim, words: str) -> Case:
+    """What `check` shows of a claim that it has judged. An illegal plan stops at its fault."""
+    if claim.status != ILLEGAL:
+        detail = "Replayed by the checker, which does not judge whether it is optimal."
+        status = "legal" if claim.plan else "no-plan"
+        return Case(puzzle, claim.plan, status, words.capitalize(), detail if claim.plan else "")
+    plan = claim.plan
+    if plan and (fault := first_fault(type_of(puzzle), puzzle, plan)):
+        ends_early = fault.cause.startswith("the plan ends")
+        plan = plan[: fault.step + 1 if ends_early else fault.step] or None
+    return Case(puzzle, plan, ILLEGAL, "Illegal", printable(words))
 
 
 def draw(cases: Sequence[Case], suffix: str, title: str) -> bytes:

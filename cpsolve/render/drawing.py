@@ -7,9 +7,9 @@ from typing import Literal
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from cpsolve.grid import DIRECTIONS
+from cpsolve.core.grid import DIRECTIONS
+from cpsolve.core.scene import Figure, Scene
 from cpsolve.render.style import FILLS, GRID, INK, PAPER, WALL
-from cpsolve.scene import Figure, Scene
 
 LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
@@ -19,7 +19,7 @@ font = cache(ImageFont.load_default)
 
 
 def cell_size(scene: Scene) -> float:
-    """Pixels a cell: small maps stay small, and crowded ones grow until their labels show."""
+    """The pixels along a cell. Small maps stay small, and crowded ones grow until labels show."""
     wanted = max(18, min(LARGEST_CELL, 480 / max(scene.width, scene.height)))
     size = min(wanted, LARGEST_BOARD[0] / scene.width, LARGEST_BOARD[1] / scene.height)
     return size if size < 2 else math.floor(size)
@@ -73,10 +73,12 @@ class Board:
         return *self._pixel(x, y), *self._pixel(x + width, y + height)
 
     def _stamp(self, picture: Image.Image, tile: Image.Image, x: float, y: float) -> None:
+        """Paste a tile on the middle of a cell."""
         inset = (1 - self.side / self.cell) / 2
         picture.paste(tile, self._pixel(x + inset, y + inset), tile)
 
     def _draw_ground(self) -> None:
+        """Draw all that never moves: the grid, the walls and the goals."""
         scene, pen = self.scene, ImageDraw.Draw(self.ground)
         if self.cell >= SMALLEST_DISC:
             for x in range(scene.width + 1):
@@ -123,6 +125,7 @@ class Board:
                     pen.rectangle((*edge[:2], edge[2] + thick, edge[3] + thick), INK)
 
     def _dash_box(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
+        """Draw a piece's bounding box with a dashed line."""
         xs, ys = zip(*piece.shape, strict=True)
         # Inset, so that boxes which only touch are seen to be apart.
         left, top = self._pixel(min(xs) + dx + 0.14, min(ys) + dy + 0.14)
@@ -136,6 +139,7 @@ class Board:
 
 
 def _shift(figure: Figure, time: float) -> tuple[float, float]:
+    """Where a figure is at a time, which may lie between two steps."""
     (x0, y0), (x1, y1) = figure.path[math.floor(time)], figure.path[math.ceil(time)]
     return x0 + (x1 - x0) * (time % 1), y0 + (y1 - y0) * (time % 1)
 

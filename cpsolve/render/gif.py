@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 
-from cpsolve.output import printable
+from cpsolve.core.scene import Scene
 from cpsolve.render.drawing import Board, board_size, font, palette
 from cpsolve.render.layout import lay_out
 from cpsolve.render.style import INK, PAPER, WALL, Case
-from cpsolve.scene import Scene
+from cpsolve.runtime.output import printable
 
 Frame = tuple[Image.Image, int]
 """A picture, and the milliseconds that it stays."""
@@ -43,11 +43,12 @@ def animation(cases: Sequence[Case], title: str) -> bytes:
 
 
 def _wrapped(case: Case, width: int) -> list[str]:
+    """A case's headline, and then its detail in lines that fit the width."""
     return [case.headline, *textwrap.wrap(case.detail, (width - 2 * MARGIN) // 7, max_lines=4)]
 
 
 def _shortened(title: str, room: float) -> str:
-    """A long path keeps its end, where the file's name is."""
+    """The title, cut to fit. A long path keeps its end, where the file's name is."""
     cuts = (f"...{title[-length:]}" for length in range(min(len(title), int(room)), 0, -1))
     return next((line for line in (title, *cuts) if font(13).getlength(line) <= room), "")
 
@@ -64,11 +65,12 @@ def _captioned(size: tuple[int, int], title: str, lines: list[str], below: int) 
 
 
 def _counter(case: str, scene: Scene, step: int) -> str:
+    """The words in the top right corner."""
     return f"{case}step {step} of {scene.steps}" if scene.steps else case.strip()
 
 
 def _frames(board: Board, case: str, budget: int) -> Iterator[Frame]:
-    """Short plans glide, longer ones hop, and those beyond the budget skip steps."""
+    """The frames of one case. Short plans glide, longer ones hop, and the longest skip steps."""
     steps = board.scene.steps
     smoothest = SMOOTHEST if len(board.scene.figures) <= CROWD else 1
     count = budget if steps > budget else steps * min(smoothest, budget // max(steps, 1))

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from cpsolve.checker import as_plan
-from cpsolve.grid import Cell, Plan
-from cpsolve.output import printable
+from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.scene import Scene
+from cpsolve.engine.checker import as_plan
 from cpsolve.puzzles import Puzzle, type_of
-from cpsolve.scene import Scene
+from cpsolve.runtime.output import printable
 
 
 def lay_out(puzzle: Puzzle, plan: Plan | None) -> Scene:

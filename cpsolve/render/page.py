@@ -7,11 +7,11 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from cpsolve.output import printable
+from cpsolve.core.scene import WAIT
 from cpsolve.puzzles import type_of
 from cpsolve.render import style
 from cpsolve.render.layout import in_words, lay_out
-from cpsolve.scene import WAIT
+from cpsolve.runtime.output import printable
 
 SCRIPTS = ("view", "figure", "board", "player", "controls")
 
@@ -43,6 +43,7 @@ def _asset(name: str) -> str:
 
 
 def _case(case: style.Case) -> dict[str, Any]:
+    """One case as the page's scripts read it. Each move is an index into a list of the moves."""
     puzzle, plan, status, headline, detail = case
     scene = lay_out(puzzle, plan)
     moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])

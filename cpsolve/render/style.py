@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from cpsolve.grid import Plan
-from cpsolve.output import printable
+from cpsolve.core.claim import Status
+from cpsolve.core.grid import Plan
+from cpsolve.core.result import Proof, Result
+from cpsolve.core.variant import MAKESPAN
 from cpsolve.puzzles import Puzzle
-from cpsolve.result import Proof, Result, Status
-from cpsolve.variant import MAKESPAN, amount
+from cpsolve.runtime.output import printable
 
 # Light enough for a dark label. Colour only repeats what labels and outlines already say.
 FILLS = ("#ffb347", "#6cc0f5", "#62d2a2", "#f59bc4", "#f2e05c", "#b7a2f7", "#ff8a73", "#b5d96a")
@@ -22,7 +23,7 @@ _METHODS = {
 
 
 class Case(NamedTuple):
-    """What is shown: a plan whose steps are legal, or with None the start alone."""
+    """One case as it is shown. Without a plan, that is its start alone."""
 
     puzzle: Puzzle
     plan: Plan | None
@@ -33,15 +34,13 @@ class Case(NamedTuple):
 
 def verdict(result: Result) -> tuple[str, str]:
     """A headline, and a line on what was proved and by which method."""
-    cost, method = amount(result.cost, result.objective), _METHODS[result.proof]
-    better, best = ("shorter", "shortest") if result.objective == MAKESPAN else ("cheaper", "least")
-    bound = f"Lower bound {result.lower_bound}, proved by {method}."
-    headline, proof = {
-        Status.OPTIMAL: (f"Optimal: {cost}", f"No plan is {better}: proved by {method}."),
-        Status.FEASIBLE: (f"Feasible: {cost}, not proved {best}", bound),
-        Status.UNSOLVABLE: ("Unsolvable", f"No plan exists: proved by {method}."),
-        Status.UNKNOWN: ("Unknown: no plan found", bound),
-    }[result.status]
+    method = _METHODS[result.proof]
+    headline, proof = result.verdict.capitalize(), f"The lower bound is proved by {method}."
+    if result.status is Status.OPTIMAL:
+        better = "shorter" if result.objective == MAKESPAN else "cheaper"
+        proof = f"No plan is {better}: proved by {method}."
+    elif result.status is Status.UNSOLVABLE:
+        proof = f"No plan exists: proved by {method}."
     if not result.reason:
         return headline, proof
     lead = "That holds" if result.status is Status.OPTIMAL else "Reason:"

@@ -5,11 +5,11 @@ from itertools import groupby, islice
 from string import ascii_lowercase
 from unicodedata import east_asian_width
 
-from cpsolve.errors import IllegalPlanError
-from cpsolve.grid import Plan
+from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.grid import Plan
+from cpsolve.core.scene import WAIT, Figure, Scene
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render.layout import in_words, lay_out
-from cpsolve.scene import WAIT, Figure, Scene
 
 LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
@@ -42,6 +42,7 @@ def show_illegal(puzzle: Puzzle, plan: Plan, fault: IllegalPlanError) -> Iterato
 
 
 def _steps(scene: Scene) -> Iterator[str]:
+    """One line for each step, with the moves that it makes."""
     if not scene.steps:
         yield "solved at the start"
     names = [figure.name for figure in scene.figures]
@@ -52,6 +53,7 @@ def _steps(scene: Scene) -> Iterator[str]:
 
 
 def _route(figure: Figure, scene: Scene) -> str:
+    """One figure's whole path in words."""
     runs = [(move, len(list(run))) for move, run in groupby(figure.moves())]
     if runs and runs[-1][0] == WAIT:
         runs.pop()
@@ -67,6 +69,7 @@ def _route(figure: Figure, scene: Scene) -> str:
 
 
 def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
+    """The board at these steps, side by side, below a key to its marks."""
     names = [figure.name for figure in scene.figures]
     labels = names if all(map(_fits_a_cell, names)) else [str(i + 1) for i in range(len(names))]
     too_wide = scene.width * (2 + max(map(len, labels))) > WIDEST
@@ -121,6 +124,7 @@ def _ground(scene: Scene, marks: dict[Figure, str], size: int) -> list[list[str]
 
 
 def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) -> list[str]:
+    """The lines of the board at one step, below a heading."""
     cells = [row.copy() for row in ground]
     for figure, label in zip(scene.figures, labels, strict=True):
         dx, dy = figure.path[step]

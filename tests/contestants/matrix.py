@@ -13,7 +13,7 @@ from cpsolve.difftest.campaign import orders
 from cpsolve.difftest.constructed import whole_set
 from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.difftest.reference import truth
-from cpsolve.puzzle_type import Recipe
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
 
 MISTAKES = {

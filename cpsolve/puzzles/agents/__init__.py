@@ -1,32 +1,20 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
-from cpsolve.ledger import Ledger
-from cpsolve.pruning import Pruning
-from cpsolve.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.agents import checker, generate, reference, scene
+from cpsolve.engine.pruning import Pruning
+from cpsolve.engine.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.agents import checker, scene
 from cpsolve.puzzles.agents.formats import FORMATS
+from cpsolve.puzzles.agents.generate import cases
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
+from cpsolve.puzzles.agents.puzzle import reference_search
 from cpsolve.puzzles.agents.tidy import tidied
-from cpsolve.settings import Settings
-from cpsolve.variant import MAKESPAN
 
 
-# These two import NumPy, which BFS and `gen` start faster without.
 def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
-    from cpsolve.puzzles.agents.pruning import AgentPruning
+    # This imports NumPy, which BFS and `gen` start faster without.
+    from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
 
     return AgentPruning(puzzle, memory_limit)
-
-
-def _backend(ledger: Ledger, settings: Settings) -> None:
-    if ledger.puzzle.objective == MAKESPAN:
-        from cpsolve.puzzles.agents.backends import run
-
-        run(ledger, settings)
-    else:
-        from cpsolve.puzzles.agents.costs import minimise_sum_of_costs
-
-        minimise_sum_of_costs(ledger, settings)
 
 
 AGENTS = PuzzleType(
@@ -44,13 +32,13 @@ AGENTS = PuzzleType(
         "leave_at_goal": "An agent is gone after it first stands on its goal.",
     },
     sum_of_costs=checker.sum_of_costs,
-    sum_of_distances=generate.sum_of_distances,
-    reference=reference.search,
+    sum_of_distances=cases.sum_of_distances,
+    reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
     subset=Agents.subset,
     pruning=_pruning,
-    backends={None: _backend, "groups": _backend},
+    backends=("groups",),
     tidy=tidied,
     examples=(
         Example(

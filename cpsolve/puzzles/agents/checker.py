@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cpsolve.grid import Cell, Plan, State
+from cpsolve.core.grid import Cell, Plan, State
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
@@ -11,6 +11,7 @@ def start(puzzle: Agents) -> State:
 
 
 def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[str]:
+    """The ways in which a step breaks the rules of moving, sharing and swapping."""
     standing: dict[Cell, str] = {}
     moving: dict[tuple[Cell, Cell], str] = {}
     for name, old, new, goal in zip(puzzle.names, before, now, puzzle.goals, strict=True):
@@ -33,7 +34,10 @@ def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[str]:
 
 
 def following_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[str]:
-    """Whether an agent on its goal still filled that cell depends on the step before."""
+    """The agents that enter a cell which was filled before the step, under `no_following`.
+
+    This needs the plan, as an agent that leaves at its goal fills that cell for only one step.
+    """
     if not puzzle.no_following:
         return
     before, now = plan[step - 1], plan[step]
@@ -54,7 +58,7 @@ def goal_faults(puzzle: Agents, now: State) -> Iterator[str]:
 
 
 def sum_of_costs(puzzle: Agents, plan: Plan) -> int:
-    """An agent's cost is the step of its last arrival at its goal."""
+    """The sum of the agents' costs, where a cost is the step of the last arrival at the goal."""
     total = 0
     for agent, goal in enumerate(puzzle.goals):
         cost = len(plan)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
-from cpsolve.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, rectangle
-from cpsolve.variant import MAKESPAN, OBJECTIVES, Objective
-from cpsolve.words import listed
+import bfs_reference
+from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, rectangle
+from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
+from cpsolve.core.words import listed
 
 MOST_NAMED = 12  # In a message.
 
@@ -110,11 +112,27 @@ class Agents:
 
 
 def floor_of(puzzle: Agents) -> list[Cell]:
+    """The floor cells, in reading order."""
     return list(filter(puzzle.is_free, rectangle(puzzle.width, puzzle.height)))
 
 
 def rows_of(floor: Iterable[Cell], width: int, height: int) -> tuple[str, ...]:
+    """The map of this size whose floor is these cells."""
     free = set(floor)
     return tuple(
         "".join("." if (x, y) in free else "#" for x in range(width)) for y in range(height)
+    )
+
+
+def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
+    """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases."""
+    return bfs_reference.solve_agents(
+        puzzle.rows,
+        puzzle.starts,
+        puzzle.goals,
+        no_following=puzzle.no_following,
+        leave_at_goal=puzzle.leave_at_goal,
+        sum_of_costs=puzzle.objective == SUM_OF_COSTS,
+        state_limit=state_limit,
+        **listeners,
     )

@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable
 
-from cpsolve.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.blocks import checker, reference, scene, shrink
+from cpsolve.engine.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.blocks import checker, scene, shrink
 from cpsolve.puzzles.blocks.formats import FORMATS
 from cpsolve.puzzles.blocks.pruning import BlockPruning
 from cpsolve.puzzles.blocks.puzzle import Blocks as Blocks
+from cpsolve.puzzles.blocks.puzzle import reference_search
 
 
 def _normal_form(puzzle: Blocks) -> Hashable:
+    """The pieces at the origin and in no order, so that a shifted copy counts as a repeat."""
     return frozenset(shrink.at_origin(puzzle).pieces)
 
 
@@ -21,7 +23,7 @@ BLOCKS = PuzzleType(
     start=checker.start,
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
-    reference=reference.search,
+    reference=reference_search,
     why_unsolvable=Blocks.why_unsolvable,
     scene=scene.lay_out,
     subset=Blocks.subset,

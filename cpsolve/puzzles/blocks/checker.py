@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from cpsolve.grid import Cell, State
+from cpsolve.core.grid import Cell, State
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
 
@@ -36,5 +36,6 @@ def goal_faults(puzzle: Blocks, now: State) -> Iterator[str]:
 
 
 def _placed(puzzle: Blocks, now: State) -> Iterator[list[Cell]]:
+    """The cells that each piece covers in this state."""
     for piece, (dx, dy) in zip(puzzle.pieces, now, strict=True):
         yield [(x + dx, y + dy) for x, y in piece]

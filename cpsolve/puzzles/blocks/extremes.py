@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from random import Random
 
-from cpsolve.grid import Cell, is_connected, neighbours, rectangle
-from cpsolve.puzzle_type import Builders
+from cpsolve.core.grid import Cell, is_connected, neighbours, rectangle
+from cpsolve.formats.format import Builders
 from cpsolve.puzzles.blocks import pieces
 from cpsolve.puzzles.blocks.guarantees import PIECES, SQUARE
 from cpsolve.puzzles.blocks.pieces import Pieces
@@ -20,6 +20,7 @@ _INSIDE = rectangle(SQUARE, SQUARE, 1)
 
 
 def single_cells(rng: Random) -> Pieces:
+    """Three single cells, two of them in opposite corners."""
     return [[(0, 0)], [(LAST, LAST)], [(rng.randint(1, LAST), 0)]]
 
 
@@ -42,10 +43,12 @@ def locked_in_a_room(rng: Random) -> Pieces:
 
 
 def both_locked_in(rng: Random) -> Pieces:
+    """Two single cells inside a closed frame."""
     return _cut_out([[cell] for cell in rng.sample(_INSIDE, 2)], _INSIDE)
 
 
 def full_square(rng: Random) -> Pieces:
+    """Three pieces that fill the square, and are locked only all together."""
     return pieces.wedged(rng, SQUARE, PIECES)
 
 
@@ -99,7 +102,7 @@ def _case(
     turns: int | None = None,
     first: int | None = None,
 ) -> Blocks:
-    """The pieces, turned and in any order but that `first` goes first."""
+    """The drawn pieces, mirrored, turned and shuffled. Piece `first`, if given, goes first."""
     drawn = draw(rng)
     while not all(piece and is_connected(piece) for piece in drawn):
         drawn = draw(rng)

@@ -5,19 +5,25 @@ from itertools import combinations
 from random import Random
 
 from bfs_reference import Outcome
-from cpsolve.generating import MOST_SEARCHED, MOST_STATES, climb, draw_until_interesting, measured
-from cpsolve.grid import is_connected, neighbours
-from cpsolve.puzzle_type import Recipe
+from cpsolve.core.grid import is_connected, neighbours
+from cpsolve.engine.settings import MEMORY_LIMIT
+from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.blocks import guarantees, pieces
 from cpsolve.puzzles.blocks.pruning import BlockPruning
-from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.puzzles.blocks.reference import search
-from cpsolve.settings import MEMORY_LIMIT
+from cpsolve.puzzles.blocks.puzzle import Blocks, reference_search
+from cpsolve.puzzles.generating import (
+    MOST_SEARCHED,
+    MOST_STATES,
+    climb,
+    draw_until_interesting,
+    measured,
+)
 
 _PIECES = {pieces.hooked: 16, pieces.nested: 14, pieces.caged: 6, pieces.loose: 3, pieces.wedged: 1}
 
 
 def generate(recipe: Recipe, rng: Random) -> Blocks:
+    """Make one case for the recipe."""
     draw = partial(_draw, recipe, rng)
 
     def propose(best: Blocks | None) -> Blocks | None:
@@ -30,6 +36,7 @@ def generate(recipe: Recipe, rng: Random) -> Blocks:
 
 
 def _draw(recipe: Recipe, rng: Random) -> Blocks | None:
+    """One random case, or None if its pieces did not fit."""
     count = recipe.count or (rng.choice((2, 2, 3, 3, 3, 3, 3, 4)) if recipe.wild else 3)
     if recipe.min_steps:
         size = guarantees.SQUARE
@@ -50,11 +57,12 @@ def _draw(recipe: Recipe, rng: Random) -> Blocks | None:
 
 
 def _glance(puzzle: Blocks, states: int) -> Outcome | None:
-    return search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
+    """A quick BFS of the case, or None if it has too many pieces for that to show anything."""
+    return reference_search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
 
 
 def _interest(recipe: Recipe, puzzle: Blocks, outcome: Outcome) -> float:
-    """Most draws are trivial."""
+    """The chance of keeping a draw. Most draws are trivial, so few of those are kept."""
     if outcome.status == "unsolvable":
         return 1 if len(outcome.stuck) > 2 else 0.5
     unhindered = BlockPruning(puzzle, MEMORY_LIMIT)
@@ -67,14 +75,15 @@ def _interest(recipe: Recipe, puzzle: Blocks, outcome: Outcome) -> float:
 
 
 def _measure(puzzle: Blocks, to_beat: int) -> tuple[int, int]:
+    """The steps that a case surely needs (-1 if in doubt), and the states searched to see that."""
     every_pair = combinations(range(len(puzzle.names)), 2)
-    pairs = [search(puzzle.subset(pair), MOST_STATES) for pair in every_pair]
+    pairs = [reference_search(puzzle.subset(pair), MOST_STATES) for pair in every_pair]
     states = sum(pair.states for pair in pairs)
     locked = any(pair.status == "unsolvable" for pair in pairs)
     # The joint search is dear, and the sum of the pairs' answers is seldom passed.
     if locked or (pairs and sum(pair.lower_bound for pair in pairs) < to_beat):
         return -1, states
-    steps, more = measured(search, puzzle)
+    steps, more = measured(reference_search, puzzle)
     return steps, states + more
 
 

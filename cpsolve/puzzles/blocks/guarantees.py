@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from cpsolve.grid import is_connected
-from cpsolve.puzzle_type import Breach, Recipe
+from cpsolve.core.grid import is_connected
+from cpsolve.formats.format import Recipe, Violation
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
 PIECES = 3
@@ -11,6 +11,7 @@ SQUARE = 10
 
 
 def forbids(recipe: Recipe) -> str | None:
+    """The promise that rules out a recipe's cases, if there is one."""
     if (recipe.size or 0) > SQUARE or recipe.count not in (None, PIECES):
         return f"{PIECES} pieces in a square of side {SQUARE}"
     return None
@@ -20,7 +21,8 @@ def cells(puzzle: Blocks) -> int:
     return sum(map(len, puzzle.pieces))
 
 
-def breaches(puzzle: Blocks) -> Iterator[Breach]:
+def violations(puzzle: Blocks) -> Iterator[Violation]:
+    """Each guarantee that the case breaks."""
     if len(puzzle.pieces) != PIECES:
         yield 0, f"there must be {PIECES} pieces, not {len(puzzle.pieces)}"
     for name, piece in zip(puzzle.names, puzzle.pieces, strict=True):

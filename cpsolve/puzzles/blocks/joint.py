@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from cpsolve.grid import DIRECTIONS, Cell, spread
-from cpsolve.limits import checkpoint
+from cpsolve.core.grid import DIRECTIONS, Cell, spread
+from cpsolve.core.limits import checkpoint
 from cpsolve.models import Pair
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
-Offsets = tuple[Cell, ...]  # The offset of each pair in a group.
+Offsets = tuple[Cell, ...]  # The offset of each pair in a subset.
 
 
 class PairDistances:
-    """Two pieces, alone on the plane. Without `shapes` they slide through each other."""
+    """The distances of two pieces alone on the plane, by their offset.
+
+    Without `shapes` they slide through each other.
+    """
 
     def __init__(self, puzzle: Blocks, pair: Pair, shapes: bool) -> None:
         self.puzzle, self.pair, self.shapes = puzzle, pair, shapes
@@ -53,7 +56,10 @@ class PairDistances:
 
 
 def fewest_steps(remaining: list[int], pieces: int) -> int:
-    """A step helps each pair by at most one slide, and only the pairs that hold its piece."""
+    """A lower bound on the steps, given the slides that each pair needs.
+
+    A step helps each pair by at most one slide, and it helps only the pairs that hold its piece.
+    """
     return (
         max(*remaining, -(-sum(remaining) // (pieces - 1)))
         if len(remaining) > 1
@@ -61,10 +67,10 @@ def fewest_steps(remaining: list[int], pieces: int) -> int:
     )
 
 
-class PieceGroup:
+class PieceSubset:
     """Three or more pieces alone on the plane, searched by A* with their pairs' distances.
 
-    If no smaller group is locked, the search ends although the plane does not: pieces that
+    If no smaller subset is locked, the search ends although the plane does not: pieces that
     could wander without bound would split into two distant parts, each of them solvable.
     """
 
@@ -92,6 +98,7 @@ class PieceGroup:
 
     @property
     def locked(self) -> bool:
+        """Whether the search has run out of states without finding a goal."""
         return not self._open and not self.goals
 
     def search(self, state_budget: int, horizon: int | None = None) -> None:
@@ -118,6 +125,7 @@ class PieceGroup:
             yield state, closed[state], horizon - remaining
 
     def _close(self, state: Offsets, distance: int) -> None:
+        """Record a state's distance, and put its successors on the open list."""
         if state in self.closed:
             return
         self.closed[state] = distance
@@ -138,7 +146,7 @@ class PieceGroup:
         ]
 
     def _estimate(self, state: Offsets) -> int | None:
-        """None where two pieces overlap."""
+        """A lower bound on the steps that remain, or None if two pieces overlap."""
         slides = []
         for remaining, offset in zip(self._remaining, state, strict=True):
             if (needed := remaining(offset)) is None:

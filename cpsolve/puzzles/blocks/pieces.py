@@ -2,10 +2,9 @@
 
 from random import Random
 
-from cpsolve import maps
-from cpsolve.grid import DIRECTIONS, Cell, largest_part, neighbours, rectangle
-from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.puzzles.blocks.reference import search
+from cpsolve.core.grid import DIRECTIONS, Cell, largest_part, neighbours, rectangle
+from cpsolve.puzzles import maps
+from cpsolve.puzzles.blocks.puzzle import Blocks, reference_search
 
 Pieces = list[list[Cell]]
 
@@ -55,8 +54,8 @@ def wedged(rng: Random, size: int, count: int) -> Pieces:
 
 
 def _locked(pieces: Pieces) -> int:
-    """The size of the smallest locked group, or 0 if a brief search finds none."""
-    return len(search(Blocks(tuple(map(frozenset, pieces))), 15 * len(pieces) ** 2).stuck)
+    """The size of the smallest locked subset, or 0 if a brief search finds none."""
+    return len(reference_search(Blocks(tuple(map(frozenset, pieces))), 15 * len(pieces) ** 2).stuck)
 
 
 def _way_out(rng: Random, size: int) -> list[Cell]:

@@ -1,31 +1,33 @@
-"""Bounds and candidates for blocks."""
+"""The pruning for blocks. `engine/pruning.py` says what its methods mean, and why it is sound."""
 
 from collections import defaultdict
 from itertools import combinations
 from math import comb, sqrt
 
-from cpsolve.grid import DIRECTIONS, Cell, Plan, spread
+from cpsolve.core.grid import DIRECTIONS, Cell, Plan, spread
+from cpsolve.core.result import Proof
+from cpsolve.core.words import listed
+from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.models import BlockCandidates, Pair
-from cpsolve.pruning import NO_BOUND, Bound, Candidates, NoPlanError
-from cpsolve.puzzles.blocks.joint import PairDistances, PieceGroup, fewest_steps
+from cpsolve.puzzles.blocks.joint import PairDistances, PieceSubset, fewest_steps
 from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.result import Proof
-from cpsolve.words import listed
 
-BYTES_PER_OFFSET = 400  # A state holds one offset for each pair of its group.
+BYTES_PER_OFFSET = 400  # A state holds one offset for each pair of its subset.
 CONSTRAINTS_PER_VALUE = 7  # Each candidate adds about one more.
 STATES_FOR_CANDIDATES = 20_000
 STATES_WHEN_EXACT = 2000  # There is nothing to refute, and some of the plans will do.
-EFFORT_PER_GROUP = 0.1
+EFFORT_PER_SUBSET = 0.1
 # However cheap the next strength is, CP-SAT gets enough to prove an easy case by itself.
 LEAST_EFFORT_AT_K1 = 0.05
 LEAST_EFFORT = 0.25
-MOST_GROUPS = 2000
+MOST_SUBSETS = 2000
 
 Times = dict[Pair, dict[Cell, int]]  # The steps at which a pair may have an offset, as bits.
 
 
 class BlockPruning:
+    """The searches of one puzzle's pairs and larger subsets, at the strength reached so far."""
+
     def __init__(self, puzzle: Blocks, memory_limit: int) -> None:
         self.puzzle = puzzle
         self.pieces = range(len(puzzle.pieces))
@@ -35,11 +37,11 @@ class BlockPruning:
         self.exact = False
         self.bound = NO_BOUND
         self._distances: dict[Pair, PairDistances] = {}
-        self._groups: list[PieceGroup] = []
+        self._subsets: list[PieceSubset] = []
         self._latest: tuple[int, Times] | None = None
 
     def strengthen(self, strength: int) -> None:
-        # Small groups come first: only then is a larger group's search sure to end.
+        # Small subsets come first: only then is a larger subset's search sure to end.
         while self.strength < min(strength, len(self.pieces)):
             if not self.next_strength() and self.strength:
                 break
@@ -48,15 +50,15 @@ class BlockPruning:
             if self.strength <= 2:
                 self._search_pairs(shapes=self.strength == 2)
             else:
-                self._search_groups(self.strength)
+                self._search_subsets(self.strength)
 
     def next_strength(self) -> tuple[int, float] | None:
-        groups = comb(len(self.pieces), self.strength + 1)
-        if self.strength < 2 and groups:
+        subsets = comb(len(self.pieces), self.strength + 1)
+        if self.strength < 2 and subsets:
             return self.strength + 1, LEAST_EFFORT_AT_K1
         return (
-            (self.strength + 1, LEAST_EFFORT + groups * EFFORT_PER_GROUP)
-            if 0 < groups <= MOST_GROUPS
+            (self.strength + 1, LEAST_EFFORT + subsets * EFFORT_PER_SUBSET)
+            if 0 < subsets <= MOST_SUBSETS
             else None
         )
 
@@ -90,6 +92,7 @@ class BlockPruning:
         return Candidates(horizon, offsets, kept, self.unpruned(horizon))
 
     def _offsets(self, horizon: int) -> BlockCandidates:
+        """The offsets that each pair may have at each step of this horizon."""
         if not self.strength:
 
             def onward(offset: Cell, t: int) -> list[Cell]:
@@ -106,6 +109,7 @@ class BlockPruning:
         ]
 
     def _search_pairs(self, shapes: bool) -> None:
+        """Raise the bound by each pair's distance, with or without regard to their shapes."""
         self._distances = {pair: PairDistances(self.puzzle, pair, shapes) for pair in self.pairs}
         slides = []
         for pair, distances in self._distances.items():
@@ -119,41 +123,43 @@ class BlockPruning:
             self.bound = Bound(steps, Proof.JOINT_SEARCH, "each pair searched round its shapes")
         self.exact = len(self.pieces) <= (2 if shapes else 1)
 
-    def _search_groups(self, size: int) -> None:
-        self._groups = []
+    def _search_subsets(self, size: int) -> None:
+        """Raise the bound by a joint search of each subset of this size."""
+        self._subsets = []
         budget = self.offset_budget // comb(size, 2) // comb(len(self.pieces), size)
         for members in combinations(self.pieces, size):
-            group = PieceGroup(members, self._distances)
-            group.search(budget)
-            if group.locked:
+            subset = PieceSubset(members, self._distances)
+            subset.search(budget)
+            if subset.locked:
                 raise NoPlanError(self.puzzle.why_unsolvable(members), Proof.JOINT_SEARCH)
-            steps = group.closed[group.goals[0]] if group.goals else group.level
+            steps = subset.closed[subset.goals[0]] if subset.goals else subset.level
             if steps > self.bound.value:
                 who = listed(self.puzzle.names[piece] for piece in members)
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"pieces {who} searched jointly")
-            if group.goals:
-                self._groups.append(group)
-        self.exact = size == len(self.pieces) and bool(self._groups)
+            if subset.goals:
+                self._subsets.append(subset)
+        self.exact = size == len(self.pieces) and bool(self._subsets)
 
     def _times(self, horizon: int) -> Times:
+        """The steps at which each pair may have each offset, by all the searches so far."""
         if self._latest and self._latest[0] == horizon:
             return self._latest[1]
         times = {
             pair: {offset: _span(*ends) for offset, ends in distances.windows(horizon).items()}
             for pair, distances in self._distances.items()
         }
-        for group in self._groups:
+        for subset in self._subsets:
             # A search cut short may miss plans. That is safe only where it holds a whole one.
             holds_a_plan = self.exact and horizon >= self.bound.value
             if holds_a_plan:
-                group.search(STATES_WHEN_EXACT, horizon)
+                subset.search(STATES_WHEN_EXACT, horizon)
             else:
-                share = STATES_FOR_CANDIDATES // len(self._groups)
-                group.search(max(group.states_to_goal * 2, share), horizon)
-            if holds_a_plan or group.level > horizon:
-                allowed: Times = {pair: defaultdict(int) for pair in group.pairs}
-                for state, first, last in group.windows(horizon):
-                    for pair, offset in zip(group.pairs, state, strict=True):
+                share = STATES_FOR_CANDIDATES // len(self._subsets)
+                subset.search(max(subset.states_to_goal * 2, share), horizon)
+            if holds_a_plan or subset.level > horizon:
+                allowed: Times = {pair: defaultdict(int) for pair in subset.pairs}
+                for state, first, last in subset.windows(horizon):
+                    for pair, offset in zip(subset.pairs, state, strict=True):
                         allowed[pair][offset] |= _span(first, last)
                 for pair, offsets in allowed.items():
                     times[pair] = {o: steps & times[pair].get(o, 0) for o, steps in offsets.items()}
@@ -162,4 +168,5 @@ class BlockPruning:
 
 
 def _span(first: int, last: int) -> int:
+    """The steps from `first` to `last`, as bits."""
     return (2 << last) - (1 << first)

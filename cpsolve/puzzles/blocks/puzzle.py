@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cpsolve.grid import Cell, as_cells, as_names
-from cpsolve.words import listed
+import bfs_reference
+from cpsolve.core.grid import Cell, as_cells, as_names
+from cpsolve.core.words import listed
 
 
 class Box(NamedTuple):
@@ -89,3 +90,8 @@ class Blocks:
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
         """The reason, in words, when these pieces alone have no plan."""
         return f"pieces {listed(self.names[piece] for piece in stuck)} are locked together"
+
+
+def reference_search(puzzle: Blocks, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
+    """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases."""
+    return bfs_reference.solve_blocks(puzzle.pieces, state_limit=state_limit, **listeners)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from cpsolve.grid import Plan
+from cpsolve.core.grid import Plan
+from cpsolve.core.scene import Figure, Scene
 from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.scene import Figure, Scene
 
 LONGEST_GAP = 12  # More empty columns or rows than this are cut down to three.
 

@@ -1,9 +1,9 @@
-"""Ways to make a case of blocks a little smaller, the boldest first."""
+"""Ways to make a case of blocks a little smaller, the largest reduction first."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
-from cpsolve.grid import DIRECTIONS, Cell, closed_up, is_connected, largest_part, parts_of
+from cpsolve.core.grid import DIRECTIONS, Cell, closed_up, is_connected, largest_part, parts_of
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
 
@@ -13,17 +13,20 @@ def smaller(puzzle: Blocks) -> Iterator[Blocks]:
 
 
 def at_origin(puzzle: Blocks) -> Blocks:
+    """The puzzle, shifted so that its least x and y are 0."""
     left, low = min(box.min_x for box in puzzle.boxes), min(box.min_y for box in puzzle.boxes)
     pieces = tuple(_moved(piece, -left, -low) for piece in puzzle.pieces)
     return Blocks(pieces, puzzle.names, puzzle.y_up)
 
 
 def _size(puzzle: Blocks) -> tuple[int, ...]:
+    """A measure that every reduction must lower, so that shrinking ends."""
     cells = [cell for piece in puzzle.pieces for cell in piece]
     return len(puzzle.pieces), len(cells), sum(abs(x) + abs(y) for x, y in cells)
 
 
 def _changed(puzzle: Blocks) -> Iterator[Blocks]:
+    """Changed cases, of which most are smaller."""
     yield from map(puzzle.subset, parts_of(len(puzzle.names)))
     yield at_origin(puzzle)
     for pieces in _cut_pieces(list(puzzle.pieces)):
@@ -32,6 +35,7 @@ def _changed(puzzle: Blocks) -> Iterator[Blocks]:
 
 
 def _cut_pieces(pieces: list[frozenset[Cell]]) -> Iterator[list[frozenset[Cell]]]:
+    """The pieces with a row or column taken out, or with one of them cut down or shifted."""
     for axis in (0, 1):
         taken = {cell[axis] for piece in pieces for cell in piece}
         for line in sorted(taken | {line + 1 for line in taken}):

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from cpsolve.puzzle_type import Format, Generator, PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.formats.format import Format, Generator
 from cpsolve.puzzles.own import puzzle as rules
 from cpsolve.puzzles.own.generate import generate
 from cpsolve.puzzles.own.puzzle import OwnPuzzle as OwnPuzzle
 from cpsolve.puzzles.own.scene import lay_out
 from cpsolve.puzzles.own.shrink import smaller
-from cpsolve.python_file import PythonFile
+from cpsolve.runtime.python_file import PythonFile
 
 
 @lru_cache(maxsize=16)
 def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
-    """None of the file's code runs yet."""
+    """The kind of puzzle that a user's file defines. None of the file's code runs yet."""
     name = Path(file.name).stem
     format = Format(
         name=name,

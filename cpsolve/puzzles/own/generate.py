@@ -3,11 +3,11 @@
 from random import Random
 from typing import Any
 
+from cpsolve.formats.format import Recipe
 from cpsolve.formats.text import to_source
-from cpsolve.generating import climb, measured
-from cpsolve.puzzle_type import Recipe
+from cpsolve.puzzles.generating import climb, measured
 from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse, search, within_limits
-from cpsolve.python_file import PythonFile
+from cpsolve.runtime.python_file import PythonFile
 
 
 def generate(file: PythonFile, recipe: Recipe, rng: Random) -> OwnPuzzle:
@@ -22,7 +22,7 @@ def generate(file: PythonFile, recipe: Recipe, rng: Random) -> OwnPuzzle:
 
 
 def _drawn(file: PythonFile, rng: Random) -> tuple[str, Random]:
-    """The generator comes back too, as a child process has only a copy of it."""
+    """The text of one case, and the random generator, of which a child has only a copy."""
     return ask(file, "generate(rng)", as_text, rng), rng
 
 

@@ -6,13 +6,14 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from bfs_reference.search import Outcome, Tally, solve_whole
-from cpsolve.errors import InputError, LimitError
+from cpsolve.core.errors import InputError, LimitError
+from cpsolve.core.grid import State, as_state
+from cpsolve.core.words import count
 from cpsolve.formats.text import Source
-from cpsolve.grid import State, as_state
-from cpsolve.isolation import isolated, must_isolate
 from cpsolve.puzzles.own.scene import Look, as_look
-from cpsolve.python_file import PythonFile
-from cpsolve.words import count
+from cpsolve.runtime.child import without_events
+from cpsolve.runtime.isolation import isolated, must_isolate
+from cpsolve.runtime.python_file import PythonFile
 
 R = TypeVar("R")
 
@@ -22,7 +23,7 @@ MOVES, IS_GOAL = "moves(puzzle, state)", "is_goal(puzzle, state)"
 
 @dataclass(frozen=True)
 class OwnPuzzle:
-    """It is plain data, as what the file's `parse` returns may be neither hashed nor pickled."""
+    """One case, kept as its text, since what the file's `parse` returns may not be picklable."""
 
     file: PythonFile
     text: str
@@ -35,12 +36,12 @@ class OwnPuzzle:
 
 
 def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:
-    """Call a function of ours that runs the file's code."""
+    """Call a function of ours that runs the file's code, in a child if the file has limits."""
     call = partial(function, *args, **keywords)
     if not ((limits := file.limits) and must_isolate(file)):
         return call()
     try:
-        return isolated(call, file, lambda: limits)
+        return isolated(partial(without_events, call), file, lambda: limits)
     except LimitError as limit:
         raise LimitError(f"{file.name}: {limit}") from None
 
@@ -58,6 +59,7 @@ def parse(file: PythonFile, source: Source) -> dict[int, OwnPuzzle]:
 
 
 def _read(file: PythonFile, text: str, name: str) -> OwnPuzzle:
+    """Check that the file has its functions, and let it parse and draw one case."""
     for signature in (PARSE, START, MOVES, IS_GOAL):
         file.function(signature)
     try:
@@ -84,6 +86,7 @@ def value(puzzle: OwnPuzzle) -> object:
 
 
 def _checked(cells: Any, pieces: int | None = None) -> State:
+    """A state that the file gave, in our own types and with the right number of pieces."""
     state = as_state(cells, "a state's cells")
     if not state or pieces not in (None, len(state)):
         raise ValueError(f"a state must have {count(pieces or 1, 'cell')}, not {len(state)}")

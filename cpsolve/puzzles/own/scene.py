@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cpsolve.grid import Cell, Plan, State, as_cells, as_names, as_strings
-from cpsolve.scene import Figure, Scene
+from cpsolve.core.grid import Cell, Plan, State, as_cells, as_names, as_strings
+from cpsolve.core.scene import Figure, Scene
 
 LARGEST_BOARD = 1 << 22  # Cells. Beyond it the board is left out.
 
@@ -19,6 +19,7 @@ class Look(NamedTuple):
 
 
 def as_look(start: State, drawn: Any) -> Look:
+    """Check what `draw` returned, and fill in what it left out."""
     if not isinstance(drawn, Mapping) or drawn.keys() - Look._fields:
         raise ValueError(f"draw must return a dict whose keys are among {', '.join(Look._fields)}")
     goals, shapes = drawn.get("goals", [None] * len(start)), drawn.get("shapes")
@@ -34,6 +35,7 @@ def as_look(start: State, drawn: Any) -> Look:
 
 
 def lay_out(puzzle: Any, plan: Plan) -> Scene:
+    """The scene of a plan, on the least rectangle that holds the board, the paths and the goals."""
     look: Look = puzzle.look
     paths = list(zip(*plan, strict=True))
     used = [(0, 0), (max(map(len, look.rows)) - 1, len(look.rows) - 1)] if look.rows else []

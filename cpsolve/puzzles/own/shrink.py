@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from cpsolve.errors import InputError, LimitError
+from cpsolve.core.errors import InputError, LimitError
 from cpsolve.formats.text import to_source
 from cpsolve.puzzles.own.generate import as_text
 from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse, within_limits
-from cpsolve.python_file import PythonFile
+from cpsolve.runtime.python_file import PythonFile
 
 MOST_TEXTS = 10_000
 
@@ -21,13 +21,14 @@ def smaller(puzzle: OwnPuzzle) -> Iterator[OwnPuzzle]:
 
 
 def _texts(file: PythonFile, text: str) -> list[str]:
+    """Smaller inputs, which need not be valid."""
     if hasattr(file.module(), "smaller"):
         return ask(file, "smaller(text)", lambda texts: [*map(as_text, texts)], text)
     return ["\n".join(rows) for rows in islice(_cut(text.splitlines()), MOST_TEXTS)]
 
 
 def _cut(rows: list[str]) -> Iterator[list[str]]:
-    """Without a row, a column of words or a column of characters; then with a cell blanked."""
+    """The rows with one row or column taken out, and then with one character blanked."""
     for y in range(len(rows)):
         yield rows[:y] + rows[y + 1 :]
     table = [row.split() for row in rows]

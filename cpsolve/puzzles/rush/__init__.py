@@ -1,10 +1,11 @@
 """Rush Hour: cars slide along their lanes until car A can leave."""
 
-from cpsolve.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.rush import checker, reference, scene
+from cpsolve.engine.puzzle_type import Example, PuzzleType
+from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
 from cpsolve.puzzles.rush.pruning import RushPruning
 from cpsolve.puzzles.rush.puzzle import Rush as Rush
+from cpsolve.puzzles.rush.puzzle import reference_search
 
 RUSH = PuzzleType(
     name="rush",
@@ -14,7 +15,7 @@ RUSH = PuzzleType(
     start=checker.start,
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
-    reference=reference.search,
+    reference=reference_search,
     why_unsolvable=Rush.why_unsolvable,
     scene=scene.lay_out,
     subset=Rush.subset,

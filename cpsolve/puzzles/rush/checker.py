@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cpsolve.grid import Cell, State
+from cpsolve.core.grid import Cell, State
 from cpsolve.puzzles.rush.puzzle import Rush
 
 
@@ -45,9 +45,11 @@ def goal_faults(puzzle: Rush, now: State) -> Iterator[str]:
 
 
 def _drawn(puzzle: Rush, name: str) -> list[Cell]:
+    """The cells on which the board draws this car."""
     return [(x, y) for y, row in enumerate(puzzle.rows) for x, c in enumerate(row) if c == name]
 
 
 def _placed(puzzle: Rush, name: str, at: Cell) -> list[Cell]:
+    """The cells that a car covers when its top or left cell is `at`."""
     cells = _drawn(puzzle, name)
     return [(x - cells[0][0] + at[0], y - cells[0][1] + at[1]) for x, y in cells]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import islice
 from math import isqrt
 
+from cpsolve.core.words import count
 from cpsolve.formats import limits
+from cpsolve.formats.format import Format, Generator
 from cpsolve.formats.text import Line, Source, is_rule, quote
-from cpsolve.puzzle_type import Format, Generator
 from cpsolve.puzzles.rush.generate import generate
 from cpsolve.puzzles.rush.puzzle import LETTERS, SIDES, Rush, faults
 from cpsolve.puzzles.rush.shrink import smaller
-from cpsolve.words import count
 
 # A board with a mistake in it must be refused, and not skipped as a title.
 _NO_TITLE = r"[a-z.]+$|.*(?-i:AA|\.\.|oo[A-Z])"

@@ -7,12 +7,11 @@ from random import Random
 from typing import NamedTuple
 
 from bfs_reference import Outcome
-from cpsolve.generating import QUICK_STATES, climb, draw_until_interesting
-from cpsolve.grid import Cell, rectangle, spread
-from cpsolve.puzzle_type import Recipe
+from cpsolve.core.grid import Cell, rectangle, spread
+from cpsolve.formats.format import Recipe
+from cpsolve.puzzles.generating import QUICK_STATES, climb, draw_until_interesting
 from cpsolve.puzzles.rush.joint import CarStates, Places, find_stuck
-from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn
-from cpsolve.puzzles.rush.reference import search
+from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn, reference_search
 
 USUAL_SIDE = 6
 TRIES_PER_CAR = 200
@@ -20,12 +19,15 @@ MOST_REARRANGED = 4000  # States. A board with more is searched only from where 
 
 
 class _Arranged(NamedTuple):
+    """A board in a climb, with its measure."""
+
     puzzle: Rush
     steps: int  # That it surely needs; -1 if it may be unsolvable.
     states: int  # Searched to find that out.
 
 
 def generate(recipe: Recipe, rng: Random) -> Rush:
+    """Make one board for the recipe."""
     draw = partial(_draw, recipe, rng)
 
     def propose(best: _Arranged | None) -> _Arranged | None:
@@ -35,10 +37,11 @@ def generate(recipe: Recipe, rng: Random) -> Rush:
 
     if recipe.min_steps:
         return climb(recipe.min_steps, propose, lambda each, _: (each.steps, each.states)).puzzle
-    return draw_until_interesting(recipe, rng, draw, search, partial(_interest, recipe))
+    return draw_until_interesting(recipe, rng, draw, reference_search, partial(_interest, recipe))
 
 
 def _draw(recipe: Recipe, rng: Random) -> Rush | None:
+    """One random board, or None if its cars did not fit."""
     side = recipe.size or (rng.choice((4, 5, 5, 6, 6)) if recipe.small else USUAL_SIDE)
     if recipe.count and not recipe.size:
         side = max(side, round((3.2 * recipe.count) ** 0.5))
@@ -74,7 +77,10 @@ def _filled(
 
 
 def _interest(recipe: Recipe, puzzle: Rush, outcome: Outcome) -> float | None:
-    """Most draws are unsolvable, or take a step or two."""
+    """The chance of keeping a draw, or None to rule it out.
+
+    Most draws are unsolvable or take a step or two, so few of those are kept.
+    """
     if outcome.status == "unsolvable":
         return 0.03 if recipe.wild else None
     if outcome.status == "unknown":
@@ -83,6 +89,7 @@ def _interest(recipe: Recipe, puzzle: Rush, outcome: Outcome) -> float | None:
 
 
 def _surely_solvable(puzzle: Rush) -> bool:
+    """Whether a short search finds some plan."""
     proof = find_stuck(puzzle, [0], len(puzzle.cars))
     try:
         for _ in range(QUICK_STATES):

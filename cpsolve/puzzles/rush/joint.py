@@ -7,18 +7,18 @@ from collections.abc import Generator, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
 
-from cpsolve.grid import Cell
+from cpsolve.core.grid import Cell
 from cpsolve.puzzles.rush.puzzle import Rush
 
-Places = tuple[int, ...]  # Where in its lane each car of a group is.
+Places = tuple[int, ...]  # Where in its lane each car of a subset is.
 Cars = list[int]  # Car A, then some others.
 
 
 class CarStates:
-    """The slides of a group of cars, with the other cars taken away."""
+    """The slides of a subset of cars, with the other cars taken away."""
 
-    def __init__(self, puzzle: Rush, group: Sequence[int]) -> None:
-        cars = [puzzle.cars[car] for car in group]
+    def __init__(self, puzzle: Rush, subset: Sequence[int]) -> None:
+        cars = [puzzle.cars[car] for car in subset]
         self.walls = bits(puzzle, [*puzzle.walls])
         self.covers = [
             [bits(puzzle, lane[p : p + length]) for p in range(len(lane) - length + 1)]
@@ -29,6 +29,7 @@ class CarStates:
         self._ahead = [bits(puzzle, cars[0].lane[p:]) for p in range(self.exit + 1)]
 
     def taken(self, state: Places) -> int:
+        """The cells that the cars cover in this state."""
         return sum([covers[place] for covers, place in zip(self.covers, state, strict=True)])
 
     def successors(self, state: Places) -> Iterator[Places]:
@@ -42,7 +43,10 @@ class CarStates:
                     yield (*state[:car], onward, *state[car + 1 :])
 
     def search(self) -> Generator[None, None, list[Places] | None]:
-        """Any plan, or None. It pauses at each new state, and tries A's clearest road first."""
+        """Search for any plan, and return it or None. It pauses at each new state.
+
+        The states in which the first car's road is clearest are tried first.
+        """
         parent: dict[Places, Places] = {self.start: self.start}
         queue = [(0, 0, self.start)]
         while queue:
@@ -61,6 +65,7 @@ class CarStates:
         return None
 
     def swept(self, path: list[Places]) -> int:
+        """The cells that any car passes over along this plan."""
         cells = 0
         for before, after in pairwise(path):
             for covers, old, new in zip(self.covers, before, after, strict=True):
@@ -73,19 +78,19 @@ def bits(puzzle: Rush, cells: Sequence[Cell]) -> int:
     return sum(1 << y * len(puzzle.rows) + x for x, y in cells)
 
 
-def find_stuck(puzzle: Rush, group: Cars, most: int) -> Generator[None, None, Cars | None]:
-    """Add cars that stand in the way of the group's plan, until it has no plan.
+def find_stuck(puzzle: Rush, subset: Cars, most: int) -> Generator[None, None, Cars | None]:
+    """Add cars that stand in the way of the subset's plan, until it has no plan.
 
     None means that nothing more is in the way, or that it would take more than `most` cars.
     """
     covering = [bits(puzzle, car.cells) for car in puzzle.cars]
-    while len(group) <= most:
-        space = CarStates(puzzle, group)
+    while len(subset) <= most:
+        space = CarStates(puzzle, subset)
         if (path := (yield from space.search())) is None:
-            return group
+            return subset
         swept = space.swept(path)
-        met = [car for car, cells in enumerate(covering) if cells & swept and car not in group]
+        met = [car for car, cells in enumerate(covering) if cells & swept and car not in subset]
         if not met:
             break
-        group = [*group, met[0]]
+        subset = [*subset, met[0]]
     return None

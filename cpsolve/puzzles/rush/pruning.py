@@ -1,15 +1,20 @@
-"""The proof that a board is unsolvable, which no horizon gives: K cars, A among them, have no plan.
+"""The proof that a board is unsolvable, which no horizon can give.
 
-It removes no candidate and raises no bound beyond one step. Those are left to CP-SAT.
+Two searches take turns. One is of the whole board. The other starts from the car to free alone, and
+adds a car that is in the way of each plan that it finds. If either runs out of states, those cars
+have no plan, and so the board has none. The searches get a few states at first, and go on whenever
+CP-SAT has spent a share of effort that doubles each time.
+
+This pruning removes no candidate and raises no bound beyond one step. That is left to CP-SAT.
 """
 
 from collections.abc import Generator
 
-from cpsolve.limits import checkpoint
-from cpsolve.pruning import Bound, NoPlanError, NoPruning
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.result import Proof
+from cpsolve.engine.pruning import Bound, NoPlanError, NoPruning
 from cpsolve.puzzles.rush.joint import Cars, find_stuck
 from cpsolve.puzzles.rush.puzzle import Rush
-from cpsolve.result import Proof
 
 FIRST_STATES = 10_000
 FIRST_SHARE = 8.0  # The effort that CP-SAT gets before the search goes on. It then doubles.
@@ -19,6 +24,8 @@ CONSTRAINTS_PER_CELL = 8  # For each step, car and cell of its lane.
 
 
 class RushPruning(NoPruning):
+    """The searches of one board. The strength is the number of cars that they may use."""
+
     def __init__(self, puzzle: Rush, memory_limit: int) -> None:
         super().__init__(puzzle, memory_limit)
         self.puzzle = puzzle
@@ -27,15 +34,15 @@ class RushPruning(NoPruning):
         self._share = FIRST_SHARE
 
     def strengthen(self, strength: int) -> None:
-        """The same strength again goes on with the search, for longer."""
+        """Start the searches at this strength or, if they have it already, go on for longer."""
         puzzle, everyone = self.puzzle, list(range(len(self.puzzle.cars)))
         if (strength := min(strength, len(everyone))) > self.strength:
             self.strength = strength
             if puzzle.cars[0].cells[-1] != puzzle.cars[0].lane[-1]:
                 self.bound = Bound(1, Proof.DISTANCE, "car A is not at the edge")
             # A few cars are often stuck among many loose ones, but a jam has the fewest states.
-            groups = [[0], everyone] if strength == len(everyone) else [[0]]
-            self._searches = [find_stuck(puzzle, group, strength) for group in groups]
+            subsets = [[0], everyone] if strength == len(everyone) else [[0]]
+            self._searches = [find_stuck(puzzle, subset, strength) for subset in subsets]
             self._search(FIRST_STATES)
         else:
             self._search(int(self._share / EFFORT_PER_STATE))
@@ -51,6 +58,7 @@ class RushPruning(NoPruning):
         return (horizon + 1) * cells * CONSTRAINTS_PER_CELL <= most
 
     def _search(self, states: int) -> None:
+        """Let the searches take turns for this many states, or until one of them ends."""
         try:
             for turn in range(states if self._searches else 0):
                 checkpoint()

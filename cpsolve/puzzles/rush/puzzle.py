@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_letters
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cpsolve.grid import Cell, as_strings
-from cpsolve.words import listed
+import bfs_reference
+from cpsolve.core.grid import Cell, as_strings
+from cpsolve.core.words import listed
 
 SIDES = range(4, 17)
 LETTERS = "".join(sorted(set(ascii_letters) - {"o", "x"}))
@@ -16,6 +17,8 @@ LETTERS = "".join(sorted(set(ascii_letters) - {"o", "x"}))
 
 
 class Car(NamedTuple):
+    """One car, and where it starts."""
+
     lane: tuple[Cell, ...]  # Its whole row or column, from the left or the top.
     place: int  # Where in the lane its first cell is.
     length: int
@@ -98,9 +101,15 @@ def faults(rows: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 
 def _cars(rows: Sequence[str]) -> dict[str, list[Cell]]:
+    """The cells of each mark that is neither empty nor wall, in reading order."""
     cells = defaultdict(list)
     for y, row in enumerate(rows):
         for x, mark in enumerate(row):
             if mark not in ".ox":
                 cells[mark].append((x, y))
     return cells
+
+
+def reference_search(puzzle: Rush, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
+    """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases."""
+    return bfs_reference.solve_rush(puzzle.rows, state_limit=state_limit, **listeners)

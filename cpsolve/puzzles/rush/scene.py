@@ -1,8 +1,8 @@
 """Cars as outlined shapes on their board."""
 
-from cpsolve.grid import Plan
+from cpsolve.core.grid import Plan
+from cpsolve.core.scene import Figure, Scene
 from cpsolve.puzzles.rush.puzzle import Rush
-from cpsolve.scene import Figure, Scene
 
 
 def lay_out(puzzle: Rush, plan: Plan) -> Scene:

@@ -1,10 +1,10 @@
-"""Ways to make a board a little smaller, the boldest first."""
+"""Ways to make a board a little smaller, the largest reduction first."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
 
-from cpsolve.grid import parts_of
+from cpsolve.core.grid import parts_of
 from cpsolve.puzzles.rush.puzzle import Rush, drawn
 
 

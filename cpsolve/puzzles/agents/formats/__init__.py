@@ -3,12 +3,12 @@
 from functools import partial
 
 from cpsolve.formats import limits
+from cpsolve.formats.format import Contest, Format, Generator
 from cpsolve.formats.text import NUMBERS
-from cpsolve.puzzle_type import Contest, Format, Generator
-from cpsolve.puzzles.agents import extremes, guarantees
 from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirobot, pibt, terrain
-from cpsolve.puzzles.agents.generate import generate
-from cpsolve.puzzles.agents.shrink import smaller
+from cpsolve.puzzles.agents.generate import extremes, guarantees
+from cpsolve.puzzles.agents.generate.cases import generate
+from cpsolve.puzzles.agents.generate.shrink import smaller
 
 HALLOWEEN = Format(
     name="halloween",
@@ -21,7 +21,7 @@ HALLOWEEN = Format(
         generate=partial(generate, contest=True), sizes=range(4, 201), most_pieces=26, varies=True
     ),
     contest=Contest(
-        breaches=guarantees.breaches,
+        violations=guarantees.violations,
         forbids=guarantees.forbids,
         cells=guarantees.cells,
         edges=extremes.EDGES,
@@ -38,7 +38,7 @@ MAPF = Format(
     opening=terrain.FIRST_LINE,
     recognise=movingai.recognise,
     options=("agents", "map"),
-    companions=movingai.files,
+    movingai_files=movingai.files,
     generator=Generator(
         generate=partial(generate, contest=False),
         sizes=range(2, 2049),

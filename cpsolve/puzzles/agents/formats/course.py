@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS, Line, Source, is_numeric
 from cpsolve.puzzles.agents.formats.placing import asked_for, place, read_trip
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.words import count
 
 _STRANGER = re.compile("[^.@]")
 _ROW = "an agent's `start row, start column, goal row, goal column`"
 
 
 def recognise(source: Source) -> bool:
-    """Other formats open with numbers too, but not with two of them above a grid."""
+    """Whether the text opens with two numbers above a grid, as no other format does."""
     first, *below = (text for _, text in islice(source.filled(), 2))
     is_grid = any(row[0] in ".@" for row in below)
     return is_grid and source.opens_with(NUMBERS) and bool(re.fullmatch(r"\D*\d+\D+\d+\D*", first))
@@ -42,6 +42,7 @@ def parse(source: Source) -> dict[int, Agents]:
 
 
 def _grid(source: Source, lines: Iterator[Line], width: int, height: int) -> list[str]:
+    """The rows of the map, without the spaces between their cells."""
     rows: list[str] = []
     line = source.first
     for line, text in islice(lines, height):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from string import ascii_lowercase
 
+from cpsolve.core.grid import Cell
+from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS, Line, Source, is_numeric, quote
-from cpsolve.grid import Cell
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.words import count
 
 _HEADER = "a case's `width height ghosts`, or `0 0 0`"
 _LETTER = re.compile("[A-Za-z]")
@@ -17,7 +17,7 @@ _STRANGER = re.compile("[^A-Za-z#. ]")
 
 
 def recognise(source: Source) -> bool:
-    """Other formats open with numbers too, so the line below them decides."""
+    """Whether the text opens with numbers above a map. Other formats open with numbers too."""
     first, *below = (text for _, text in islice(source.filled(), 2))
     is_map = any("#" in row or not re.search("[0-9]", row) for row in below)
     return source.opens_with(NUMBERS) and (is_map or first.split(maxsplit=3) == ["0", "0", "0"])
@@ -55,6 +55,7 @@ def _cases(source: Source) -> Iterator[tuple[int, Agents]]:
 def _take_rows(
     source: Source, lines: Iterator[Line], header: int, width: int, height: int
 ) -> list[Line]:
+    """The lines that hold one case's map."""
     # Skipping a blank line is safe: had it been a row, the map would come out a row short.
     rows: list[Line] = []
     last, hint = header, ""
@@ -128,6 +129,7 @@ def _trailing(text: str) -> int:
 
 
 def _puzzle(source: Source, header: int, rows: list[Line], ghosts: int) -> Agents:
+    """The case that these rows draw. Each ghost must have one goal."""
     cells: dict[str, Cell] = {}
     lines: dict[str, int] = {}
     for y, (line, row) in enumerate(rows):

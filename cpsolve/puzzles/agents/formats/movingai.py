@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from cpsolve.core.grid import Cell
 from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, quote
-from cpsolve.grid import Cell
 from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place
 from cpsolve.puzzles.agents.puzzle import Agents
@@ -17,6 +17,8 @@ _NUMBER_AT_THE_END = re.compile(r"(^|\s)[-+]?[0-9]+[,;]?$")
 
 
 class _ScenarioRow(NamedTuple):
+    """One line of a scenario."""
+
     map_name: str
     size: Cell
     trip: Trip
@@ -28,6 +30,7 @@ def recognise(source: Source) -> bool:
 
 
 def parse(source: Source) -> dict[int, Agents]:
+    """Read a scenario, with the map that stands above it or else the map that it names."""
     lines = source.filled()
     first = next(lines)
     grid = None
@@ -49,6 +52,7 @@ def parse(source: Source) -> dict[int, Agents]:
 
 
 def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_ScenarioRow]:
+    """The rows below the header, as many as `--agents` asks for."""
     source.require_within(header, source.agents or 0, limits.AGENTS)
     rows: list[_ScenarioRow] = []
     line = header
@@ -89,7 +93,10 @@ def _row(source: Source, line: int, text: str, has_length: bool) -> _ScenarioRow
 
 
 def _compare_sizes(source: Source, rows: Sequence[_ScenarioRow], width: int, height: int) -> None:
-    """Solvers ignore the size, so people write any. But it also shows when columns have slid."""
+    """Warn about a size that is not the map's, or refuse it if the columns may have slid.
+
+    Solvers ignore the size, so people write any.
+    """
     wrong = [row for row in rows if row.size != (width, height)]
     for row in wrong:
         line = row.trip.line
@@ -110,6 +117,7 @@ def write(cases: Sequence[Agents]) -> str:
 
 
 def files(puzzle: Agents, name: str) -> dict[str, str]:
+    """The text of a case's map and scenario, by suffix."""
     return {".map": _write_map(puzzle), ".scen": _write_scenario(puzzle, f"{name}.map")}
 
 
@@ -119,7 +127,7 @@ def _write_map(puzzle: Agents) -> str:
 
 
 def _write_scenario(puzzle: Agents, map_name: str) -> str:
-    """The last column, a length that path-finding solvers ignore, is left at 0."""
+    """The scenario's text. Its last column, a length that solvers ignore, is left at 0."""
     rows = (
         "\t".join(map(str, (0, map_name, puzzle.width, puzzle.height, *start, *goal, 0)))
         for start, goal in zip(puzzle.starts, puzzle.goals, strict=True)

@@ -19,7 +19,7 @@ _UNSOLVED = {
 
 
 def recognise(source: Source) -> bool:
-    """Another format's title may end in a colon too, so only keys of this one count."""
+    """Whether the text has this format's keys. A colon is not enough, as a title may have one."""
     inner = r""".*\b(?-i:dimensions|obstacles|start|goal|edges)["']?\s*:"""
     outer = r"""(.*[{,]\s*)?["']?(?-i:map|agents|roadmap)["']?\s*:"""
     return source.opens_with(FIRST_LINE) and source.holds(outer) and source.holds(inner)
@@ -42,6 +42,7 @@ def parse(source: Source) -> dict[int, Agents]:
 
 
 def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> dict[str, "Value"]:
+    """The fields of a mapping. An unknown key gets a warning, and an unsupported one an error."""
     for key, field in value.fields().items():
         if key not in required + optional and not field.is_empty():
             if key in _UNSOLVED:
@@ -51,6 +52,7 @@ def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> dict[s
 
 
 def _terrain(value: "Value") -> list[str]:
+    """The map as rows of `.` and `@`."""
     source = value.source
     # Were 'obstacles' optional, a misspelt or wrongly indented key would open every wall.
     fields = _fields(value, ("dimensions", "obstacles"))

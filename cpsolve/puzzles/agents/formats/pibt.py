@@ -2,12 +2,12 @@
 
 import re
 
+from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, quote
 from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place, read_trip
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.words import count
 
 FIRST_LINE = r"#|\w+\s*="
 
@@ -19,7 +19,7 @@ _FOR_DELIVERY = ("task_num", "task_frequency", "specify_pikup_deliv_locs")
 
 
 def recognise(source: Source) -> bool:
-    """Another format's title may be a setting too, so only a key or a row of this one counts."""
+    """Whether the text has this format's keys. An `=` is not enough, as a title may have one."""
     return source.holds(r"(map_file|random_problem)\s*=") or (
         source.holds(r"agents\s*=") and source.holds(r"\d+(, ?\d+){3}$")
     )
@@ -51,6 +51,7 @@ def parse(source: Source) -> dict[int, Agents]:
 
 
 def _entries(source: Source) -> tuple[dict[str, Line], list[Trip]]:
+    """The `key=value` lines by key, and the agents' rows."""
     settings: dict[str, Line] = {}
     trips: list[Trip] = []
     for line, text in source.filled():

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from cpsolve.core.grid import Cell
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source
-from cpsolve.grid import Cell
 from cpsolve.puzzles.agents.formats.terrain import as_rows
 from cpsolve.puzzles.agents.puzzle import Agents
 
@@ -46,6 +46,7 @@ def place(
     names: Sequence[str] = (),
     row_first: bool = False,
 ) -> Agents:
+    """Make the puzzle, or name the line of a start or goal that is off the floor or repeated."""
     rows = as_rows(terrain)
     names = names or [str(agent) for agent in range(len(trips))]
     axes = "row and column" if row_first else "x and y"

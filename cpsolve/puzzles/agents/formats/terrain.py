@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 
+from cpsolve.core.words import count
 from cpsolve.formats.text import Line, Source, quote, read_source
-from cpsolve.words import count
 
 FIRST_LINE = r"(version\s+[0-9.]+|type\s+octile|(height|width)\s+[-+]?[0-9]+)$"
 """A pattern for the line that opens a scenario or a map."""
@@ -22,7 +22,7 @@ _MAP_FOLDERS = ("map", "maps", "../map", "../maps", "../../map", "../../maps")
 
 
 def as_rows(terrain: Sequence[str]) -> tuple[str, ...]:
-    """With `#` for every kind of wall, and `.` for every kind of floor."""
+    """The map with `#` for every kind of wall, and `.` for every kind of floor."""
     return tuple(row.translate(_TERRAIN) for row in terrain)
 
 
@@ -38,6 +38,7 @@ def named(source: Source, line: int, name: str) -> list[str]:
 
 
 def _find(source: Source, line: int, name: str) -> Path:
+    """The file of the map that a line names. Two different files that fit are an error."""
     folder = source.files[0].parent if source.files else Path()
     written = PureWindowsPath(name)  # It understands both kinds of slash.
     beside = (folder / written.name, folder / written.as_posix())
@@ -64,6 +65,7 @@ def _read(path: Path) -> list[str]:
 
 
 def is_header(text: str) -> bool:
+    """Whether a line belongs to a map's header."""
     return text.split(maxsplit=1)[0].lower() in _WORDS
 
 

@@ -7,35 +7,33 @@ its earliest path round the others, until none gains. No agent ever arrives late
 from collections.abc import Iterator
 from itertools import count, pairwise
 
-from cpsolve.grid import Plan
-from cpsolve.limits import checkpoint
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import checkpoint
+from cpsolve.engine.settings import MEMORY_LIMIT
+from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.tidy.flood import Flood
 from cpsolve.puzzles.agents.tidy.timetable import Path, Timetable
-from cpsolve.settings import MEMORY_LIMIT
-
-MOST_FLOODED_CELLS = 100_000
-STRAIGHTENING_ROUNDS = 3  # In these a path that arrives no sooner is taken if it has fewer moves.
-INTERIM_ROUNDS = (1, 3, 6)
 
 
 def tidied(puzzle: Agents, plan: Plan, memory_limit: int = MEMORY_LIMIT) -> Iterator[Plan]:
-    """Ever better plans, so that a limit leaves some gain. The last one is tidy."""
+    """Yield ever better plans, so that a limit leaves some gain. The last one is tidy."""
     table = _timetable(puzzle, plan, memory_limit)
     # Those with far to go cross many goals, whose owners cannot settle until they have passed.
     order = sorted(range(len(table.paths)), key=lambda agent: -table.distances[agent])
     for number in count(1):
-        gains = [_improve(table, agent, number <= STRAIGHTENING_ROUNDS) for agent in order]
+        gains = [_improve(table, agent, number <= params.STRAIGHTENING_ROUNDS) for agent in order]
         if not any(gains):
             break
-        if number in INTERIM_ROUNDS:
+        if number in params.INTERIM_ROUNDS:
             yield table.plan()
     yield table.plan()
 
 
 def _timetable(puzzle: Agents, plan: Plan, memory_limit: int) -> Timetable:
+    """The plan in the table whose router suits the size of the map."""
     cells = puzzle.width * puzzle.height
-    if cells <= MOST_FLOODED_CELLS and cells * len(plan) <= memory_limit // 8:
+    if cells <= params.MOST_FLOODED_CELLS and cells * len(plan) <= memory_limit // 8:
         return Flood(puzzle, plan)
     from cpsolve.puzzles.agents.tidy.seek import Seek  # It imports NumPy.
 
@@ -43,6 +41,7 @@ def _timetable(puzzle: Agents, plan: Plan, memory_limit: int) -> Timetable:
 
 
 def _improve(table: Timetable, agent: int, straighten: bool) -> bool:
+    """Give one agent a better path if there is one, and say whether there was."""
     checkpoint()
     old, distance = table.paths[agent], table.distances[agent]
     earliest, arrival = max(distance, table.goal_clear(agent)), len(old) - 1

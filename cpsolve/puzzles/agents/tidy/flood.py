@@ -1,12 +1,14 @@
 """Earliest paths on maps of modest size. A set of spots is one integer, with a bit for each."""
 
-from cpsolve.grid import Plan
-from cpsolve.limits import checkpoint
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.tidy.timetable import Path, Timetable
 
 
 class Flood(Timetable):
+    """A timetable that finds a path by flooding all the reachable spots, one step at a time."""
+
     def __init__(self, puzzle: Agents, plan: Plan) -> None:
         stride = puzzle.width + 1
         self.floor = int("#".join(puzzle.rows).translate(str.maketrans("#.", "01"))[::-1], 2)
@@ -48,7 +50,7 @@ class Flood(Timetable):
         return path[::-1]
 
     def _origin(self, there: int, step: int, reached: int, goal: int) -> int:
-        """Where to be a step earlier. Waiting is best, but not where another could settle."""
+        """The spot to come from. Waiting is best, but not on a goal where another could settle."""
         origins = []
         for here in (there, *(there - move for move in self.moves)):
             if here >= 0 and reached >> here & 1 and self.may_step(here, there, step):

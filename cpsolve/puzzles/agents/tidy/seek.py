@@ -4,14 +4,16 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from cpsolve.grid import Plan
-from cpsolve.limits import checkpoint
-from cpsolve.puzzles.agents.fields import CHANGE, DistanceFields
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import checkpoint
+from cpsolve.puzzles.agents.paths.fields import CHANGE, DistanceFields
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.tidy.timetable import Path, Timetable
 
 
 class Seek(Timetable):
+    """A timetable that finds a path by A* over steps and spots."""
+
     def __init__(self, puzzle: Agents, plan: Plan, memory_limit: int) -> None:
         super().__init__(puzzle, plan)
         text = np.frombuffer("#".join(puzzle.rows).encode(), np.uint8)

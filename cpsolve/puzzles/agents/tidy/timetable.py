@@ -5,8 +5,8 @@ A *spot* is a cell as one number, with a wall between the rows, so that a move i
 
 from abc import ABC, abstractmethod
 
-from cpsolve.grid import Plan, in_steps
-from cpsolve.limits import checkpoint
+from cpsolve.core.grid import Plan, in_steps
+from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.puzzle import Agents
 
 Path = list[int]
@@ -14,6 +14,8 @@ Path = list[int]
 
 
 class Timetable(ABC):
+    """A legal plan as one path for each agent, of which one at a time can be replaced."""
+
     distances: list[int]
     """Each agent's distance to its goal."""
 
@@ -33,7 +35,7 @@ class Timetable(ABC):
 
     @abstractmethod
     def route(self, agent: int, earliest: int, latest: int) -> Path | None:
-        """For a lifted agent: a path that arrives within these steps, as soon as can be."""
+        """A lifted agent's earliest path that arrives within these steps, if there is one."""
 
     def goal_clear(self, agent: int) -> int:
         """The first step from which the others leave the agent's goal alone, where they must."""
@@ -59,7 +61,7 @@ class Timetable(ABC):
         self._toggle(self._filled(self.paths[agent], len(self.paths[agent])))
 
     def put_back(self, agent: int, path: Path) -> None:
-        """The path may be a new one, if it is no longer."""
+        """Give a lifted agent a path again. It may be a new one, but must not be longer."""
         self._toggle(self._filled(path, len(self.paths[agent])))
         self.paths[agent] = path
 

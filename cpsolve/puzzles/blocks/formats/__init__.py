@@ -1,7 +1,7 @@
 """The formats of blocks, one module each. docs/formats.md describes them."""
 
+from cpsolve.formats.format import Contest, Format, Generator
 from cpsolve.formats.text import NUMBERS
-from cpsolve.puzzle_type import Contest, Format, Generator
 from cpsolve.puzzles.blocks import extremes, guarantees
 from cpsolve.puzzles.blocks.formats import picture, unlock
 from cpsolve.puzzles.blocks.generate import generate
@@ -15,7 +15,7 @@ UNLOCK = Format(
     recognise=unlock.recognise,
     generator=Generator(generate=generate, sizes=range(3, 101), most_pieces=52),
     contest=Contest(
-        breaches=guarantees.breaches,
+        violations=guarantees.violations,
         forbids=guarantees.forbids,
         cells=guarantees.cells,
         edges=extremes.EDGES,

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 from string import ascii_lowercase, ascii_uppercase
 
+from cpsolve.core.grid import Cell
+from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, is_rule, is_title, quote
-from cpsolve.grid import Cell
 from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.words import count
 
 _NAMES = ascii_uppercase + ascii_lowercase
 _LETTER = re.compile("[A-Za-z]")
@@ -22,7 +22,10 @@ _ADVICE = "end a title with ':', or give --format picture for rows of letters an
 
 
 def recognise(source: Source) -> bool:
-    """It has no header and is asked last, so it says why a text is not plainly a picture."""
+    """Accept a text that is plainly a picture, or raise an error that says why it is not.
+
+    A picture has no header, so this format is asked last.
+    """
     lines, rows = zip(*_rows(source, sure=False), strict=True)
     if _STRANGER.search(rows[0]):
         raise source.error(lines[0], f"{quote(rows[0])} does not begin a puzzle; {_ADVICE}")
@@ -75,6 +78,7 @@ def _rows(source: Source, *, sure: bool) -> list[Line]:
 
 
 def _is_above(text: str, row: str, sure: bool) -> bool:
+    """Whether a line is a title above a picture that has this row, and not a row itself."""
     wordy, heading = not _STRANGER.search(row) and _is_wordy(text, row), bool(_HEADING.match(text))
     if not _STRANGER.search(text):
         return heading and text.isalpha() and (len(text) != len(row) or (wordy and not sure))
@@ -83,7 +87,10 @@ def _is_above(text: str, row: str, sure: bool) -> bool:
 
 
 def _is_wordy(text: str, beside: str = "", *others: str) -> bool:
-    """Letters in a word stand alone. Pieces are mostly larger, or are named A, B, C in turn."""
+    """Whether a line looks more like words than like a row, given the rows beside it.
+
+    The letters of a word stand alone, while pieces are mostly larger or are named A, B, C in turn.
+    """
     letters = set().union(text, beside, *others)
     for word in re.findall(r"[^\W\d_]{3,}|^\w\w$", text):
         lone = {letter for letter in set(word) if letter * 2 not in word and letter not in beside}

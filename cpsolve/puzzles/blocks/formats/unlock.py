@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice, takewhile
 
+from cpsolve.core.grid import Cell
+from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS, Line, Source, quote
-from cpsolve.grid import Cell
 from cpsolve.puzzles.blocks.puzzle import Blocks
-from cpsolve.words import count
 
 
 def recognise(source: Source) -> bool:
@@ -43,6 +43,7 @@ def parse(source: Source) -> dict[int, Blocks]:
 
 
 def _cells(source: Source, lines: Iterable[Line]) -> Iterator[tuple[int, Cell]]:
+    """Each cell on these lines, with its line."""
     expected = "a cell's `x y` in whole numbers"
     for line, text in lines:
         numbers = source.numbers(line, text, expected)
@@ -73,6 +74,7 @@ def _pieces_on_one_line(source: Source, line: int, numbers: list[int]) -> int:
 
 
 def _puzzle(source: Source, counts: list[int], cells: Iterator[tuple[int, Cell]]) -> Blocks:
+    """Deal the cells out to the pieces, or name the line of one that is repeated."""
     owners: dict[Cell, tuple[int, int]] = {}
     pieces = []
     for piece, size in enumerate(counts, 1):

@@ -1,0 +1,222 @@
+"""Runs a backend under the limits, and turns what it proved into a result."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from cpsolve.core.claim import Status
+from cpsolve.core.errors import DisagreementError, LimitError
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.result import Progress, Proof, Result
+from cpsolve.core.variant import Objective
+from cpsolve.core.words import listed
+from cpsolve.engine import catalog
+from cpsolve.engine.pruning import Bound, NoPlanError
+from cpsolve.engine.running import Work, run_in_limits
+from cpsolve.engine.sat import Sat
+from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
+from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
+from cpsolve.engine.tidying import tidy
+from cpsolve.puzzles import TYPES, Puzzle, strategy_for, type_of, varied
+
+BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
+TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
+# The budget of the BFS that checks a user's model unasked, in the cells of all its states.
+CROSS_CHECK_CELLS = 2_000_000
+CROSS_CHECK_STATES = 250_000
+CROSS_CHECK_TIME_SHARE = 1 / 3
+
+
+def solve(
+    puzzle: Puzzle,
+    *,
+    objective: Objective | None = None,
+    no_following: bool | None = None,
+    leave_at_goal: bool | None = None,
+    backend: str | None = None,
+    prune: int | None = None,
+    model: str | Path | None = None,
+    time_limit: float = TIME_LIMIT,
+    memory_limit: float = MEMORY_LIMIT,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find a shortest plan, or prove that there is none. Every plan has been replayed.
+
+    objective, no_following, leave_at_goal: in place of the fields of `Agents` with these names.
+    backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
+    prune:        the pruning strength K; None lets it rise when needed.
+    model:        a built-in model's name, or the path of a .py file.
+    time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
+    memory_limit: in bytes, for the whole process.
+    on_progress:  called now and then, from another thread.
+    """
+    if not isinstance(model, str | os.PathLike | None):
+        raise ValueError(f"model must be a name or a path, not {model!r}")
+    settings = Settings(
+        backend=backend,
+        prune=prune,
+        model=catalog.choose(os.fspath(model)) if model else None,
+        time_limit=time_limit,
+        memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
+    )
+    puzzle = varied(
+        puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
+    )
+    return solve_with(puzzle, settings, on_progress)
+
+
+def solve_with(
+    puzzle: Puzzle,
+    settings: Settings,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_entry: Callable[[Bound | Attempt], None] | None = None,
+    stop: StopCondition = AT_A_PROOF,
+) -> Result:
+    """Like `solve`, but with checked settings. `on_entry` gets each new bound and solved model."""
+    require_backend(puzzle, settings.backend)
+    blank = SearchState(
+        type_of(puzzle), puzzle, stop=stop, on_progress=on_progress, on_entry=on_entry
+    )
+    file = settings.model_file or blank.kind.file
+    if settings.backend == "both":
+        result = _both(blank, settings)
+    elif file and not settings.backend:
+        result = _checked_by_bfs(blank, settings)
+    else:
+        result = _run(blank, settings)
+    rests_on_the_model = result.proof is Proof.CP_SAT and not result.cross_checked
+    if file and rests_on_the_model:
+        proviso = f"only if {file.name} forbids no legal plan"
+        reason = f"{result.reason}, and the bound holds {proviso}" if result.reason else proviso
+        return replace(result, reason=reason)
+    return result
+
+
+def require_backend(puzzle: Puzzle, backend: str | None) -> None:
+    """Raise `ValueError` if this backend is only for other kinds of puzzle."""
+    kind = type_of(puzzle)
+    owners = [each.name for each in TYPES if backend in each.backends]
+    if backend and owners and backend not in kind.backends:
+        raise ValueError(f"the {backend} backend solves {listed(owners)}, not {kind.name}")
+
+
+def backend_for(puzzle: Puzzle, settings: Settings) -> Work:
+    """The search that these settings ask for."""
+    return _search_breadth_first if settings.backend == "bfs" else strategy_for(puzzle)
+
+
+def _run(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
+    """Run one backend on a copy of a blank state, tidy its plan, and make the result."""
+    state = replace(blank, backend=settings.backend or "cp")
+    work = work or backend_for(state.puzzle, settings)
+    began = time.perf_counter()
+    reason, no_plan = None, None
+    try:
+        run_in_limits(work, state, settings, spare=TIDYING_SHARE if state.kind.tidy else 0)
+    except LimitError as error:
+        reason = str(error)
+    except NoPlanError as error:
+        reason, no_plan = error.reason, error.proof
+
+    state = replace(state)  # Work that is slow to stop must not change it while we read.
+    state = tidy(state, settings, time.perf_counter() - began)
+    state.require_consistent()
+    if no_plan:
+        status = Status.UNSOLVABLE
+    elif state.is_solved:
+        status, reason = Status.OPTIMAL, None
+    else:
+        status = Status.FEASIBLE if state.plan else Status.UNKNOWN
+    kind, puzzle, plan = state.kind, state.puzzle, state.plan
+    return Result(
+        status=status,
+        plan=plan,
+        lower_bound=None if no_plan else state.bound.value,
+        backend=state.backend,
+        proof=no_plan or (Proof.BFS if state.backend == "bfs" else state.bound.proof),
+        solver_calls=state.solver_calls,
+        seconds=time.perf_counter() - began,
+        prune=state.strength,
+        reason=reason,
+        objective=kind.objective(puzzle),
+        rules=kind.rules_of(puzzle),
+        sum_of_costs=kind.sum_of_costs(puzzle, plan) if plan and kind.sum_of_costs else None,
+    )
+
+
+def _search_breadth_first(state: SearchState, settings: Settings, most: int | None = None) -> None:
+    """The `bfs` backend. It visits at most `most` states, or else as many as fit in memory."""
+
+    def on_depth(depth: int) -> None:
+        state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
+        state.report("breadth-first search")
+
+    kind, puzzle, sat = state.kind, state.puzzle, Sat(state, settings)
+    each = BYTES_PER_BFS_STATE + BYTES_PER_BFS_PIECE * len(puzzle.names)
+    states = most or settings.memory_limit // each
+    outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
+    if outcome.status == "unsolvable":
+        raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
+    if outcome.plan is None:
+        raise LimitError("the search would not fit in the memory limit")
+    sat.submit_plan(outcome.plan, required=True)
+
+
+def _both(blank: SearchState, settings: Settings) -> Result:
+    """The `both` backend. CP gets up to half of the time, and BFS the rest."""
+    cp = _run(blank, replace(settings, backend=None, time_limit=settings.time_limit / 2))
+    left = max(settings.time_limit - cp.seconds, settings.time_limit / 4)
+    bfs = _run(blank, replace(settings, backend="bfs", model=None, time_limit=left))
+    chosen = bfs if cp.answer is None and bfs.answer is not None else cp
+    return replace(_compared(chosen, cp, bfs), backend="both")
+
+
+def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
+    """Solve with a user's model, which may be too strict, and check it by a BFS on a budget.
+
+    BFS comes first, as it alone can prove such a case unsolvable.
+    """
+    states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(blank.puzzle.names))
+    share = settings.time_limit * CROSS_CHECK_TIME_SHARE
+    bfs = _run(
+        replace(blank, on_entry=None),
+        replace(settings, backend="bfs", model=None, time_limit=share),
+        partial(_search_breadth_first, most=states),
+    )
+    rest = replace(settings, time_limit=max(settings.time_limit - bfs.seconds, share))
+    if bfs.status is Status.UNSOLVABLE:
+        _run(blank, rest, _load_model)
+        return bfs
+
+    cp = _run(replace(blank, stop=replace(blank.stop, bound=bfs.bounds.most)), rest)
+    if cp.status is not Status.UNSOLVABLE and cp.bounds.least > bfs.bounds.most:
+        raise DisagreementError(
+            f"the model forbids a legal plan: {cp.reason}, but bfs says {bfs.verdict};"
+            " `cpsolve diff` shrinks such a case, and --backend cp trusts the model"
+        )
+    best = cp
+    if cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
+        best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
+    return _compared(best, cp, bfs)
+
+
+def _load_model(state: SearchState, settings: Settings) -> None:
+    """Load the user's file, so that a fault in it is reported even if no model gets built."""
+    _ = Sat(state, settings).model
+
+
+def _compared(chosen: Result, cp: Result, bfs: Result) -> Result:
+    """The chosen one of two results, once they are known not to contradict each other."""
+    if cp.bounds.contradicts(bfs.bounds):
+        raise DisagreementError(
+            f"{cp.backend} and bfs disagree: {cp.backend} says {cp.verdict}, bfs {bfs.verdict}"
+        )
+    return replace(
+        chosen,
+        solver_calls=cp.solver_calls,
+        seconds=cp.seconds + bfs.seconds,
+        cross_checked=cp.answer is not None and bfs.answer is not None,
+    )

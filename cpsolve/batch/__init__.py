@@ -1,1 +1,0 @@
-"""Many runs at once: limited processes, workers, and the benchmark built on them."""

@@ -1,0 +1,1 @@
+"""`cpsolve bench`: timing solvers on a suite, storing the results, and judging them."""

@@ -1,0 +1,112 @@
+"""Times one solver on one instance, in a process of its own."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cpsolve.bench.measurement import Measurement, read_answer, with_plan
+from cpsolve.bench.solvers import MODEL_NAME, PLAN_NAME, Solver
+from cpsolve.bench.suite import Instance
+from cpsolve.core.claim import ERROR, ILLEGAL, Status
+from cpsolve.core.errors import InputError
+from cpsolve.core.variant import flags
+from cpsolve.formats import plans
+from cpsolve.puzzles import type_of
+from cpsolve.runtime import process, shell
+from cpsolve.runtime.process import Ending, Finished
+
+# A solver that stops at its limit needs a little more time and memory to write its best plan.
+GRACE_SECONDS = 3
+GRACE_FACTOR = 1.1
+START_UP_SECONDS = 1
+OUTPUT_LIMIT = 256 << 20
+BAD_INPUT = 2
+
+
+@dataclass(frozen=True)
+class Run:
+    """One solver on one instance."""
+
+    instance: Instance
+    solver: Solver
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of all that the result depends on. The known answer is no part of that."""
+        instance, solver = self.instance, self.solver
+        work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
+        work += [instance.format] if instance.format else []
+        work += flags(instance.variant)
+        return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
+
+
+def measure(run: Run) -> Measurement:
+    """Make one run. If the solver cannot start, raise `InputError`, as every run would fail."""
+    settings = run.solver.settings
+    with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        command = run.solver.prepare(run.instance, scratch)
+        finished = process.run(
+            command,
+            stdin=run.instance.text,
+            time_limit=settings.time_limit * GRACE_FACTOR + GRACE_SECONDS,
+            memory_limit=int(settings.memory_limit * GRACE_FACTOR),
+            output_limit=OUTPUT_LIMIT,
+            watch=[scratch / PLAN_NAME],
+        )
+        # The user knows their model by its own name, not by that of our copy.
+        complaint = _last_line(finished.stderr)
+        complaint = complaint.replace(str(scratch / MODEL_NAME), str(settings.model))[:300]
+        if isinstance(command, str):
+            hopeless = shell.did_not_start(command, finished.exit_code, finished.stderr)
+        else:
+            hopeless = finished.exit_code == BAD_INPUT
+        if hopeless:
+            raise InputError(f"{run.solver.name} on {run.instance.name}", None, complaint)
+        measurement = _judge(run, finished, complaint, scratch / PLAN_NAME)
+    puzzle = run.instance.puzzle
+    measurement = replace(measurement, objective=type_of(puzzle).objective(puzzle))
+    if measurement.answer is not None and finished.seconds > settings.time_limit + START_UP_SECONDS:
+        status = Status.UNKNOWN if measurement.cost is None else Status.FEASIBLE
+        measurement = replace(
+            measurement, status=status, reason="the proof came after the time limit"
+        )
+    return replace(
+        measurement, seconds=round(finished.seconds, 3), peak_memory=finished.peak_memory
+    )
+
+
+def _judge(run: Run, finished: Finished, complaint: str, plan_file: Path) -> Measurement:
+    """What a finished solver has claimed, by its last line of output and its plan file."""
+    puzzle = run.instance.puzzle
+    stopped = finished.ending is not Ending.EXITED
+    # What a killed solver printed last may be cut short, or be no answer at all.
+    answer = None if stopped else read_answer(_last_line(finished.stdout), puzzle)
+    claim = answer or _silence(finished, complaint, run.solver.settings.time_limit)
+    if claim.status == ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
+        return claim
+    try:
+        plan = plans.read(plan_file)[-1].in_order(puzzle.names).plan
+        judged = claim if plan is None else with_plan(claim, puzzle, plan)
+    except InputError as error:
+        judged = Measurement(status=ERROR, reason=f"its plan cannot be read: {error.cause}")
+    if answer is None and finished.exit_code != 0 and not judged.replayed:
+        return claim  # It was cut off while writing, which is not a wrong plan.
+    return judged
+
+
+def _silence(finished: Finished, complaint: str, time_limit: float) -> Measurement:
+    """The measurement of a solver that gave no answer, with the reason."""
+    if finished.ending is not Ending.EXITED:
+        return Measurement(status=Status.UNKNOWN, reason=f"killed at the {finished.ending} limit")
+    if finished.exit_code == 0 or finished.seconds >= time_limit:
+        return Measurement(status=Status.UNKNOWN, reason="it printed no answer")
+    reason = f"exit code {finished.exit_code}: {complaint or 'no message'}"
+    return Measurement(status=ERROR, reason=reason)
+
+
+def _last_line(output: bytes) -> str:
+    return output.rstrip().rpartition(b"\n")[2].decode(errors="replace").strip()

@@ -1,0 +1,123 @@
+"""The solvers that a benchmark times: how each is started, and what its results depend on."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import file_digest, sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import oslex
+
+import bfs_reference
+from cpsolve.bench.suite import STEM, Instance
+from cpsolve.core.errors import InputError
+from cpsolve.core.variant import flags
+from cpsolve.engine.settings import Settings
+from cpsolve.models import FOLDER
+from cpsolve.puzzles import FORMATS, Agents
+
+OUR_NAME = "cpsolve"
+PLAN_NAME = "plan.txt"
+MODEL_NAME = "model.py"
+SCENARIO_ONLY = {"map", "scenario", "agents"}
+# Other braces belong to the command, as in awk '{print}' and ${HOME}.
+PLACEHOLDER = re.compile(r"(?<!\$)\{(input|map|scenario|agents|time_limit|memory_limit|plan)\}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solver:
+    """cpsolve or a peer, with the settings that it runs under."""
+
+    name: str
+    settings: Settings
+    fingerprint: str  # A digest of the code that runs, as far as it can be found.
+    command: str | None = None  # A peer's; None for cpsolve itself.
+
+    def to_json(self) -> dict[str, Any]:
+        """The choices that this solver's results depend on."""
+        if self.command is None:
+            chosen = {
+                key: value for key, value in vars(self.settings).items() if key != "answer_only"
+            }
+            return chosen | {"model": self.settings.model and str(self.settings.model)}
+        time_limit, memory_limit = self.settings.time_limit, self.settings.memory_limit
+        return {"command": self.command, "time_limit": time_limit, "memory_limit": memory_limit}
+
+    def require_fit(self, instances: Iterable[Instance]) -> None:
+        """Raise `InputError` now if the command asks for what an instance does not have."""
+        needed = SCENARIO_ONLY.intersection(PLACEHOLDER.findall(self.command or ""))
+        for instance in instances:
+            if needed and not isinstance(instance.puzzle, Agents):
+                cause = f"has no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
+                raise InputError(instance.name, None, cause)
+
+    def prepare(self, instance: Instance, scratch: Path) -> str | list[str]:
+        """Write the files that the solver needs into `scratch`, and return its command."""
+        if self.command is None:
+            return self._our_command(instance, scratch)
+        values = _write_for_peer(instance, scratch) | {
+            "time_limit": f"{self.settings.time_limit:.10g}",
+            "memory_limit": self.settings.memory_limit >> 20,
+        }
+        return PLACEHOLDER.sub(lambda match: oslex.quote(str(values[match[1]])), self.command)
+
+    def _our_command(self, instance: Instance, scratch: Path) -> list[str]:
+        """The `cpsolve solve` command that reads this instance from standard input."""
+        options = self.to_json() | {"memory_limit": f"{self.settings.memory_limit / 2**20:f}M"}
+        options["format"] = instance.format
+        if file := self.settings.model_file:
+            (scratch / MODEL_NAME).write_bytes(file.text.encode())
+            options["model"] = str(scratch / MODEL_NAME)
+        words = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
+        words += flags(instance.variant)
+        # -P: a file of the user's in the current folder must not stand in for one of our modules.
+        return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *words, "-"]
+
+
+def our_solver(settings: Settings) -> Solver:
+    """cpsolve itself. Its fingerprint covers all its source, OR-Tools and the user's model."""
+    fingerprint = sha256(version("ortools").encode())
+    for folder in (Path(__file__).parents[1], Path(bfs_reference.__file__).parent, FOLDER):
+        for source in sorted(folder.rglob("*.py")):
+            fingerprint.update(source.read_bytes())
+    if settings.model_file:
+        fingerprint.update(settings.model_file.text.encode())
+    return Solver(name=OUR_NAME, settings=settings, fingerprint=fingerprint.hexdigest())
+
+
+def peer_solver(name: str, command: str, settings: Settings) -> Solver:
+    """A peer, whose fingerprint covers the programs and scripts that its command names by path."""
+    fingerprint = sha256()
+    with suppress(ValueError):  # The shell reports an unclosed quote better than we could.
+        for word in map(os.path.expanduser, oslex.split(command)):
+            is_code = word.endswith((".py", ".sh", ".jar")) or os.access(word, os.X_OK)
+            if is_code and os.path.isfile(word) and os.access(word, os.R_OK):
+                with open(word, "rb") as program:
+                    fingerprint.update(file_digest(program, "sha256").digest())
+    return Solver(
+        name=name, settings=settings, fingerprint=fingerprint.hexdigest(), command=command
+    )
+
+
+def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
+    """Write an instance's files, and return the value of each placeholder.
+
+    The names are our own, so that nothing from a suite ever reaches the shell.
+    """
+    puzzle, source = instance.puzzle, scratch / f"{STEM}.in"
+    source.write_bytes(instance.text)
+    if isinstance(puzzle, Agents) and (movingai_files := FORMATS["mapf"].movingai_files):
+        for suffix, text in movingai_files(puzzle, STEM).items():
+            source.with_suffix(suffix).write_bytes(text.encode())
+    return {
+        "input": source,
+        "plan": scratch / PLAN_NAME,
+        "map": source.with_suffix(".map"),
+        "scenario": source.with_suffix(".scen"),
+        "agents": len(puzzle.names),
+    }

@@ -1,0 +1,173 @@
+"""Reads a suite: a table of scenarios, or a folder of inputs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cpsolve.api.reading import Document, load, recognise
+from cpsolve.bench import table
+from cpsolve.core.errors import InputError
+from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
+from cpsolve.core.words import count
+from cpsolve.formats.format import Format
+from cpsolve.formats.text import read_lines, read_source
+from cpsolve.puzzles import Puzzle, type_of
+
+STEM = "instance"
+OTHER_SUFFIXES = (".scen", ".txt", ".yaml", ".yml")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Instance:
+    """One case, complete in itself, so that it can travel to a worker with no shared disk."""
+
+    name: str
+    origin: dict[str, str | int]  # Where in the suite it came from, for the results file.
+    puzzle: Puzzle
+    text: bytes  # An input file that holds this case alone.
+    optimum: int | None  # The known answer; -1 if it is known to be unsolvable.
+    files: tuple[Path, ...]
+    format: str | None = None  # That of `text`, where it has to be named.
+    warnings: tuple[str, ...] = ()  # From reading it.
+
+    @property
+    def variant(self) -> Variant:
+        return type_of(self.puzzle).variant(self.puzzle)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """How to read a suite."""
+
+    format: Format[Any] | None = None
+    variant: Variant = field(default_factory=dict)
+    agents: Sequence[int] = ()  # Each scenario gives an instance for each of these numbers.
+    map_file: Path | None = None
+
+
+def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
+    """Every instance, each one parsed, so that a bad file is reported before anything runs."""
+    choices = choices or Choices()
+    if path.is_dir():
+        found = [file for file in sorted(path.rglob("[!.]*")) if not file.is_dir()]
+        # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
+        files = [file for file in found if file.suffix.lower() == ".in"]
+        files = files or list(filter(_lists_agents, found))
+        if not files:
+            cause = "holds no NAME.in files and no path-finding instances; name a table instead"
+            raise InputError(str(path), None, cause)
+        return [
+            case for file in files for case in _cases(file, str(file.relative_to(path)), choices)
+        ]
+    if path.suffix.lower() == ".in" or _lists_agents(path):
+        return list(_cases(path, path.name, choices))
+    if choices.agents or choices.map_file:
+        raise InputError(str(path), None, "--agents and --map are for scenarios, not for a table")
+    variant = choices.variant
+    known = "optimum" if variant.get("objective", MAKESPAN) == MAKESPAN else "sum_of_costs"
+    instances = [
+        _row_instance(path, line, row, known, variant) for line, row in table.rows(path, known)
+    ]
+    if not instances:
+        raise InputError(str(path), None, "has no rows below its header")
+    return instances
+
+
+def _lists_agents(file: Path) -> bool:
+    """Whether it is a path-finding instance, and not the notes or plans that lie among those."""
+    if file.suffix.lower() not in OTHER_SUFFIXES:
+        return False
+    try:
+        source = read_source(file)
+        source.require_data()
+        return "agents" in recognise(source).options
+    except InputError:
+        return file.suffix.lower() == ".scen"  # That is nothing else, so its fault is reported.
+
+
+def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
+    """The instances of one input file, with the known answers that lie beside it."""
+    format, answers = choices.format, file.with_suffix(".out")
+    sweep: Sequence[int | None] = choices.agents
+    for agents in sweep or [None]:
+        document = load(file, format=format, agents=agents, map=choices.map_file)
+        cases, warnings = len(document.puzzles), document.warnings
+        optima: Sequence[int | None] = [None] * cases
+        if answers.exists() and not agents:
+            if _options_of(answers) == set(flags(choices.variant)):
+                optima = _answers(answers, cases)
+            else:
+                warnings += (
+                    f"{answers}: not used, as it answers another objective or other rules",
+                )
+        puzzles = document.under(choices.variant).puzzles
+        for case, (puzzle, optimum) in enumerate(zip(puzzles, optima, strict=True), 1):
+            whole = f"{name}#{case}" if cases > 1 else name
+            yield Instance(
+                name=f"{whole}:{agents}" if agents else whole,
+                origin={"file": name, "case": case, **({"agents": agents} if agents else {})},
+                puzzle=puzzle,
+                text=_alone(document, puzzle),
+                optimum=optimum,
+                files=(*document.files, answers, answers.with_suffix(OPTIONS_SUFFIX)),
+                format=format.name if format and not format.opening else None,
+                warnings=warnings,
+            )
+
+
+def _options_of(answers: Path) -> set[str]:
+    """The options under which a file's answers hold."""
+    path = answers.with_suffix(OPTIONS_SUFFIX)
+    return set(" ".join(read_lines(path)).split()) if path.exists() else set()
+
+
+def _answers(path: Path, cases: int) -> list[int | None]:
+    """The known answers in a file, of which there must be one for each case."""
+    answers = [
+        table.number(word, "an answer", -1, path, line)
+        for line, text in enumerate(read_lines(path), 1)
+        for word in text.split()
+    ]
+    if len(answers) != cases:
+        cause = f"has {count(len(answers), 'answer')}, but its input has {count(cases, 'case')}"
+        raise InputError(str(path), None, cause)
+    return answers
+
+
+def _row_instance(
+    path: Path, line: int, row: dict[str, str], known: str, variant: Variant
+) -> Instance:
+    """The instance that one row of a table names. `known` is the column of known answers."""
+    agents = table.number(row["agents"], "agents", 1, path, line)
+    if agents is None:
+        raise InputError(str(path), line, "the number of agents is missing")
+    map_file, scenario = (table.file(row, column, path, line) for column in ("map", "scenario"))
+    try:
+        document = load(scenario, agents=agents, map=map_file)
+    except InputError as error:
+        raise InputError(str(path), line, str(error)) from None
+    puzzle, warnings = document.under(variant).puzzles[0], document.warnings
+    optimum = table.number(row[known], known, -1, path, line)
+    if optimum is not None and type_of(puzzle).rules_of(puzzle):
+        optimum = None
+        warnings += (f"{path}: its column {known} is not used, as it is for the default rules",)
+    return Instance(
+        name=f"{row['scenario']}:{agents}",
+        origin={"map": row["map"], "scenario": row["scenario"], "agents": agents},
+        puzzle=puzzle,
+        text=_alone(document, puzzle),
+        optimum=optimum,
+        files=(path, *document.files),
+        warnings=warnings,
+    )
+
+
+def _alone(document: Document, puzzle: Puzzle) -> bytes:
+    """An input that holds this case alone, and needs no other file."""
+    format = document.format
+    if movingai_files := (format.plain or format).movingai_files:
+        return "".join(movingai_files(puzzle, STEM).values()).encode()
+    if len(document.puzzles) > 1 and format.write:
+        return format.write([puzzle]).encode()
+    return document.files[0].read_bytes()

@@ -1,0 +1,1 @@
+"""The plain values that every layer shares: errors, cells, limits, results and scenes."""

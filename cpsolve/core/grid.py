@@ -1,0 +1,127 @@
+"""Cells, states and plans, and helpers for sets of cells.
+
+The helpers return lists and dicts, so that no generated case depends on the order of a set.
+"""
+
+import operator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence, Set
+from itertools import chain, repeat
+from typing import Any, TypeVar
+
+from cpsolve.core.limits import checkpoint
+
+Node = TypeVar("Node")
+
+Cell = tuple[int, int]
+"""A position or a displacement, as (x, y)."""
+
+State = tuple[Cell, ...]
+"""One cell for each piece: where it is or, for blocks, how far it is from its start."""
+
+Plan = tuple[State, ...]
+"""`plan[t]` is the state after t steps."""
+
+DIRECTIONS: tuple[Cell, ...] = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+def as_cells(cells: Iterable[Any], what: str) -> tuple[Cell, ...]:
+    """The given cells in Python's own integers, which cannot overflow as NumPy's do."""
+    try:
+        return tuple([(operator.index(x), operator.index(y)) for x, y in cells])
+    except (TypeError, ValueError):
+        raise ValueError(f"{what} must be (x, y) pairs of integers") from None
+
+
+def as_state(cells: Iterable[Any], what: str) -> State:
+    """Like `as_cells`, for cells whose order matters. `what` names them in an error."""
+    if isinstance(cells, Set):
+        raise ValueError(f"{what} must be in the order of the pieces, which a set does not keep")
+    return as_cells(cells, what)
+
+
+def as_strings(strings: Iterable[Any], what: str) -> tuple[str, ...]:
+    if isinstance(strings, Iterable) and not isinstance(strings, str):
+        strings = list(strings)
+        if all(isinstance(string, str) for string in strings):
+            return tuple(map(str, strings))
+    raise ValueError(f"{what} must be a list of strings")
+
+
+def as_names(names: Iterable[Any] | None, default: range) -> tuple[str, ...]:
+    """The given names as strings or, if there are none, the default numbers."""
+    if not isinstance(names, Iterable | None):
+        raise ValueError("names must be a list of strings")
+    return tuple(map(str, () if names is None else names)) or tuple(map(str, default))
+
+
+def in_steps(paths: Sequence[Sequence[Cell]]) -> Plan:
+    """The plan of one path for each piece. A piece whose path is over waits at its last cell."""
+    length = max(map(len, paths))
+    padded = (chain(path, repeat(path[-1], length - len(path))) for path in paths)
+    return tuple(zip(*padded, strict=True))
+
+
+def neighbours(cell: Cell) -> list[Cell]:
+    return [(cell[0] + dx, cell[1] + dy) for dx, dy in DIRECTIONS]
+
+
+def rectangle(width: int, height: int, margin: int = 0) -> list[Cell]:
+    """The cells of a rectangle, row by row, without those within `margin` of its edge."""
+    return [(x, y) for y in range(margin, height - margin) for x in range(margin, width - margin)]
+
+
+def spread(
+    sources: Iterable[Node], onward: Callable[[Node, int], Iterable[Node]]
+) -> dict[Node, int]:
+    """Breadth-first distances. `onward(node, distance)` lists the nodes one step further."""
+    distance = dict.fromkeys(sources, 0)
+    queue = list(distance)
+    for node in queue:
+        checkpoint()
+        for near in onward(node, distance[node]):
+            if near not in distance:
+                distance[near] = distance[node] + 1
+                queue.append(near)
+    return distance
+
+
+def distances(start: Cell, cells: Container[Cell]) -> dict[Cell, int]:
+    """The steps from `start` to each of the cells that it reaches, nearest first."""
+    return spread([start], lambda cell, _: filter(cells.__contains__, neighbours(cell)))
+
+
+def components(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
+    """The connected parts, in the order of their first cells."""
+    left = set(cells)
+    for cell in sorted(left):
+        if cell in left:
+            part = list(distances(cell, left))
+            left.difference_update(part)
+            yield part
+
+
+def largest_part(cells: Iterable[Cell]) -> list[Cell]:
+    return max(components(cells), key=len, default=[])
+
+
+def is_connected(cells: Collection[Cell]) -> bool:
+    return len(list(components(cells))) <= 1
+
+
+def closed_up(cells: Iterable[Cell], axis: int, gap: range) -> list[Cell]:
+    """The cells after some columns (axis 0) or rows (axis 1) are taken out."""
+    dx, dy = (0, len(gap)) if axis else (len(gap), 0)
+    return [
+        (x, y) if (x, y)[axis] < gap.start else (x - dx, y - dy)
+        for x, y in cells
+        if (x, y)[axis] not in gap
+    ]
+
+
+def parts_of(count: int) -> Iterator[list[int]]:
+    """The parts of `count` pieces that shrinking tries: each half, and then all but one."""
+    everyone = list(range(count))
+    if count > 3:
+        yield from (everyone[: count // 2], everyone[count // 2 :])
+    for gone in everyone if count > 1 else ():
+        yield [kept for kept in everyone if kept != gone]

@@ -1,0 +1,70 @@
+"""What a solve returns, and what it reports on the way."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from cpsolve.core.claim import Claim, Status
+
+JSON_VERSION = 1
+
+
+class Proof(StrEnum):
+    """What proved the lower bound, or that there is no plan."""
+
+    DISTANCE = "distance"
+    JOINT_SEARCH = "joint-search"
+    CP_SAT = "cp-sat"
+    BFS = "bfs"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Claim):
+    """cpsolve's own claim about a case, with the method that proved it.
+
+    Its plan has been replayed. Its lower bound is None only when the case is unsolvable.
+    """
+
+    status: Status
+    steps: int | None = field(init=False)
+    backend: str
+    proof: Proof
+    solver_calls: int
+    seconds: float
+    prune: int | None = None  # The greatest strength K that was used. It is None for BFS.
+    cross_checked: bool = False  # Whether CP and BFS both gave this answer.
+    rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
+        return {
+            "version": JSON_VERSION,
+            "status": self.status.value,
+            "steps": self.steps,
+            "sum_of_costs": self.sum_of_costs,
+            "objective": self.objective,
+            "rules": list(self.rules),
+            "lower_bound": self.lower_bound,
+            "backend": self.backend,
+            "proof": self.proof.value,
+            "solver_calls": self.solver_calls,
+            "seconds": round(self.seconds, 4),
+            "prune": self.prune,
+            "reason": self.reason,
+            "cross_checked": self.cross_checked,
+            "plan": self.plan and [[list(cell) for cell in state] for state in self.plan],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """Where a running solve stands."""
+
+    activity: str
+    horizon: int | None
+    lower_bound: int
+    best_steps: int | None
+    best_cost: int | None = None  # Like the bound, it is in the objective's units.

@@ -1,0 +1,49 @@
+"""A puzzle and its plan laid out for drawing: one grid from (0, 0), with y pointing down."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cpsolve.core.grid import Cell
+
+WAIT = (0, 0)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One piece. After t steps it covers the cells of `shape`, shifted by `path[t]`."""
+
+    name: str
+    path: tuple[Cell, ...]
+    shape: frozenset[Cell] = frozenset({(0, 0)})
+    goal: Cell | None = None  # The shift at which it must end.
+    leaves: int | None = None  # The step after which it is gone.
+
+    def is_present(self, time: float) -> bool:
+        return self.leaves is None or time <= self.leaves
+
+    def moves(self) -> list[Cell]:
+        """The shift that each step makes."""
+        return [(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in pairwise(self.path)]
+
+    def goal_cells(self) -> list[Cell]:
+        return [(x + self.goal[0], y + self.goal[1]) for x, y in self.shape] if self.goal else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """A board, and the figures that move on it."""
+
+    width: int
+    height: int
+    figures: tuple[Figure, ...]
+    legend: str = ""
+    rows: tuple[str, ...] = ()  # The board, in `#` and `.`. With none, the plane is open.
+    discs: bool = False  # Whether figures are drawn as discs, and not as outlined shapes.
+    boxes: bool = False  # Whether their bounding boxes are drawn.
+    origin: Cell = (0, 0)  # The puzzle's own name for the cell at the top left.
+    cut_columns: tuple[int, ...] = ()  # Each stands for a long empty stretch.
+    cut_rows: tuple[int, ...] = ()
+
+    @property
+    def steps(self) -> int:
+        return len(self.figures[0].path) - 1

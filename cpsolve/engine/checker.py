@@ -1,0 +1,99 @@
+"""Replays a plan by the rules in a puzzle's own `checker.py`.
+
+Those read only the puzzle's raw fields, never the helpers that the models and the pruning use,
+so that a mistake there cannot excuse itself here.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from numbers import Real
+from typing import Any, TypeVar
+
+from cpsolve.core.claim import ILLEGAL, Claim, Status
+from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.grid import Plan, State
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.formats.format import P
+
+C = TypeVar("C", bound=Claim)
+
+
+def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
+    """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed."""
+    if not plan:
+        raise IllegalPlanError(0, "the plan is empty; it must at least hold the start")
+    for step, now in enumerate(plan):
+        checkpoint()
+        if len(now) != len(puzzle.names):
+            raise IllegalPlanError(step, f"{len(now)} positions, not {len(puzzle.names)}")
+        if step:
+            last = kind.step_faults(puzzle, plan[step - 1], now)
+            faults: Iterable[str] = chain(last, kind.history_faults(puzzle, plan, step))
+        else:
+            faults = _start_faults(kind, puzzle, now)
+        for cause in faults:
+            raise IllegalPlanError(step, cause)
+    for cause in kind.goal_faults(puzzle, plan[-1]):
+        raise IllegalPlanError(len(plan) - 1, f"the plan ends, but {cause}")
+
+
+def first_fault(kind: PuzzleType[P], puzzle: P, plan: Plan) -> IllegalPlanError | None:
+    """The error that `replay` would raise, or None for a legal plan."""
+    try:
+        replay(kind, puzzle, plan)
+    except IllegalPlanError as fault:
+        return fault
+    return None
+
+
+def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[str]:
+    for name, cell, start in zip(puzzle.names, now, kind.start(puzzle), strict=True):
+        if cell != start:
+            yield f"{kind.piece} {name} starts at {start}, not {cell}"
+
+
+def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
+    """A plan in Python's own tuples and integers, from lists or arrays of any whole numbers."""
+    try:
+        plan = [[tuple(cell) for cell in state] for state in states]
+    except TypeError:
+        raise ValueError("a plan must be a list of steps, each a list of (x, y) cells") from None
+    for step, state in enumerate(plan):
+        numbers = [number for cell in state for number in cell if type(number) is not int]
+        if not all(isinstance(number, Real) for number in numbers):
+            raise ValueError(f"step {step} of the plan has a position that is not numbers")
+        if any(len(cell) != 2 for cell in state) or any(number % 1 for number in numbers):
+            raise IllegalPlanError(step, "a position is not a pair of whole numbers")
+    return tuple(tuple((int(x), int(y)) for x, y in state) for state in plan)
+
+
+def judge(kind: PuzzleType[P], puzzle: P, claim: C) -> C:
+    """Replay a claim's plan, and return the claim with the plan's true costs.
+
+    Its status becomes "illegal" if the plan breaks a rule or the claim says something false about
+    it. Otherwise a claim to be optimal stands, as no replay can test it, and any other is feasible.
+    """
+    if (plan := claim.plan) is None:
+        return claim
+    if fault := first_fault(kind, puzzle, plan):
+        reason = f"illegal at {fault}"
+        return replace(claim, status=ILLEGAL, steps=None, sum_of_costs=None, reason=reason)
+    total = kind.sum_of_costs(puzzle, plan) if kind.sum_of_costs else None
+    true = replace(claim, steps=len(plan) - 1, sum_of_costs=total, objective=kind.objective(puzzle))
+    for falsehood in _falsehoods(claim, true):
+        return replace(true, status=ILLEGAL, reason=falsehood)
+    return true if claim.status == Status.OPTIMAL else replace(true, status=Status.FEASIBLE)
+
+
+def _falsehoods(claim: Claim, true: Claim) -> Iterator[str]:
+    """What a claim says about its legal plan that is not so."""
+    if claim.steps not in (None, true.steps):
+        yield f"claims {claim.steps} steps, but the plan takes {true.steps}"
+    if true.objective != MAKESPAN and claim.sum_of_costs not in (None, true.sum_of_costs):
+        said, total = claim.sum_of_costs, true.sum_of_costs
+        yield f"claims a sum of costs of {said}, but the plan's is {total}"
+    if claim.status == Status.UNSOLVABLE:
+        yield "claims to be unsolvable, but its plan is legal"

@@ -1,0 +1,101 @@
+"""All that the engine, the pictures and the commands know about a kind of puzzle."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple
+
+from bfs_reference import Outcome
+from cpsolve.core.grid import Plan, State
+from cpsolve.core.scene import Scene
+from cpsolve.core.variant import MAKESPAN, Objective, Variant
+from cpsolve.engine.pruning import NoPruning, Pruning
+from cpsolve.formats.format import Format, P
+from cpsolve.runtime.python_file import PythonFile
+
+
+class Example(NamedTuple):
+    """A small input that `cpsolve demo` solves and shows."""
+
+    title: str
+    format: str
+    text: str
+
+
+def _itself(puzzle: Any) -> Any:
+    return puzzle
+
+
+def _no_faults(puzzle: Any, plan: Plan, step: int) -> Iterable[str]:
+    return ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PuzzleType(Generic[P]):
+    """A kind of puzzle, as a record of the functions that state its rules and draw it.
+
+    Its models are the files `models/NAME_*.py`, of which `NAME_boolean.py` is the default. The
+    record is pickled for other processes, so none of its functions may be a lambda.
+    """
+
+    name: str
+    piece: str  # The word for one of its pieces, as messages use it.
+    data: type[P]
+    formats: tuple[Format[P], ...]
+
+    start: Callable[[P], State]
+    step_faults: Callable[[P, State, State], Iterable[str]]
+    """Lists the reasons why the second state cannot follow the first. A legal step has none."""
+    goal_faults: Callable[[P, State], Iterable[str]]
+    """Lists the reasons why a state is no goal."""
+    may_idle: bool = False
+    """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
+    history_faults: Callable[[P, Plan, int], Iterable[str]] = _no_faults
+    """Like `step_faults` for one step of a plan, but for rules that look further back."""
+
+    rules: Mapping[str, str] = field(default_factory=dict)
+    """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
+    sum_of_costs: Callable[[P, Plan], int] | None = None
+    """Gives a legal plan's sum of costs. A puzzle that has one has the field `objective` too."""
+    sum_of_distances: Callable[[P], int] | None = None
+    """Gives the sum of costs that there would be if no piece were in another's way."""
+
+    reference: Callable[..., Outcome]
+    """Runs BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""
+    why_unsolvable: Callable[[P, Sequence[int]], str]
+    """Gives the reason, in words, when these pieces alone have no plan."""
+    scene: Callable[[P, Plan], Scene]
+    subset: Callable[[P, Sequence[int]], P | None] | None = None
+    """Gives the puzzle with only these pieces, which is never harder, or None if they make none."""
+
+    pruning: Callable[[P, int], Pruning] = NoPruning
+    """Makes the pruning for a puzzle, given the memory limit."""
+    backends: tuple[str, ...] = ()
+    """The backends that it has besides those of every puzzle."""
+    tidy: Callable[[P, Plan, int], Iterable[Plan]] | None = None
+    """Yields ever tidier plans that cost no more, given a legal plan and the memory limit."""
+    normal_form: Callable[[P], Hashable] = _itself
+    """Gives equal values for the puzzles that `diff` counts as repeats."""
+
+    file: PythonFile | None = None
+    """The user's file that defines the puzzle, and holds its model."""
+    for_model: Callable[[P], object] = _itself
+    """Gives the value that a model's `build` gets as its puzzle."""
+    examples: tuple[Example, ...] = ()
+
+    def objective(self, puzzle: Any) -> Objective:
+        return puzzle.objective if self.sum_of_costs else MAKESPAN
+
+    def rules_of(self, puzzle: P) -> tuple[str, ...]:
+        """The names of the optional rules that hold in this puzzle."""
+        return tuple(rule for rule in self.rules if getattr(puzzle, rule))
+
+    def variant(self, puzzle: P) -> Variant:
+        """The puzzle's objective and rules, as far as they differ from the default."""
+        objective, rules = self.objective(puzzle), dict.fromkeys(self.rules_of(puzzle), True)
+        return rules if objective == MAKESPAN else {"objective": objective, **rules}
+
+    def cost(self, puzzle: P, plan: Plan) -> int:
+        """What a legal plan costs, in the units of the puzzle's objective."""
+        if self.sum_of_costs and self.objective(puzzle) != MAKESPAN:
+            return self.sum_of_costs(puzzle, plan)
+        return len(plan) - 1

@@ -1,0 +1,52 @@
+"""How to solve: the choices and limits that the API and the command line share."""
+
+import operator
+from dataclasses import dataclass
+from numbers import Real
+
+from cpsolve.core.limits import Limits
+from cpsolve.runtime.python_file import PythonFile
+
+BACKENDS = ("cp", "groups", "bfs", "both")
+TIME_LIMIT = 60.0
+MEMORY_LIMIT = 4 << 30
+MOST_MEMORY = 1 << 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The keywords of `cpsolve.solve`, which documents them, once they have been checked."""
+
+    backend: str | None = None
+    prune: int | None = None
+    model: str | PythonFile | None = None  # A built-in model's name, or the user's file.
+    time_limit: float = TIME_LIMIT
+    memory_limit: int = MEMORY_LIMIT
+    answer_only: bool = False  # Nobody will see the plan, so a proven one need not be tidy.
+
+    def __post_init__(self) -> None:
+        if self.backend is not None and self.backend not in BACKENDS:
+            raise ValueError(f"backend must be one of {', '.join(BACKENDS)}, not {self.backend!r}")
+        if self.prune is not None:
+            object.__setattr__(self, "prune", whole_number(self.prune, "prune", least=0))
+        for limit in (self.time_limit, self.memory_limit):
+            if not (isinstance(limit, Real) and limit > 0):
+                raise ValueError("time_limit and memory_limit must be positive numbers")
+        object.__setattr__(self, "time_limit", float(self.time_limit))
+        memory = min(max(1, float(self.memory_limit)), MOST_MEMORY)
+        object.__setattr__(self, "memory_limit", int(memory))
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit, self.memory_limit)
+
+    @property
+    def model_file(self) -> PythonFile | None:
+        return self.model if isinstance(self.model, PythonFile) else None
+
+
+def whole_number(value: int, name: str, least: int) -> int:
+    """The value as Python's own integer. One that is no integer or too small is a `ValueError`."""
+    if not hasattr(value, "__index__") or value < least:
+        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}")
+    return operator.index(value)

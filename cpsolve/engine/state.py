@@ -1,0 +1,157 @@
+"""What a search has proved so far, and when it may stop."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from cpsolve.core.errors import DisagreementError, LimitError
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.result import Progress
+from cpsolve.core.variant import amount
+from cpsolve.engine.checker import replay
+from cpsolve.engine.pruning import NO_BOUND, Bound
+from cpsolve.engine.puzzle_type import PuzzleType
+
+
+class Feasibility(StrEnum):
+    """What CP-SAT said about one model."""
+
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    """One model that was given to CP-SAT, with its size and the outcome."""
+
+    horizon: int
+    feasibility: Feasibility
+    plan: Plan | None = None
+    scope: str = ""
+    unpruned: int = 0
+    candidates: int = 0
+    variables: int = 0
+    constraints: dict[str, int] = field(default_factory=dict)
+    conflicts: int = 0
+    build_seconds: float = 0.0
+    solve_seconds: float = 0.0
+    effort: float = 0.0  # Roughly seconds, but counted, so that every run decides alike.
+
+
+@dataclass(frozen=True, kw_only=True)
+class StopCondition:
+    """When a search may end although its best plan is not yet proven. By default it never may."""
+
+    cost: float = 0
+    """A plan that costs at most this is good enough."""
+    bound: float = math.inf
+    """A lower bound above this settles the question, and ends the search as a limit does."""
+
+
+AT_A_PROOF = StopCondition()
+AT_ANY_PLAN = StopCondition(cost=math.inf)
+
+
+@dataclass
+class SearchState:
+    """The lower bound and the best plan of one search. They outlive a limit that stops the work.
+
+    A backend only ever raises the bound and submits plans. Each plan is replayed on its way in,
+    and a bound above the cost of a legal plan raises `DisagreementError`.
+    """
+
+    kind: PuzzleType[Any]
+    puzzle: Any
+    backend: str = "cp"
+    stop: StopCondition = AT_A_PROOF
+    on_progress: Callable[[Progress], None] | None = None
+    on_entry: Callable[[Bound | Attempt], None] | None = None
+    bound: Bound = NO_BOUND
+    plan: Plan | None = None
+    cost: int | None = (
+        None  # The cost of that plan. Like the bound, it is in the objective's units.
+    )
+    upper_bound: float = math.inf  # The least cost of any legal plan seen, even one not kept.
+    strength: int | None = None
+    solver_calls: int = 0
+    exported: str | None = None  # The last model, as text, if that was asked for.
+
+    @property
+    def steps(self) -> int | None:
+        return None if self.plan is None else len(self.plan) - 1
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether the best plan meets the bound, which proves it optimal."""
+        return self.cost is not None and self.cost <= self.bound.value
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the best plan is optimal, or good enough for the stop condition."""
+        return self.cost is not None and self.cost <= max(self.bound.value, self.stop.cost)
+
+    @property
+    def target(self) -> int:
+        """The cost that a search should aim for, since nothing cheaper is needed or possible."""
+        enough = 0 if math.isinf(self.stop.cost) else int(self.stop.cost)
+        return max(self.bound.value, enough)
+
+    def raise_bound(self, bound: Bound) -> None:
+        """Keep a bound if it is the highest so far. Past the stop condition, raise `LimitError`."""
+        if bound.value > self.bound.value or not self.bound.value:
+            self.bound = bound
+            self.log(bound)
+            self.require_consistent()
+            if bound.value > self.stop.bound:
+                raise LimitError(bound.source)
+
+    def check_plan(self, plan: Plan) -> tuple[Plan, int]:
+        """Replay a plan without keeping it. Return it cut at its first goal state, and its cost."""
+        kind, puzzle = self.kind, self.puzzle
+        replay(kind, puzzle, plan)
+        end = next(t for t, cells in enumerate(plan) if not any(kind.goal_faults(puzzle, cells)))
+        cost = kind.cost(puzzle, plan[: end + 1])
+        self.upper_bound = min(self.upper_bound, cost)
+        self.require_consistent()
+        return plan[: end + 1], cost
+
+    def submit_plan(self, plan: Plan) -> None:
+        """Replay a plan, and keep it unless the best plan so far is cheaper."""
+        plan, cost = self.check_plan(plan)
+        if self.cost is None or cost <= self.cost:
+            # One update, so that a limit never finds the plan beside another plan's cost.
+            vars(self).update(plan=plan, cost=cost)
+
+    def use_strength(self, strength: int) -> None:
+        """Record that pruning of this strength was used."""
+        self.strength = max(strength, self.strength or 0)
+
+    def log(self, entry: Bound | Attempt) -> None:
+        """Tell `explain` about a new bound or a solved model."""
+        if self.on_entry:
+            self.on_entry(entry)
+
+    def report(self, activity: str, horizon: int | None = None) -> None:
+        """Tell the caller what the search is doing. This is also a checkpoint for the limits."""
+        checkpoint()
+        if self.on_progress:
+            progress = Progress(
+                activity=activity,
+                horizon=horizon,
+                lower_bound=self.bound.value,
+                best_steps=self.steps,
+                best_cost=self.cost,
+            )
+            self.on_progress(progress)
+
+    def require_consistent(self) -> None:
+        """Raise `DisagreementError` if a legal plan beats the bound, which must then be wrong."""
+        if (cost := self.upper_bound) < self.bound.value:
+            least = amount(self.bound.value, self.kind.objective(self.puzzle))
+            raise DisagreementError(
+                f"{self.bound.proof} ruled out less than {least}, but a legal plan takes {cost}"
+            )

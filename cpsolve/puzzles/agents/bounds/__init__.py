@@ -1,0 +1,1 @@
+"""Lower bounds on the makespan, the candidates for a model, and proofs that there is no plan."""

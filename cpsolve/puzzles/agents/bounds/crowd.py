@@ -1,0 +1,134 @@
+"""Proves that a tight crowd has no plan, by listing the few states that it can reach.
+
+A joint search needs a table of cells ** agents states, however few of them occur. This search
+keeps only those that do, and gives up when its budget is spent.
+
+Only what can be reached matters here, not how soon. So a step is taken apart: into moves of one
+agent to an empty cell, and rotations of agents that fill a cycle.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import comb
+
+import numpy as np
+
+from cpsolve.core.grid import Cell
+from cpsolve.core.limits import checkpoint
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.paths.graph import Distances, Graph
+from cpsolve.puzzles.agents.puzzle import Agents
+
+CELLS_PER_UNIT = 50  # A long state takes longer to make and to look up.
+FEW = 3  # For no more agents than this the joint search's table is small too.
+EMPTY = -1
+
+Occupancy = tuple[int, ...]
+"""The agent on each cell, or EMPTY."""
+
+
+class _BudgetError(Exception):
+    """The search has not ended in time, so it shows nothing."""
+
+
+def stuck(puzzle: Agents, graph: Graph, to_goal: Distances) -> Sequence[int]:
+    """Some agents that have no plan, or none. Each agent must be able to reach its goal."""
+    starts, left = graph.numbers(puzzle.starts), set(range(len(puzzle.starts)))
+    search = _RoomSearch(puzzle)
+    while len(left) > FEW:
+        room = to_goal[min(left)] < graph.far
+        agents, cells = np.flatnonzero(room[starts]).tolist(), np.flatnonzero(room)
+        left.difference_update(agents)
+        # Agents that stay can come to fill any set of the cells, so there are this many states.
+        least = comb(len(cells), len(agents)) * (1 + len(cells) // CELLS_PER_UNIT)
+        tight = len(agents) > FEW and least <= params.CROWD_BUDGET
+        if tight and (culprits := search.culprits(graph.cells(cells), agents)):
+            return culprits
+    return ()
+
+
+class _RoomSearch:
+    """Searches one room after another, on one budget."""
+
+    def __init__(self, puzzle: Agents) -> None:
+        self.puzzle, self.left = puzzle, params.CROWD_BUDGET
+
+    def culprits(self, room: Sequence[Cell], agents: list[int]) -> list[int]:
+        """Some of a room's agents that are proved to have no plan, or else an empty list."""
+        puzzle, culprits = self.puzzle, list[int]()
+        self.numbers = {cell: number for number, cell in enumerate(room)}
+        self.near = [[self.numbers[c] for c in puzzle.within_one_step(cell)[1:]] for cell in room]
+        self.goals = {agent: self.numbers[puzzle.goals[agent]] for agent in agents}
+        self.on_cycles = set() if puzzle.no_following else self._core(set(range(len(room))))
+        with suppress(_BudgetError):
+            if not self._has_plan(agents):
+                culprits = agents
+            for agent in culprits:  # Name no agent that the proof does not need.
+                others = [other for other in culprits if other != agent]
+                if not self._has_plan(others):
+                    culprits = others
+        return culprits
+
+    def _has_plan(self, agents: Sequence[int]) -> bool:
+        """Whether these agents alone can reach their goals, by a breadth-first search."""
+        start, goal = (
+            self._state(cells, agents) for cells in (self.puzzle.starts, self.puzzle.goals)
+        )
+        seen, queue = {start}, [start]
+        for state in queue:
+            if state == goal:
+                return True
+            for cells in self._cycles(state):
+                successor = list(state)
+                for here, there in zip(cells, [*cells[1:], cells[0]], strict=True):
+                    successor[there] = self._arriving(state[here], there)
+                self._spend(len(cells) + len(state) // CELLS_PER_UNIT)
+                if (found := tuple(successor)) not in seen:
+                    seen.add(found)
+                    queue.append(found)
+        return False
+
+    def _state(self, cells: Sequence[Cell], agents: Sequence[int]) -> Occupancy:
+        state = [EMPTY] * len(self.near)
+        for agent in agents:
+            there = self.numbers[cells[agent]]
+            state[there] = self._arriving(agent, there)
+        return tuple(state)
+
+    def _arriving(self, agent: int, cell: int) -> int:
+        """What a cell holds once the agent has come to it."""
+        return EMPTY if self.puzzle.leave_at_goal and self.goals.get(agent) == cell else agent
+
+    def _cycles(self, state: Occupancy) -> Iterator[list[int]]:
+        """Cells whose contents may each go on to the next: an agent and a gap, or a full cycle."""
+        gap = -1
+        for _ in range(state.count(EMPTY)):
+            gap = state.index(EMPTY, gap + 1)
+            yield from ([cell, gap] for cell in self.near[gap] if state[cell] != EMPTY)
+        self._spend(1 + len(self.on_cycles))
+        full = self._core({cell for cell in self.on_cycles if state[cell] != EMPTY})
+        paths = [[cell] for cell in sorted(full)]
+        while paths:  # Each cycle is found from its lowest cell, once in each direction.
+            path = paths.pop()
+            self._spend(2 + len(path) // CELLS_PER_UNIT)
+            for cell in full.intersection(self.near[path[-1]]):
+                if cell == path[0] and len(path) > 2:
+                    yield path
+                elif cell > path[0] and cell not in path:
+                    paths.append([*path, cell])
+
+    def _core(self, cells: set[int]) -> set[int]:
+        """The cells without their dead ends, which no cycle passes through."""
+        doubtful = list(cells)
+        for cell in doubtful:
+            if cell in cells and len(around := cells.intersection(self.near[cell])) < 2:
+                cells.remove(cell)
+                doubtful += around
+        return cells
+
+    def _spend(self, units: int) -> None:
+        """Count some work, and raise `_BudgetError` once the budget is spent."""
+        checkpoint()
+        self.left -= units
+        if self.left < 0:
+            raise _BudgetError

@@ -1,0 +1,1 @@
+"""Cases of agents for `gen` and `diff`: drawing them, constructing them and shrinking them."""

@@ -1,0 +1,135 @@
+"""Cases of agents that are worth testing: for the contest, or as a scenario."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from random import Random
+
+from bfs_reference import Outcome
+from cpsolve.core.grid import distances, neighbours, rectangle
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.formats.format import Recipe
+from cpsolve.puzzles.agents.generate import draws, guarantees
+from cpsolve.puzzles.agents.puzzle import Agents, floor_of, reference_search, rows_of
+from cpsolve.puzzles.generating import (
+    MOST_SEARCHED,
+    MOST_STATES,
+    QUICK_STATES,
+    climb,
+    draw_until_interesting,
+    measured,
+)
+
+
+def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
+    """Make one case for the recipe, as the contest's input or else as a scenario."""
+
+    def draw() -> Agents | None:
+        puzzle = (draws.ghosts if contest else draws.scenario)(recipe, rng)
+        if puzzle is None:
+            return None
+        puzzle = replace(puzzle, **recipe.variant)
+        return puzzle if contest or puzzle.objective == MAKESPAN else _with_one_parked(rng, puzzle)
+
+    def propose(best: Agents | None) -> Agents | None:
+        # Long answers come from a map's layout, which small changes seldom improve.
+        afresh = rng.random() < 0.9
+        return draw() if best is None or afresh else _changed(recipe, rng, best, contest)
+
+    if recipe.min_steps:
+        return climb(recipe.min_steps, propose, _measure)
+    return draw_until_interesting(recipe, rng, draw, _glance, partial(_interest, recipe, contest))
+
+
+def _with_one_parked(rng: Random, puzzle: Agents) -> Agents:
+    """Sometimes put the first agent's goal on its start, where it may be in the way later."""
+    parked = puzzle.starts[0]
+    if len(puzzle.starts) > MOST_SEARCHED or parked in puzzle.goals or rng.random() < 0.5:
+        return puzzle
+    return replace(puzzle, goals=(parked, *puzzle.goals[1:]))
+
+
+def _glance(puzzle: Agents, states: int) -> Outcome | None:
+    """A quick BFS of the case, or None if it has too many agents for that to show anything."""
+    return reference_search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
+
+
+def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -> float | None:
+    """The chance of keeping a draw, or None to rule it out.
+
+    Most draws are trivial and most crowds are unsolvable, so few of those are kept.
+    """
+    if outcome.status == "unsolvable":
+        return 0.06 if recipe.wild else None
+    if outcome.status == "unknown":
+        # A Moving AI scenario promises nothing, so one of a size that was asked for needs no proof.
+        asked_for = not contest and (recipe.size or recipe.count or recipe.rows)
+        return 1 if recipe.wild or asked_for or guarantees.has_room_to_pass(puzzle) else None
+    if puzzle.objective != MAKESPAN and outcome.lower_bound > sum_of_distances(puzzle):
+        return 1 if puzzle.leave_at_goal or _leaves_its_goal(puzzle, outcome) else 0.3
+    if puzzle.objective == MAKESPAN and outcome.lower_bound > max(_walks(puzzle)):
+        return 1
+    if len(puzzle.names) > 3:
+        return 0.3  # A crowd may rotate without losing a step.
+    if recipe.small:
+        return 0.04
+    return 0.1 if outcome.lower_bound else 0.3
+
+
+def _leaves_its_goal(puzzle: Agents, outcome: Outcome) -> bool:
+    """Whether an agent steps off its goal, so that the time it spent there counts after all."""
+    paths = zip(zip(*outcome.plan or (), strict=True), puzzle.goals, strict=True)
+    return any(len(set(path[path.index(goal) :])) > 1 for path, goal in paths)
+
+
+def sum_of_distances(puzzle: Agents) -> int:
+    return sum(_walks(puzzle))
+
+
+def _walks(puzzle: Agents) -> list[int]:
+    """Each agent's distance to its goal. The pruning's own would import NumPy."""
+    floor = set(floor_of(puzzle))
+    trips = zip(puzzle.starts, puzzle.goals, strict=True)
+    return [distances(start, floor).get(goal, 0) for start, goal in trips]
+
+
+def _measure(puzzle: Agents, to_beat: int) -> tuple[int, int]:
+    """The steps that a case surely needs (-1 if in doubt), and the states searched to see that."""
+    puzzle = replace(puzzle, objective=MAKESPAN)  # A climb is for steps, whatever they cost.
+    count, cells = len(puzzle.names), len(floor_of(puzzle))
+    if count > MOST_SEARCHED:  # Like a benchmark's scenario, it is taken on trust.
+        return max(_walks(puzzle)), count * cells // 10
+    pairs = [
+        reference_search(puzzle.subset(pair), MOST_STATES) for pair in combinations(range(count), 2)
+    ]
+    states = sum(pair.states for pair in pairs)
+    if any(pair.status == "unsolvable" for pair in pairs):
+        return -1, states
+    # The joint search is dear, and a pair's answer is a lower bound.
+    if pairs and cells**count > 2 * QUICK_STATES and guarantees.has_room_to_pass(puzzle):
+        return max(pair.lower_bound for pair in pairs), states
+    steps, more = measured(reference_search, puzzle)
+    return steps, states + more
+
+
+def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agents | None:
+    """The case with one small random change, or None if that spoiled it."""
+    floor, starts, goals = floor_of(puzzle), list(puzzle.starts), list(puzzle.goals)
+    change = rng.choice(("move", "trade", "toggle") if recipe.rows is None else ("move", "trade"))
+    cells = rng.choice((starts, goals))
+    a, b = rng.randrange(len(cells)), rng.randrange(len(cells))
+    if change == "move":
+        cells[a] = rng.choice(rng.choice((floor, neighbours(rng.choice(starts + goals)))))
+    elif change == "trade":
+        cells[a], cells[b] = cells[b], cells[a]
+    else:
+        margin = int(contest)
+        floor = list(set(floor) ^ {rng.choice(rectangle(puzzle.width, puzzle.height, margin))})
+    try:
+        changed = puzzle.redrawn(rows_of(floor, puzzle.width, puzzle.height), starts, goals)
+    except ValueError:
+        return None
+    if not contest:
+        return changed
+    spoiled = set(starts) & set(goals) or (not recipe.wild and any(guarantees.violations(changed)))
+    return None if spoiled else changed

@@ -1,0 +1,1 @@
+"""The `groups` backend for the makespan, which is for maps too large for one whole model."""

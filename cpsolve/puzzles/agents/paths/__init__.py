@@ -1,0 +1,1 @@
+"""The floor of a map as a graph, and the distances on it."""

@@ -1,0 +1,119 @@
+"""Which method runs when. Every backend but `bfs` enters at `solve`.
+
+Under the makespan:
+
+    --backend cp       CP-SAT gets one model of all the agents for each horizon (`engine/horizon`).
+    --backend groups   Negotiated congestion looks for a plan at the lower bound, and CP-SAT or a
+                       joint search of a few agents raises that bound if it stalls (`makespan/`).
+    no backend         `cp` for a small puzzle. A larger one gets a short try of `cp` if its model
+                       is small, and then `groups` takes over with the bound so far.
+
+Under the sum of costs, prioritised planning first looks for any plan. If it fails, the search for
+the makespan runs until it has one, or has proved that there is none. Then:
+
+    --backend cp       CP-SAT minimises the delays of all the agents in one model.
+    --backend groups   CP-SAT minimises the delays of each component of conflicting agents, and
+                       rerouting looks for a plan with those delays (`sum_of_costs/`).
+    no backend         `groups`, unless the user has given a model and there are few agents.
+
+After any of these, the plan is tidied (`tidy/`). The methods are imported where they are used, so
+that a run loads neither NumPy nor a method that it does not need.
+"""
+
+from dataclasses import replace
+from random import Random
+
+from cpsolve.core.errors import LimitError
+from cpsolve.core.grid import Plan
+from cpsolve.core.result import Proof
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.engine.horizon import search, solve_whole, strengthen
+from cpsolve.engine.pruning import Bound
+from cpsolve.engine.sat import Sat
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import AT_ANY_PLAN, SearchState
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.puzzle import Agents
+
+
+def solve(state: SearchState, settings: Settings) -> None:
+    """Search until the state is done. This may raise `NoPlanError` or `LimitError`."""
+    if state.puzzle.objective != MAKESPAN:
+        _minimise_sum_of_costs(state, settings)
+    elif settings.backend == "cp":
+        solve_whole(state, settings)
+    else:
+        _minimise_makespan(state, settings)
+
+
+def _minimise_makespan(state: SearchState, settings: Settings) -> None:
+    from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents.makespan.search import MakespanSearch
+
+    sat, pruning = Sat(state, settings), AgentPruning(state.puzzle, settings.memory_limit)
+    if settings.backend is None and _is_small(state.puzzle):
+        search(state, pruning, sat)
+    elif settings.backend is None:
+        strengthen(state, pruning, 0 if settings.prune == 0 else 1)
+        if pruning.fits(state.target, params.SMALL_MODEL_CONSTRAINTS):
+            search(state, pruning, sat, params.SMALL_MODEL_EFFORT)
+    if state.is_done:
+        return
+
+    state.backend = "groups"
+    strengthen(state, pruning, 1)
+    if settings.prune is None and pruning.stuck:
+        strengthen(state, pruning, len(pruning.stuck))  # This proves that there is no plan.
+    MakespanSearch(state, pruning, sat).run()
+
+
+def _is_small(puzzle: Agents) -> bool:
+    """Whether cells ** max(3, agents) is so small that a joint search can back up CP-SAT."""
+    agents = len(puzzle.names)
+    cells = puzzle.positions(0) // agents
+    # With 25 agents any map is too large, and a far higher power would be slow to compute.
+    states: int = cells ** max(3, min(agents, 25))
+    return states <= params.SMALL_PUZZLE_STATES
+
+
+def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
+    from cpsolve.puzzles.agents.sum_of_costs import bounding, linking, repair, whole
+    from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
+    from cpsolve.puzzles.agents.sum_of_costs.reservations import Reservations
+
+    few = len(state.puzzle.names) <= params.FEW_AGENTS_FOR_A_USERS_MODEL
+    state.backend = settings.backend or ("cp" if settings.model_file and few else "groups")
+    sat, rng = Sat(state, settings), Random(0)
+    if settings.model:
+        _ = sat.model  # A model of the makespan is refused even if none would get built.
+    state.use_strength(1)
+    floor = Floor(state.puzzle, settings.memory_limit // 4)
+    state.raise_bound(Bound(sum(floor.distances), Proof.DISTANCE, "the sum of the distances"))
+    if params.MDDS_IN_ROUTING * floor.mdd_bytes > settings.memory_limit:
+        sat.submit_plan(_any_plan(state, settings), required=False)
+        raise LimitError("the search on so large a map would not fit in the memory limit")
+
+    # A plan comes first. A limit then leaves one, and no relaxation can show that there is none.
+    state.report("placing the agents")
+    bounds, table = bounding.Bounding(floor, sat), Reservations(floor)
+    repair.place(table, {agent: bounds.allowed(agent) for agent in floor.agents}, rng)
+    first_plan = repair.plan_by_priority(table, rng) or _any_plan(state, settings)
+    sat.submit_plan(first_plan, required=False)
+
+    if state.backend == "cp":
+        whole.solve_whole_relaxation(bounds, rng)
+    else:
+        linking.Linking(bounds, table, rng).run()
+
+
+def _any_plan(state: SearchState, settings: Settings) -> Plan:
+    """The first plan that the search for the makespan finds. This may raise `NoPlanError`."""
+    state.report("looking for any plan")
+    puzzle = replace(state.puzzle, objective=MAKESPAN)
+    makespan = SearchState(state.kind, puzzle, stop=AT_ANY_PLAN)
+    try:
+        _minimise_makespan(makespan, replace(settings, backend=None, model=None, prune=None))
+    finally:
+        state.solver_calls += makespan.solver_calls
+    assert makespan.plan
+    return makespan.plan

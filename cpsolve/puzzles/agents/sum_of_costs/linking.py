@@ -1,0 +1,120 @@
+"""The `groups` backend for the sum of costs, which is a form of independence detection.
+
+Agents are taken to be independent until they keep conflicting, and then they are *linked*.
+Conflicts are modelled only between linked agents, and each connected component of the links is
+solved alone. Any choice of links gives a true bound, so what is decided here affects only the
+speed.
+"""
+
+from functools import cache, partial
+from itertools import combinations
+from random import Random
+
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.words import count
+from cpsolve.engine.checker import replay
+from cpsolve.models import Pair
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.sum_of_costs.bounding import Bounding
+from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
+from cpsolve.puzzles.agents.sum_of_costs.repair import place, plan_by_priority, reduce_conflicts
+from cpsolve.puzzles.agents.sum_of_costs.reservations import Reservations
+from cpsolve.puzzles.agents.sum_of_costs.windows import presence, where_may_conflict
+
+
+class Linking:
+    """The links between agents, and the loop that adds to them until a plan meets the bound."""
+
+    def __init__(self, bounding: Bounding, table: Reservations, rng: Random) -> None:
+        self.bounding, self.table, self.rng = bounding, table, rng
+        self.floor, self.state = bounding.floor, bounding.sat.state
+        self.links: list[set[int]] = [set() for _ in self.floor.agents]
+        self._meetings = cache(partial(_meetings, self.floor))
+
+    def run(self) -> None:
+        """Search until the state is done. Each round adds a link or a cut, or widens a slack."""
+        state, table = self.state, self.table
+        while not state.is_done:
+            state.report(f"{count(len(table.conflicts()), 'pair')} of agents in conflict")
+            patience = params.STEPS_PER_CANDIDATE * self.bounding.most_candidates
+            stubborn = reduce_conflicts(table, self.bounding.delays, patience, self.rng)
+            if plan := plan_by_priority(table, self.rng):
+                self.bounding.sat.submit_plan(plan, required=not stubborn)
+            if not state.is_done:
+                self._solve_components_of(self._tighten(stubborn) or self._tighten_at_solution())
+
+    def _tighten(self, conflicts: set[Pair]) -> set[int]:
+        """Model these conflicts, and return the agents whose latest solution may no longer hold."""
+        bounding, changed, prune = self.bounding, set(), self.bounding.sat.settings.prune
+        for one, other in sorted(conflicts):
+            cut_off = (prune is None or prune >= 2) and bounding.add_cuts(one, other)
+            if cut_off or other not in self.links[one]:
+                self._link(one, other)
+                changed.add(one)
+        dropped = {agent for pair in conflicts for agent in pair if bounding.dropped_out(agent)}
+        for agent in dropped:
+            bounding.widen(agent)
+        return changed | dropped
+
+    def _tighten_at_solution(self) -> set[int]:
+        """Go back to CP-SAT's own paths, and model their conflicts.
+
+        This is needed when rerouting has left only conflicts that are modelled already.
+        """
+        self._place(list(self.floor.agents))
+        return self._tighten(self.table.conflicts())
+
+    def _solve_components_of(self, agents: set[int]) -> None:
+        """Solve each component that holds one of these agents, and give its agents new paths."""
+        while agents and not self.state.is_done:
+            component = self._component_of(min(agents))
+            agents = agents.difference(component)
+            self._link_likely_rivals(component)
+            present = self.bounding.presences(component)
+            rivals = {agent: [present[other] for other in self.links[agent]] for agent in component}
+            self.bounding.solve(
+                {a: where_may_conflict(self.floor, present[a], rivals[a]) for a in component}
+            )
+            self._place(component)
+
+    def _place(self, agents: list[int]) -> None:
+        """Route these agents as their latest solution allows, with those that dropped out last."""
+        bounding, puzzle = self.bounding, self.floor.puzzle
+        modelled = {agent for agent in agents if not bounding.dropped_out(agent)}
+        order = sorted(agents, key=lambda agent: agent not in modelled)
+        place(self.table, {agent: bounding.allowed(agent) for agent in order}, self.rng)
+        for pair in sorted(self.table.conflicts()):
+            if pair[1] in self.links[pair[0]] and modelled.issuperset(pair):
+                # The model lacks a rule, and the checker says which.
+                replay(self.state.kind, puzzle.subset(pair), self.table.plan(pair))
+
+    def _link(self, one: int, other: int) -> None:
+        self.links[one].add(other)
+        self.links[other].add(one)
+
+    def _component_of(self, agent: int) -> list[int]:
+        component = [agent]
+        for member in component:
+            component += self.links[member].difference(component)
+        return sorted(component)
+
+    def _link_likely_rivals(self, component: list[int]) -> None:
+        """Link the pairs that are likely to conflict. It saves rounds, which each solve afresh."""
+        delays = self.bounding.delays
+        for one, other in combinations(component, 2):
+            if self._meetings(one, delays[one], other, delays[other]) > params.LIKELY_MEETINGS:
+                self._link(one, other)
+
+
+def _meetings(floor: Floor, one: int, delay: int, other: int, other_delay: int) -> float:
+    """About how often two agents would share a cell on random paths with these delays."""
+    checkpoint()
+    steps = max(floor.distances[one] + delay, floor.distances[other] + other_delay)
+    both = zip(
+        presence(floor, one, delay, steps), presence(floor, other, other_delay, steps), strict=True
+    )
+    return sum(
+        shared.bit_count() / (mine.bit_count() * theirs.bit_count())
+        for mine, theirs in both
+        if (shared := mine & theirs)
+    )

@@ -1,0 +1,1 @@
+"""Running things safely: other processes, pools of them, users' Python files, and output files."""

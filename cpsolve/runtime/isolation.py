@@ -1,0 +1,63 @@
+"""Hard limits for a user's file: the commands run its code in a child, and kill that at a limit.
+
+A thread cannot be stopped in a sleep, a long native call or a bare `except:`. Only a process gives
+a hard limit, and the API promises to start none. So only the commands mark a file with their
+limits.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from cpsolve.core.errors import InputError, LimitError
+from cpsolve.core.limits import Limits
+from cpsolve.runtime.child import Child, ChildDiedError, Report
+from cpsolve.runtime.python_file import PythonFile
+
+R = TypeVar("R")
+
+_in_child = False
+_kept = threading.local()  # A child serves call after call, as importing OR-Tools takes a while.
+
+
+def must_isolate(file: PythonFile | None) -> bool:
+    """Whether this file's code must be sent to a child, and cannot run in this process."""
+    return file is not None and file.limits is not None and not _in_child
+
+
+def isolated(
+    call: Callable[[Report], R],
+    file: PythonFile,
+    limits: Callable[[], Limits],
+    on_event: Report = lambda event: None,
+) -> R:
+    """Run `call(report)`, which uses the file's code, in a child that is killed at a limit.
+
+    A limit raises `LimitError`. The limits are asked for at each look, as they may change.
+    """
+    began = time.monotonic()
+    child: Child = vars(_kept).pop("child", None) or Child()
+
+    def watch() -> None:
+        limits().enforce(began, child.memory())
+
+    try:
+        return child.call(partial(_in_the_child, call), on_event, watch)
+    except ChildDiedError:
+        raise InputError(file.name, None, "the process that ran it crashed or exited") from None
+    except MemoryError:
+        child.is_idle = False  # It is not fit for another call.
+        raise LimitError("the system ran out of memory") from None
+    finally:
+        if child.is_idle:
+            _kept.child = child
+        else:
+            child.kill()
+
+
+def _in_the_child(call: Callable[[Report], R], report: Report) -> R:
+    global _in_child
+    _in_child = True
+    return call(report)

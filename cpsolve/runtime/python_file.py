@@ -1,0 +1,91 @@
+"""A model's or a puzzle's Python file: its text, its module, and its errors at their lines."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.util import decode_source
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from cpsolve.core.errors import InputError
+from cpsolve.core.limits import Limits, interruptible
+
+_numbers = count(1)
+
+
+@dataclass(frozen=True)
+class PythonFile:
+    """A Python file with its text, so that it can travel to a process that cannot read it."""
+
+    name: str
+    text: str = field(repr=False)
+    limits: Limits | None = None
+    """Set by the commands. The file's code then runs only in a child that they can kill."""
+
+    @classmethod
+    def read(cls, path: str | Path, limits: Limits | None = None) -> "PythonFile":
+        try:
+            return cls(str(path), decode_source(Path(path).read_bytes()), limits)
+        except OSError as error:
+            raise InputError(str(path), None, f"cannot be read: {error.strerror}") from None
+        except (SyntaxError, UnicodeError):
+            raise InputError(str(path), None, "is not UTF-8 text; save it as UTF-8") from None
+
+    def __str__(self) -> str:
+        return self.name
+
+    def module(self) -> ModuleType:
+        """The file as a module. Its top level runs the first time that this is asked for."""
+        return _load(self)
+
+    def function(self, signature: str) -> Callable[..., Any]:
+        """The function for a signature such as "start(puzzle)"."""
+        found: Callable[..., Any] | None = vars(self.module()).get(signature.partition("(")[0])
+        if not callable(found):
+            raise InputError(self.name, None, f"has no function {signature}")
+        return found
+
+    @contextmanager
+    def running(self, function: object = None) -> Iterator[None]:
+        """Let a limit interrupt the block, and report an error at the file's innermost line.
+
+        An error with no line in the file, as a result of the wrong shape has, is the function's.
+        """
+        try:
+            with interruptible():
+                yield
+        except (MemoryError, InputError):
+            raise
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SyntaxError) and error.filename == self.name:
+                raise InputError(self.name, error.lineno, f"SyntaxError: {error.msg}") from error
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == self.name]
+            code = getattr(function, "__code__", None)
+            cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+            if not lines and code and code.co_filename == self.name:
+                lines, cause = [code.co_firstlineno], f"{cause} (in `{code.co_name}` or its result)"
+            raise InputError(self.name, lines[-1] if lines else None, cause) from error
+
+
+@lru_cache(maxsize=16)
+def _load(file: PythonFile) -> ModuleType:
+    import ortools.sat.python.cp_model  # noqa: F401  (A limit must not leave it half imported.)
+
+    name = f"cpsolve_file_{next(_numbers)}"
+    module = sys.modules[name] = ModuleType(name)  # Dataclasses and pickle look here.
+    module.__file__ = file.name
+    # It may import the modules beside it. The `.` tells this entry from any that was there.
+    sys.path.append(folder := os.path.join(Path(file.name).absolute().parent, "."))
+    try:
+        with file.running():
+            exec(compile(file.text, file.name, "exec"), vars(module))
+    finally:
+        sys.path.remove(folder)
+    return module
