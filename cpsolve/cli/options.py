@@ -36,7 +36,7 @@ prune = click.option(
     "--prune",
     type=click.IntRange(min=0),
     metavar="K",
-    help="Fix the pruning: 0 none, 1 distances, K groups of K.  [default: rises when needed]",
+    help="Fix the pruning: 0 none, 1 distances, K subsets of K.  [default: rises when needed]",
 )
 model = click.option(
     "--model", metavar="NAME|FILE.py", help="A model from `cpsolve models`, or your own file."

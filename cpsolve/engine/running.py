@@ -1,4 +1,4 @@
-"""Runs work on a state within the limits: in a thread, or in a child for a user's file."""
+"""Runs a backend's work within the limits: in a thread, or in a child for a user's file."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -72,9 +72,7 @@ class SearchState:
     on_entry: Callable[[Bound | Attempt], None] | None = None
     bound: Bound = NO_BOUND
     plan: Plan | None = None
-    cost: int | None = (
-        None  # The cost of that plan. Like the bound, it is in the objective's units.
-    )
+    cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
     upper_bound: float = math.inf  # The least cost of any legal plan seen, even one not kept.
     strength: int | None = None
     solver_calls: int = 0
