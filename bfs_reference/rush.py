@@ -1,7 +1,7 @@
 """Rush Hour.
 
 In a step one car slides any distance along its row or column, through empty cells. The goal is
-that car A touches the right edge.
+that the target car touches the right edge.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,17 +10,17 @@ from typing import Any
 from bfs_reference.search import Cell, Outcome, Tally, solve_whole
 
 State = tuple[Cell, ...]
-"""Each car's top or left cell, in the order of their letters."""
+"""Each car's top or left cell. The target is first, and the others follow by their letters."""
 
 
-def solve_rush(rows: Sequence[str], **limits: Any) -> Outcome:
+def solve_rush(rows: Sequence[str], *, target: str = "A", **limits: Any) -> Outcome:
     """A shortest plan on a square of `.` for empty, `x` for wall and a letter for each car.
 
-    The keywords are those of `Tally`.
+    If `x` is the target's letter, there are no walls. The other keywords are those of `Tally`.
     """
     board = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
-    floor = {cell for cell in board if board[cell] != "x"}
-    letters = sorted(set(board.values()) - {".", "x"})
+    floor = {cell for cell in board if board[cell] != "x" or target == "x"}
+    letters = [target, *sorted(set(board.values()) - {".", "x", target})]
     cars = [sorted(cell for cell in board if board[cell] == letter) for letter in letters]
     shapes = [[(x - car[0][0], y - car[0][1]) for x, y in car] for car in cars]
 

@@ -7,7 +7,8 @@ must stand at the right edge. A car's *place* is how many cells of its lane lie 
     moves[t][car]       true when step t + 1 is the turn of `car`
     sweeps              true when a car covers a cell at some moment of a step
 
-There is no pruning, so `build` gets the horizon itself.
+There is no pruning, so `build` gets the horizon itself. Whichever car is the target, a model gets
+a board on which that car is lettered A.
 """
 
 from collections import defaultdict

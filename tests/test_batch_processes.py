@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
@@ -127,3 +128,17 @@ with contextlib.suppress(KeyboardInterrupt):
             os.killpg(caller.pid, signal.SIGINT)
         assert caller.communicate(timeout=30)[1] == b""
     assert eventually(lambda: all(is_gone(member.pid) for member in family))
+
+
+def test_on_dask_a_tasks_own_error_is_raised_and_its_process_gets_no_tuning(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # That is what Dask sets for its workers.
+    monkeypatch.setenv("MKL_NUM_THREADS", "7")
+    command = python("print(os.getenv('OMP_NUM_THREADS'), os.getenv('MKL_NUM_THREADS'))")
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        on_dask = partial(run_all, scheduler=cluster.scheduler_address)
+        ((_, finished),) = on_dask(partial(run, time_limit=60, output_limit=99), [command])
+        with pytest.raises(FileNotFoundError):
+            list(on_dask(os.stat, ["no such file"]))
+    assert finished.stdout.split() == [b"None", b"7"]

@@ -181,3 +181,15 @@ def test_an_edit_to_cpsolves_own_source_changes_its_fingerprint(monkeypatch):
     assert our_solver(Settings()).fingerprint == before
     monkeypatch.setattr(Path, "read_bytes", edited)
     assert our_solver(Settings()).fingerprint != before
+
+
+@pytest.mark.parametrize(
+    ("log", "status"),
+    [
+        ("solved=0\nsoc=0\nsolution=\n0:(0,0),\n1:(0,0),\n", Status.UNKNOWN),
+        ("solved=1\nsoc=2\nmakespan=2\nsolution=\n0:(0,0),\n1:(1,0),\n2:(2,0),\n", Status.FEASIBLE),
+        ("solved=1\nsoc=1\nmakespan=2\nsolution=\n0:(0,0),\n1:(1,0),\n2:(2,0),\n", ILLEGAL),
+    ],
+)
+def test_a_failed_run_is_no_plan_and_a_false_cost_is_a_fault(log, status):
+    assert timed(copying(log, "{plan}")).status == status

@@ -1,6 +1,7 @@
 """Tables and folders are read as people save them, and bad ones are refused by line."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +97,10 @@ def test_answers_must_be_as_many_as_cases(tmp_path):
 def test_a_folder_with_no_inputs_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"holds no NAME\.in files"):
         read_suite(tmp_path)
+
+
+def test_hidden_folders_are_not_searched(tmp_path):
+    for folder in (".venv/lib", "inner"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "case.in").write_text("3 1 1\na.A\n")
+    assert [Path(each.name).parts[0] for each in read_suite(tmp_path)] == ["inner"]

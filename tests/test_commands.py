@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from shells import needs_unix
 
 from cpsolve.cli import cli
 
@@ -159,3 +160,21 @@ def test_the_demo_solves_every_puzzle_on_both_backends():
     assert done.exit_code == 0
     assert done.stdout.count("cp:  optimal") == done.stdout.count("bfs: optimal") == 3
     assert done.stdout.count("unsolvable: pieces A and B are locked together") == 2
+
+
+@needs_unix
+@pytest.mark.parametrize("path", ["loop.html", "loop.html/inside.html"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "solve pocket.in --plan-out",
+        "solve pocket.in --plan-out plan.txt --render",
+        "bench pocket.in --out",
+        "bench pocket.in --out out.jsonl --csv",
+        "gen rush --seed 1 --out",
+    ],
+)
+def test_a_loop_of_links_as_an_output_gets_one_message(line, path):
+    Path("loop.html").symlink_to("loop.html")
+    done = run(f"{line} {path}")
+    assert (done.exit_code, done.stderr.startswith("loop.html")) == (2, True)

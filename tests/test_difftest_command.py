@@ -1,6 +1,8 @@
 """`cpsolve diff` from end to end, on models and on small programs with the usual mistakes."""
 
 import json
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import oslex
 import pytest
 from click.testing import CliRunner
 from drawn import by_bfs
-from shells import ENDLESS, LOADING_SECONDS, WINDOWS, is_gone, printing, python
+from shells import ENDLESS, LOADING_SECONDS, WINDOWS, is_gone, needs_unix, printing, python
 
 import cpsolve
 from cpsolve.api import reading
@@ -237,3 +239,39 @@ def test_a_cluster_finds_what_one_job_finds():
         remote = summary_of(*words, "--scheduler", cluster.scheduler_address)
     assert remote["failure"]["kind"] == "illegal-plan"
     assert remote | {"seconds": 0} == summary_of(*words) | {"seconds": 0}
+
+
+@pytest.mark.parametrize(
+    ("output", "warned"),
+    [
+        ("5\n", False),
+        ("5\r\n", False),
+        ("5", True),
+        ("5 \n", True),
+        ("\n5\n", True),
+        ("5\n\n", True),
+    ],
+)
+def test_whatever_oj_test_would_reject_gets_a_warning(output, warned):
+    output = output.replace("5", str(by_bfs(cpsolve.parse(PASSING)[0])))
+    program = python(f"os.write(1, bytes.fromhex({output.encode().hex()!r}))")
+    summary = summary_of("passing.in", "--program", program)
+    assert (summary["agreed"], bool(summary["warning"])) == (1, warned)
+
+
+@needs_unix
+def test_the_printed_command_runs_whatever_the_program_and_the_folder_are_called():
+    program = "true '\\n%s\u00e9'\n\techo\t77"
+    printed = diff("passing.in", "--program", program, "--out=-odd\tname").stdout
+    (command,) = re.findall("^reproduce: cpsolve (.*)", printed, re.MULTILINE)
+    line = f"{oslex.quote(sys.executable)} -m cpsolve {command}"
+    again = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert (again.returncode, f"reproduce: cpsolve {command}" in again.stdout) == (1, True)
+
+
+def test_a_models_illegal_step_is_drawn_and_marked():
+    Path("loose.py").write_text(source("agents_boolean").replace("  never_swap(", "  ("))
+    printed = diff("passing.in", "--model", "loose.py").stdout
+    drawn = printed.partition("the model's plan:")[2].partition("the right plan:")[0]
+    assert "<-- illegal: agents a and b swap" in drawn
+    assert ("a!" in drawn, "b!" in drawn) == (True, True)

@@ -155,3 +155,7 @@ def test_a_wrong_map_is_refused_at_the_maps_own_line(load, old, new, message):
     with pytest.raises(InputError) as caught:
         load(map_text=MAP.replace(old, new))
     assert str(caught.value).startswith(f"{Path('d/yard.map')}:{message}")
+
+
+def test_a_map_may_be_named_without_its_suffix(load):
+    assert load(SCENARIO.replace("yard.map", "yard")).puzzles == [PUZZLE]

@@ -83,27 +83,39 @@ def test_a_schedule_with_an_agent_left_out_claims_no_plan(read):
     [
         ("a b", "b a", [1, 0]),
         ("agent0 agent1", "agent1 agent0", [1, 0]),
+        ("agent0 agent1", "agent1 agent0", [0, 1]),
         ("agent1 agent0", "0 1", [1, 0]),
         ("b a", "a b c", [1, 0]),
-        ("agent0 agent1", "agent1 agent2", "the puzzle has no 'agent0'"),
+        ("agent0 agent1", "agent1 agent2", [0, 1]),
         ("p q", "a b", "the puzzle has no 'p'"),
         ("a c", "a b c", "there is no path for 'b'"),
     ],
 )
-def test_a_schedule_is_matched_to_the_agents_by_name(read, written, names, outcome):
+def test_a_schedule_is_matched_to_the_agents_by_name_or_by_position(read, written, names, outcome):
     (claim,) = read(schedule(**{name: [(x, 0, 0)] for x, name in enumerate(written.split())}))
     if isinstance(outcome, str):
         with pytest.raises(InputError, match=f"plan:1: {outcome}"):
-            claim.in_order(names.split())
+            claim.in_order(names.split(), ((0, 0), (1, 0)))
     else:
-        assert [x for x, _ in claim.in_order(names.split()).plan[0]] == outcome
+        start = tuple((x, 0) for x in outcome)
+        assert claim.in_order(names.split(), start).plan[0] == start
 
 
 def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
-    assert read(STEPS + "solved=0\nsolution=\n" + STEPS) == [
+    assert read(STEPS + "solved=0\n" + STEPS) == [
         Entry(plan=PLAN, line=1),
         Entry(line=3),
-        Entry(plan=PLAN, line=5),
+        Entry(plan=PLAN, line=4),
+    ]
+
+
+@pytest.mark.parametrize("tried", ["", "solution=\n", "solution=\n" + STEPS])
+def test_what_a_failed_run_tried_is_no_plan_and_its_costs_are_not_the_next_runs(read, tried):
+    failed, solved = "agents=2\nsolved=0\nsoc=9\n", "agents=2\nsolved=1\nmakespan=1\nsolution=\n"
+    claims = read(failed + tried + solved + STEPS)
+    assert [(each.plan, each.steps, each.sum_of_costs) for each in claims] == [
+        (None, None, None),
+        (PLAN, 1, None),
     ]
 
 
@@ -140,6 +152,7 @@ def test_each_step_zero_begins_a_plan_and_a_failed_run_claims_none(read):
         (schedule(a=[(0, 0.5, 0)]), 3, "'y' must be a plain whole number"),
         (schedule(a=[(0, 0, 0), (0, 0, 10**9)]), 4, "too large"),
         (schedule(**{f"a{n}": [(0, 0, 0), (0, 0, 10**6)] for n in range(30)}), 4, "too large"),
+        ("soc=many\n" + STEPS, 1, "expected a whole number after `soc=`"),
         ("1:(0,0),\n", 1, "expected step 0, found step 1"),
     ],
     ids=lambda value: str(value)[:30],

@@ -128,7 +128,6 @@ def test_what_is_left_unread_gets_a_warning(load, text, agents, warning):
         ("course", "2 4", "1 4", "3: expected the number of agents below the map's 1 row"),
         ("course", "@ . @", "@ x @", "3: 'x' is not"),
         ("course", "\n2\n", "\n3\n", "6: line 4 says 3 agents, but the file ends after 2"),
-        ("course", "\n2\n", "\n1\n", "6: line 4 says 1 agent, but more follow"),
         (
             "course",
             "0 3\n1 1 0 2",
@@ -178,3 +177,13 @@ def test_a_program_under_test_gets_a_moving_ai_scenario(load, format):
     program = python("assert 'version 1' in sys.stdin.read(); print(3)")
     done = CliRunner().invoke(diff.command, ["in", "--program", program])
     assert done.exit_code == 0, done.output
+
+
+def test_spare_rows_of_the_course_get_a_warning_unless_they_are_asked_for(load):
+    text = COURSE.replace("\n2\n", "\n1\n")
+    document = load(text)
+    assert document.puzzles == [PUZZLE.subset([0])]
+    assert document.warnings == (
+        "in:6: line 4 says 1 agent, so the rows from here on are left out",
+    )
+    assert (load(text, agents=2).puzzles, load(text, agents=2).warnings) == ([PUZZLE], ())

@@ -151,4 +151,29 @@ def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
     assert {format for format, _ in examples} == FORMATS.keys()
     for format, text in examples:
         named = cpsolve.parse(text, format=format)
-        assert named == (cpsolve.parse(text) if FORMATS[format].recognise else named[:1] * 2)
+        assert named == (named[:1] * 2 if FORMATS[format].hint else cpsolve.parse(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2\n0,0,0,2,\n0,2,0,0,\n",
+        "1\nGrid:\n2,3\n...\n@.@\nAgents:\n2\n0,0,2,0,0\n1,0,0,0,2\n",
+        "6 6\n11\nAAB..F\n..BCDF\nGPPCDFK\n",
+        '{"cars": []}\n',
+    ],
+)
+def test_a_text_in_no_known_format_is_told_so(text):
+    with pytest.raises(InputError, match="does not begin a puzzle in any known format"):
+        cpsolve.parse(text)
+
+
+def test_a_comment_may_hold_any_character_of_a_windows_code_page():
+    text = b"map: {dimensions: [2, 1], obstacles: []} # %b\nagents: [{start: [0, 0], goal: [1, 0]}]"
+    assert cpsolve.parse(text % bytes(range(0x80, 0x100))) == cpsolve.parse(text % b"")
+
+
+def test_a_long_value_that_aliases_repeat_is_refused():
+    text = f"n: &n 1.{'0' * 100_000}\nmap: {{obstacles: [{'[*n, *n], ' * 200}]}}\nagents: []\n"
+    with pytest.raises(InputError, match=limits.YAML_CHARACTERS.unit):
+        cpsolve.parse(text, format="yaml")

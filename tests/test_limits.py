@@ -225,3 +225,21 @@ def test_nothing_is_imported_before_the_command_can_catch_ctrl_c():
         "cpsolve",
         "cpsolve.__main__",
     ]
+
+
+@pytest.mark.parametrize("objective", ["makespan", "sum-of-costs"])
+def test_no_thread_runs_on_after_a_limit_on_a_long_winding_map(objective):
+    side, turns = 1023, ("#" * 1022 + ".", "." + "#" * 1022)
+    rows = [turns[y // 2 % 2] if y % 2 else "." * side for y in range(side)]
+    puzzle = Agents(rows, [(0, 0)], [(0, side - 1)], objective=objective)
+    assert solve(puzzle, time_limit=0.5).status == "unknown"
+    settle()
+
+
+@needs_unix
+def test_output_that_the_system_cuts_short_is_an_error_even_unbuffered(tmp_path):
+    command = (
+        f"ulimit -f 1; {shlex.quote(sys.executable)} -u -B -m cpsolve models agents_boolean > cut"
+    )
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "too large" in done.stderr) == (2, True)

@@ -19,9 +19,10 @@ from pictured import (
 )
 from PIL import Image, ImageColor
 
-from cpsolve.puzzles import Agents
+from cpsolve.puzzles import Agents, Rush
 from cpsolve.render import render
-from cpsolve.render.style import ALERT, FILLS
+from cpsolve.render.layout import lay_out
+from cpsolve.render.style import ALERT, FILLS, INK, RED_CAR, fills
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +133,7 @@ def test_a_click_follows_an_agent_even_after_zooming_and_panning(visit):
     for _ in range(3):
         page.drag_and_drop("#board", "#board", source_position={"x": 9, "y": 9})
     page.mouse.click(*on_screen(page))
-    assert page.inner_text("#moves") == "Agent a is on (0, 0); its goal is (40, 0)"
+    assert page.inner_text("#followed") == "Agent a is on (0, 0); its goal is (40, 0)"
 
 
 def test_names_titles_and_reasons_stay_text(visit):
@@ -150,9 +151,9 @@ def test_the_field_selects_and_centres_an_agent_which_then_stays_in_view(visit):
     page = visit(crowd())
     left, top, right, bottom = board_box(page)
     page.fill("#find", "99")
-    assert page.inner_text("#moves") == "No agent has that name"
+    assert page.inner_text("#followed") == "No agent has that name"
     page.fill("#find", "0")
-    assert page.inner_text("#moves").startswith("Agent 0 is on (3, 5)")
+    assert page.inner_text("#followed").startswith("Agent 0 is on (3, 5)")
     assert on_screen(page) == pytest.approx(((left + right) / 2, (top + bottom) / 2), abs=2)
     page.keyboard.press("Enter")
     page.mouse.move(right - 5, bottom - 5)
@@ -190,7 +191,7 @@ def test_the_keyboard_alone_chooses_pans_stops_following_and_lists_its_keys(visi
     whole = on_screen(page)
     for key in ("/", "1", "Enter", "p"):
         page.keyboard.press(key)
-    assert page.inner_text("#moves").startswith("Agent 0 ")
+    assert page.inner_text("#followed").startswith("Agent 0 ")
     x, y = on_screen(page)
     for key in ("d", "s", "Escape"):
         page.keyboard.press(key)
@@ -242,3 +243,47 @@ def test_boxes_that_still_overlap_are_marked_and_named(visit):
     assert (marked(), page.inner_text("#overlaps")) == (True, "Boxes overlap: 1 and 2")
     page.keyboard.press("End")
     assert (marked(), page.inner_text("#overlaps")) == (False, "All boxes are apart")
+
+
+def test_the_page_names_the_rules_and_says_when_an_agent_leaves(visit):
+    page = visit(LEAVER)
+    assert "No plan is shorter with --leave-at-goal" in page.inner_text("#detail")
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#moves") == "1 right, 0 has left"
+
+
+def test_following_shows_the_way_ahead_and_the_other_moves(visit):
+    page = visit(crowd())
+    left, _, right, _ = board_box(page)
+    page.keyboard.press("n")
+    page.fill("#slider", "25")
+    assert page.inner_text("#moves") == "0 right"
+    assert on_screen(page)[0] < left + 0.62 * (right - left)
+
+
+def test_space_plays_after_a_list_was_used_and_a_reload_keeps_the_step(visit):
+    page = visit(walk(1), walk(30))
+    page.select_option("#cases", index=1)
+    page.fill("#slider", "7")
+    page.reload()
+    assert page.inner_text("#step") == "Step 7 of 30"
+    page.press("#speed", "Space")
+    assert page.inner_text("#play") == "Pause"
+
+
+def test_the_red_car_and_its_exit_stand_out_and_the_moved_car_is_marked(visit):
+    def pixels(colour):
+        return {c: n for n, c in screenshot(page).getcolors(1 << 20)}[ImageColor.getrgb(colour)]
+
+    lanes = [f"{c}{c}.{c.lower()}{c.lower()}." for c in "BCDEF"]
+    board = Rush(["AA..GG", *lanes])
+    start = tuple(car.cells[0] for car in board.cars)
+    page = visit((board, optimal((start, (start[0], (1, 1), *start[2:])))))
+    scene = lay_out(board, None)
+    assert fills(scene).count(RED_CAR) == 1
+    image, (left, top, right, bottom) = screenshot(page), board_box(page)
+    exit_side = image.crop(((left + right) / 2 + 0.37 * (bottom - top), top, right, bottom))
+    assert ImageColor.getrgb(RED_CAR) in {colour for _, colour in exit_side.getcolors(1 << 20)}
+    before = pixels(INK)
+    page.keyboard.press("End")
+    assert pixels(INK) > 1.1 * before

@@ -147,3 +147,10 @@ def test_the_exercise_on_a_redundant_rule_shows_its_lesson():
     counts = re.findall(r"([\d,]+) conflicts", done.stdout)
     with_it, without = (int(each.replace(",", "")) for each in counts)
     assert without > 3 * with_it
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14 on")
+def test_a_model_may_annotate_with_names_that_it_never_imports():
+    text = run("models agents_boolean").stdout.replace("puzzle: Agents", "puzzle: OnlyForMypy")
+    Path("mine.py").write_text(text)
+    assert "never_swap" in run("explain --model mine.py").stdout

@@ -1,7 +1,6 @@
 """Recognises a file's format and hands it to that format's parser."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from cpsolve.core.words import listed
 from cpsolve.engine.settings import whole_number
 from cpsolve.formats.format import Format
 from cpsolve.formats.text import Line, Source, quote, read_source, to_source
-from cpsolve.puzzles import FORMATS, Puzzle, own, varied
+from cpsolve.puzzles import FORMATS, Puzzle, own, require_letter, varied
 from cpsolve.runtime.python_file import PythonFile
 
 
@@ -27,13 +26,7 @@ class Document:
     lines: tuple[int, ...]  # The first line of each case.
     notes: tuple[Line, ...]  # (line, cause) for what a judge's plain reader would trip over.
     warnings: tuple[str, ...]  # What every user should hear.
-
-    def under(self, variant: Variant) -> "Document":
-        """The same cases under this objective and these rules, or an `InputError` if unfit."""
-        try:
-            return replace(self, puzzles=[varied(puzzle, **variant) for puzzle in self.puzzles])
-        except ValueError as error:
-            raise InputError(self.name, None, str(error)) from None
+    stands_alone: bool  # Whether the text can be read without its file's name.
 
 
 def read(
@@ -43,13 +36,19 @@ def read(
     agents: int | None = None,
     map: str | Path | None = None,
     puzzle: str | Path | None = None,
+    target: str | None = None,
+    leave_at_goal: bool = False,
 ) -> list[Puzzle]:
     """The puzzles in a file, or on standard input for "-". Bad input raises `InputError`.
 
-    `format` is recognised by default. For a scenario, `agents` takes only its first rows, and
-    `map` names its map. `puzzle` is the path of a .py file that defines a puzzle of your own.
+    format:        it is recognised by default.
+    agents, map:   take only a scenario's first rows, and name its map.
+    puzzle:        the path of a .py file that defines a puzzle of your own.
+    target:        the letter of the car to free in Rush Hour.
+    leave_at_goal: read agents under that rule, which lets them share a goal.
     """
-    return load(path, format=_chosen(format, puzzle), agents=agents, map=map).puzzles
+    named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
+    return load(path, format=named, agents=agents, map=map, variant=variant).puzzles
 
 
 def parse(
@@ -60,9 +59,12 @@ def parse(
     agents: int | None = None,
     map: str | Path | None = None,
     puzzle: str | Path | None = None,
+    target: str | None = None,
+    leave_at_goal: bool = False,
 ) -> list[Puzzle]:
     """Like `read`, for a file's content. Messages call it `name`."""
-    return _document(to_source(text, name), _chosen(format, puzzle), agents, map).puzzles
+    named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
+    return _document(to_source(text, name), named, agents, map, variant).puzzles
 
 
 def load(
@@ -71,14 +73,24 @@ def load(
     format: Format[Any] | None = None,
     agents: int | None = None,
     map: str | Path | None = None,
+    variant: Variant | None = None,
 ) -> Document:
     """Like `read`, but with the format, the files and the line numbers."""
-    return _document(read_source(path), format, agents, map)
+    return _document(read_source(path), format, agents, map, variant or {})
 
 
-def reread(text: str, format: Format[Any]) -> list[Puzzle]:
+def reread(text: str, format: Format[Any], variant: Variant) -> list[Puzzle]:
     """The puzzles of a text that cpsolve itself has written in this format."""
-    return _document(to_source(text, "<text>"), format, None, None).puzzles
+    return _document(to_source(text, "<text>"), format, None, None, variant).puzzles
+
+
+def _variant(target: str | None, leave_at_goal: bool) -> Variant:
+    """The variant that the API's keywords ask for."""
+    variant: dict[str, Any] = {"leave_at_goal": True} if leave_at_goal else {}
+    if target is not None:
+        require_letter(target)
+        variant["target"] = target
+    return variant
 
 
 def _chosen(format: str | None, puzzle: str | Path | None) -> Format[Any] | None:
@@ -93,11 +105,16 @@ def _chosen(format: str | None, puzzle: str | Path | None) -> Format[Any] | None
 
 
 def _document(
-    source: Source, named: Format[Any] | None, agents: int | None, map_file: str | Path | None
+    source: Source,
+    named: Format[Any] | None,
+    agents: int | None,
+    map_file: str | Path | None,
+    variant: Variant,
 ) -> Document:
     """Parse a text in the named format, or else in the one that it is recognised as."""
     source.agents = None if agents is None else whole_number(agents, "agents", least=1)
     source.map_file = None if map_file is None else Path(map_file)
+    source.variant = variant
     if named is None or named in FORMATS.values():  # A user's own `parse` gets every line.
         source.drop_footer()
         source.require_data()
@@ -106,7 +123,8 @@ def _document(
         if named and named.opening:
             source.skip_title(named.opening)
         format = named or recognise(source)
-        for option, value in (("agents", agents), ("map", map_file)):
+        given = {"agents": agents, "map": map_file, "target": variant.get("target")}
+        for option, value in given.items():
             if value is not None and option not in format.options:
                 takers = (each.name for each in FORMATS.values() if option in each.options)
                 cause = f"--{option} is for {listed(takers)} files, but the format here is"
@@ -116,9 +134,21 @@ def _document(
         raise InputError(error.file, error.line, "; ".join([error.cause, *hints])) from None
     for hint in hints:
         source.warn(source.first, f"read as {format.name}, though {hint}")
-    notes = tuple(sorted((line, cause) for cause, line in source.notes.items()))
-    files, warnings = tuple(source.files), tuple(source.warnings)
-    return Document(list(cases.values()), format, source.name, files, tuple(cases), notes, warnings)
+    rules = {key: value for key, value in variant.items() if key not in format.options}
+    try:
+        puzzles = [varied(puzzle, **rules) for puzzle in cases.values()]
+    except ValueError as error:
+        raise source.error(None, str(error)) from None
+    return Document(
+        puzzles=puzzles,
+        format=format,
+        name=source.name,
+        files=tuple(source.files),
+        lines=tuple(cases),
+        notes=tuple(sorted((line, cause) for cause, line in source.notes.items())),
+        warnings=tuple(source.warnings),
+        stands_alone=source.stands_alone,
+    )
 
 
 def recognise(source: Source) -> Format[Any]:
@@ -132,15 +162,12 @@ def recognise(source: Source) -> Format[Any]:
             source.start_at(view.first)
             return format
     line, text = next(source.filled())
-    raise source.error(
-        line, f"{quote(text)} does not begin a puzzle; name its format with --format"
-    )
+    cause = f"{quote(text)} does not begin a puzzle in any known format"
+    raise source.error(line, f"{cause}; to see what is wrong in one, name it with --format")
 
 
 def _formats_to_name(source: Source) -> Iterator[str]:
-    """A hint for each format that is never recognised, but in which the text is valid."""
+    """A hint for each format in which the text is valid, though it is not recognised as that."""
     for format in FORMATS.values():
-        if not format.recognise:
-            with suppress(InputError):
-                format.parse(replace(source, notes={}))
-                yield f"it is valid with --format {format.name}"
+        if format.hint and (options := format.hint(source)):
+            yield f"it is valid with {options}"

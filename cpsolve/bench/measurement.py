@@ -72,10 +72,11 @@ def read_answer(line: str, puzzle: Puzzle) -> Measurement | None:
         if data.get("objective") in OBJECTIVES and data["objective"] != objective:
             raise ValueError(f"it answers for {data['objective']}, not {objective}")
         ours = {"replayed": False, "objective": objective}
-        # A sum of costs is taken on trust only where it is the answer.
-        measurement = Measurement.from_json(
-            data | {"sum_of_costs": None, unit: data.get(unit)} | ours
-        )
+        if objective == MAKESPAN and not (
+            data.get("plan") and type(data.get("sum_of_costs")) is int
+        ):
+            data["sum_of_costs"] = None  # It is taken on trust only where it is the answer.
+        measurement = Measurement.from_json(data | ours)
         if data.get("plan") is not None:
             measurement = with_plan(measurement, puzzle, data["plan"])
         if measurement.status in (Status.OPTIMAL, Status.FEASIBLE) and measurement.cost is None:

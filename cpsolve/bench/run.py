@@ -14,7 +14,7 @@ from cpsolve.core.claim import ERROR, ILLEGAL, Status
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import flags
 from cpsolve.formats import plans
-from cpsolve.puzzles import type_of
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.runtime import process, shell
 from cpsolve.runtime.process import Ending, Finished
 
@@ -89,13 +89,20 @@ def _judge(run: Run, finished: Finished, complaint: str, plan_file: Path) -> Mea
     if claim.status == ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
         return claim
     try:
-        plan = plans.read(plan_file)[-1].in_order(puzzle.names).plan
-        judged = claim if plan is None else with_plan(claim, puzzle, plan)
+        entry = plans.read(plan_file)[-1].in_order(puzzle.names, type_of(puzzle).start(puzzle))
+        judged = claim if entry.plan is None else _with_entry(claim, puzzle, entry)
     except InputError as error:
         judged = Measurement(status=ERROR, reason=f"its plan cannot be read: {error.cause}")
     if answer is None and finished.exit_code != 0 and not judged.replayed:
         return claim  # It was cut off while writing, which is not a wrong plan.
     return judged
+
+
+def _with_entry(claim: Measurement, puzzle: Puzzle, entry: plans.Entry) -> Measurement:
+    """The measurement with a file's plan. The costs in that file must be true, like the answer."""
+    stated = Measurement(steps=entry.steps, sum_of_costs=entry.sum_of_costs)
+    judged = with_plan(stated, puzzle, entry.plan)
+    return judged if judged.status == ILLEGAL else with_plan(claim, puzzle, entry.plan)
 
 
 def _silence(finished: Finished, complaint: str, time_limit: float) -> Measurement:

@@ -1,5 +1,6 @@
 """Reads a suite: a table of scenarios, or a folder of inputs."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,10 +13,11 @@ from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
 from cpsolve.formats.format import Format
 from cpsolve.formats.text import read_lines, read_source
-from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.puzzles import FORMATS, Puzzle, type_of
 
 STEM = "instance"
-OTHER_SUFFIXES = (".scen", ".txt", ".yaml", ".yml")
+DEFAULT_TARGET = {"--target=A"}
+OTHER_SUFFIXES = (".scen", ".txt", ".yaml", ".yml", ".csv")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,17 +52,17 @@ def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
     choices = choices or Choices()
     if path.is_dir():
-        found = [file for file in sorted(path.rglob("[!.]*")) if not file.is_dir()]
+        found = sorted(_visible_files(path))
         # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
         files = [file for file in found if file.suffix.lower() == ".in"]
-        files = files or list(filter(_lists_agents, found))
+        files = files or [file for file in found if _is_input(file, choices)]
         if not files:
             cause = "holds no NAME.in files and no path-finding instances; name a table instead"
             raise InputError(str(path), None, cause)
         return [
             case for file in files for case in _cases(file, str(file.relative_to(path)), choices)
         ]
-    if path.suffix.lower() == ".in" or _lists_agents(path):
+    if path.suffix.lower() == ".in" or _is_input(path, choices):
         return list(_cases(path, path.name, choices))
     if choices.agents or choices.map_file:
         raise InputError(str(path), None, "--agents and --map are for scenarios, not for a table")
@@ -74,14 +76,24 @@ def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
     return instances
 
 
-def _lists_agents(file: Path) -> bool:
-    """Whether it is a path-finding instance, and not the notes or plans that lie among those."""
+def _visible_files(folder: Path) -> Iterator[Path]:
+    """The files in a folder and its subfolders, leaving out hidden ones such as `.venv`."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (Path(parent, name) for name in names if not name.startswith("."))
+
+
+def _is_input(file: Path, choices: Choices) -> bool:
+    """Whether it holds agents or cars, and is not the notes or plans that lie among such files."""
     if file.suffix.lower() not in OTHER_SUFFIXES:
         return False
     try:
         source = read_source(file)
         source.require_data()
-        return "agents" in recognise(source).options
+        boards = FORMATS["rush"] if "target" in choices.variant else choices.format
+        if boards and boards.hint and boards.hint(source):
+            return True
+        return bool(recognise(source).options)
     except InputError:
         return file.suffix.lower() == ".scen"  # That is nothing else, so its fault is reported.
 
@@ -91,18 +103,23 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
     format, answers = choices.format, file.with_suffix(".out")
     sweep: Sequence[int | None] = choices.agents
     for agents in sweep or [None]:
-        document = load(file, format=format, agents=agents, map=choices.map_file)
+        document = load(
+            file, format=format, agents=agents, map=choices.map_file, variant=choices.variant
+        )
         cases, warnings = len(document.puzzles), document.warnings
         optima: Sequence[int | None] = [None] * cases
         if answers.exists() and not agents:
-            if _options_of(answers) == set(flags(choices.variant)):
+            if (
+                _options_of(answers) - DEFAULT_TARGET
+                == set(flags(choices.variant)) - DEFAULT_TARGET
+            ):
                 optima = _answers(answers, cases)
             else:
                 warnings += (
                     f"{answers}: not used, as it answers another objective or other rules",
                 )
-        puzzles = document.under(choices.variant).puzzles
-        for case, (puzzle, optimum) in enumerate(zip(puzzles, optima, strict=True), 1):
+        must_name = document.format.hint or (format and not format.opening)
+        for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
             whole = f"{name}#{case}" if cases > 1 else name
             yield Instance(
                 name=f"{whole}:{agents}" if agents else whole,
@@ -111,7 +128,7 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
                 text=_alone(document, puzzle),
                 optimum=optimum,
                 files=(*document.files, answers, answers.with_suffix(OPTIONS_SUFFIX)),
-                format=format.name if format and not format.opening else None,
+                format=document.format.name if must_name else None,
                 warnings=warnings,
             )
 
@@ -144,10 +161,10 @@ def _row_instance(
         raise InputError(str(path), line, "the number of agents is missing")
     map_file, scenario = (table.file(row, column, path, line) for column in ("map", "scenario"))
     try:
-        document = load(scenario, agents=agents, map=map_file)
+        document = load(scenario, agents=agents, map=map_file, variant=variant)
     except InputError as error:
         raise InputError(str(path), line, str(error)) from None
-    puzzle, warnings = document.under(variant).puzzles[0], document.warnings
+    puzzle, warnings = document.puzzles[0], document.warnings
     optimum = table.number(row[known], known, -1, path, line)
     if optimum is not None and type_of(puzzle).rules_of(puzzle):
         optimum = None
@@ -168,6 +185,6 @@ def _alone(document: Document, puzzle: Puzzle) -> bytes:
     format = document.format
     if movingai_files := (format.plain or format).movingai_files:
         return "".join(movingai_files(puzzle, STEM).values()).encode()
-    if len(document.puzzles) > 1 and format.write:
+    if format.write and (len(document.puzzles) > 1 or not document.stands_alone):
         return format.write([puzzle]).encode()
     return document.files[0].read_bytes()

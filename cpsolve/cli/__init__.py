@@ -82,8 +82,10 @@ def _prepare_streams() -> None:
     if sys.stdout is None:
         note("cpsolve: standard output is closed")
         _leave(Exit.BAD_INPUT)
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", newline="\n")
+    # This stream always has a buffer. Without one, as under `python -u`, a write that the system
+    # cuts short would lose the rest in silence.
+    binary = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115
+    sys.stdout = TextIOWrapper(binary, sys.stdout.encoding, "backslashreplace", newline="\n")
 
 
 def _leave(code: int) -> NoReturn:

@@ -89,7 +89,8 @@ def command(
 
 def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
     """The entry once its plan has been replayed. A fault comes with a hint where there is one."""
-    kind, claim = type_of(puzzle), entry.in_order(puzzle.names)
+    kind = type_of(puzzle)
+    claim = entry.in_order(puzzle.names, kind.start(puzzle))
     if claim.plan is None:
         if claim.status in (Status.OPTIMAL, Status.FEASIBLE) or claim.steps not in (None, -1):
             return Claim(status=ILLEGAL, reason="claims a solution, but gives no plan")

@@ -9,7 +9,7 @@ from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
 from cpsolve.difftest.campaign import Summary
 from cpsolve.difftest.saving import Finding
-from cpsolve.render.text import show
+from cpsolve.render.text import show, show_illegal
 
 SPREAD_COLUMNS = 12
 LONGEST_SHOWN = 60  # Lines of one input or plan; the rest is in the saved file.
@@ -82,6 +82,8 @@ def _failure(finding: Finding) -> Iterator[str]:
     given, verdict = finding.failure.input, finding.failure.verdict
     yield f"{verdict.kind.replace('-', ' ')}: {verdict.cause}"
     yield from _block("input", given.text().expandtabs(4).splitlines())
+    if verdict.fault and verdict.fault.plan:
+        yield from _block("the model's plan", list(show_illegal(verdict.fault)))
     for number, (puzzle, truth) in enumerate(
         zip(given.puzzles, finding.failure.truths, strict=True), 1
     ):

@@ -150,8 +150,8 @@ def make_recipe(
         raise click.UsageError(f"--size must be {sizes[0]} to {sizes[-1]} for {name}")
     if count and count > generator.most_pieces:
         raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
-    if variant and not generator.varies:
-        raise click.UsageError(f"{flags(variant)[0]} is not for {name}")
+    if unheeded := {key: variant[key] for key in variant if key not in generator.variants}:
+        raise click.UsageError(f"{flags(unheeded)[0]} is not for {name}")
     rows = None
     if map_file:
         if size or not generator.read_map:

@@ -18,7 +18,7 @@ from cpsolve.core.variant import MAKESPAN, OBJECTIVES, Variant, flag
 from cpsolve.engine import catalog
 from cpsolve.engine.settings import Settings
 from cpsolve.formats.format import Format
-from cpsolve.puzzles import FORMATS, RULES, own
+from cpsolve.puzzles import FORMATS, RULES, own, require_letter
 from cpsolve.runtime.python_file import PythonFile
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,15 +52,26 @@ _objective = click.option(
 )
 
 
+def _letter(text: str) -> str:
+    require_letter(text)
+    return text
+
+
+_target = click.option(
+    "--target", type=_letter, metavar="LETTER", help="The car to free in Rush Hour.  [default: A]"
+)
+
+
 def variant_options(function: F) -> F:
-    """The objective and the rules, which the command gets as one argument, `variant`."""
+    """Add the objective, the rules and the target. The command gets them as one `variant`."""
 
     @wraps(function)
     def command(**given: Any) -> Any:
-        chosen = {key: given.pop(key) for key in ("objective", *RULES)}
-        variant = {key: value for key, value in chosen.items() if value not in (False, MAKESPAN)}
+        chosen = {key: given.pop(key) for key in ("objective", *RULES, "target")}
+        variant = {key: value for key, value in chosen.items() if value and value != MAKESPAN}
         return function(variant=variant, **given)
 
+    _target(command)
     for rule, help in reversed(RULES.items()):
         click.option(flag(rule), is_flag=True, help=help)(command)
     return cast(F, _objective(command))
@@ -99,10 +110,13 @@ class Reader:
 
     def load(self, file: Path | str, limits: Limits) -> Document:
         """Read a file under the chosen objective and rules, and print its warnings."""
-        document = load(file, format=self.format(limits), agents=self.agents, map=self.map_file)
+        format = self.format(limits)
+        document = load(
+            file, format=format, agents=self.agents, map=self.map_file, variant=self.variant
+        )
         for warning in document.warnings:
             note(warning)
-        return document.under(self.variant)
+        return document
 
     def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
         """The document, if the backend can solve it, and the files that no output may replace."""

@@ -65,9 +65,9 @@ def command(
         from cpsolve import render
 
         render.require_suffix(picture)
+        require_writable(picture, inputs)
         if plan_out and plan_out.resolve() == picture.resolve():
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
-        require_writable(picture, inputs)
 
     solved: list[tuple[Puzzle, Result]] = []
     exit_code = Exit.ANSWERED

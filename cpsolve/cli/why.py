@@ -103,9 +103,9 @@ def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) 
     ):
         if names := [each.rule for each in rules(feasibility)]:
             _say(f"{lead}: {', '.join(names)}")
-    if (shown := most_telling(puzzle, needed)) and shown.plan and shown.fault:
+    if (shown := most_telling(puzzle, needed)) and shown.fault:
         _say("", f"Without {shown.rule}:")
-        _draw(text.show_illegal(puzzle, shown.plan, shown.fault))
+        _draw(text.show_illegal(shown.fault))
 
 
 def _say(*lines: str) -> None:

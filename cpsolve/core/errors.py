@@ -1,5 +1,15 @@
 """Everything that cpsolve raises on purpose. All of them survive pickling."""
 
+from typing import Any, NamedTuple
+
+
+class Fault(NamedTuple):
+    """A broken rule: its cause in words, the numbers of the pieces involved, and any one cell."""
+
+    cause: str
+    pieces: tuple[int, ...] = ()
+    cell: tuple[int, int] | None = None
+
 
 class CpsolveError(Exception):
     """The base of the errors below."""
@@ -19,6 +29,12 @@ class InputError(CpsolveError):
 
 class IllegalPlanError(CpsolveError):
     """A plan that breaks a rule. Step 0 is the start."""
+
+    # The checker fills these in, so that the illegal step can be drawn.
+    puzzle: Any = None
+    plan: Any = None
+    pieces: tuple[int, ...] = ()
+    cell: tuple[int, int] | None = None
 
     def __init__(self, step: int, cause: str) -> None:
         super().__init__(step, cause)

@@ -26,7 +26,11 @@ class Figure:
         return [(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in pairwise(self.path)]
 
     def goal_cells(self) -> list[Cell]:
-        return [(x + self.goal[0], y + self.goal[1]) for x, y in self.shape] if self.goal else []
+        return self.cells(self.goal) if self.goal else []
+
+    def cells(self, shift: Cell) -> list[Cell]:
+        """The cells that it covers when it is shifted by so much."""
+        return [(x + shift[0], y + shift[1]) for x, y in self.shape]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +47,10 @@ class Scene:
     origin: Cell = (0, 0)  # The puzzle's own name for the cell at the top left.
     cut_columns: tuple[int, ...] = ()  # Each stands for a long empty stretch.
     cut_rows: tuple[int, ...] = ()
+    exit: Cell | None = None  # The cell right of the board through which the first figure leaves.
+    # If the last step is illegal, these are the numbers of the figures at fault, and the cells.
+    blamed: tuple[int, ...] = ()
+    blamed_cells: tuple[Cell, ...] = ()
 
     @property
     def steps(self) -> int:

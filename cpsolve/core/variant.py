@@ -1,4 +1,7 @@
-"""The objective and the optional rules. They are fields of a puzzle, so they travel with it."""
+"""The choices that no input file states: the objective, the optional rules and a target car.
+
+They are fields of a puzzle, so they travel with it.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Final, Literal

@@ -10,7 +10,7 @@ from cpsolve.api.reading import reread
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import OPTIONS_SUFFIX, Variant, flags
 from cpsolve.formats.format import Format
-from cpsolve.puzzles import Puzzle, type_of, varied
+from cpsolve.puzzles import Puzzle, type_of
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,9 @@ class Input:
 
     @property
     def variant(self) -> Variant:
-        """The objective and the rules. No text states them, and all the cases share them."""
-        return type_of(self.puzzles[0]).variant(self.puzzles[0])
+        """The choices that the text does not state. All the cases share them."""
+        variants = (type_of(puzzle).variant(puzzle) for puzzle in self.puzzles)
+        return {key: value for variant in variants for key, value in variant.items()}
 
     def text(self) -> str:
         """The input's text. If the format cannot express the cases, this raises `ValueError`."""
@@ -32,8 +33,7 @@ class Input:
 
     def reread(self) -> "Input":
         """The input as it reads back from its text, so with the names that the text gives."""
-        puzzles = reread(self.text(), self.format)
-        return Input(self.format, tuple(varied(puzzle, **self.variant) for puzzle in puzzles))
+        return Input(self.format, tuple(reread(self.text(), self.format, self.variant)))
 
     def options(self) -> list[str]:
         """The options that a command needs in order to read the text."""

@@ -138,7 +138,7 @@ def _guarded(check: Callable[[], Verdict]) -> Verdict:
     except InputError:
         raise
     except IllegalPlanError as error:
-        return Verdict(VerdictKind.ILLEGAL_PLAN, str(error), "an illegal plan")
+        return Verdict(VerdictKind.ILLEGAL_PLAN, str(error), "an illegal plan", fault=error)
     except DisagreementError as error:
         return Verdict(VerdictKind.WRONG_ANSWER, str(error), "a contradiction")
     except Exception as error:

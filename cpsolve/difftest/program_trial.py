@@ -22,7 +22,8 @@ from cpsolve.runtime.process import Ending, Finished, run
 TIME_LIMIT = 10.0
 OUTPUT_LIMIT = 16 << 20
 LAYOUT_WARNING = (
-    "the program does not print one answer a line; `oj test` and strict judges reject that"
+    "the program does not print just one answer a line, with no spaces and a newline after each;"
+    " `oj test` and strict judges reject that"
 )
 
 _NO_FILE = re.compile("no such file|cannot open|unable to access", re.IGNORECASE)
@@ -67,8 +68,9 @@ class ProgramTrial:
             )
         expected = list(map(str, self.expected(answers)))
         if words == expected:
-            lines = [line.strip() for line in output.decode(errors="replace").strip().splitlines()]
-            return Verdict(VerdictKind.AGREED, warning="" if lines == expected else LAYOUT_WARNING)
+            exact = "".join(f"{answer}\n" for answer in expected).encode()
+            is_exact = output.replace(b"\r\n", b"\n") == exact  # That is how `oj test` compares.
+            return Verdict(VerdictKind.AGREED, warning="" if is_exact else LAYOUT_WARNING)
         if not words:
             cause = "it printed nothing" + ("" if self.file_io else "; does it need --file-io?")
         elif len(words) != len(expected):

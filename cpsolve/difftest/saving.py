@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import oslex
-
 from cpsolve.difftest.examine import Examined, Trial, shrink
 from cpsolve.difftest.inputs import make_folder, taken
 from cpsolve.difftest.program_trial import ProgramTrial
+from cpsolve.runtime import shell
 from cpsolve.runtime.output import write_whole
 
 
@@ -54,8 +53,13 @@ def save(
         options += ["--time-limit", f"{trial.time_limit:g}"]
     if trial.memory_limit != type(trial).memory_limit:
         options += ["--memory-limit", f"{trial.memory_limit >> 20}M"]
-    command = oslex.join(["cpsolve", "diff", str(path), *options, "--out", str(folder)])
+    command = shell.joined(["cpsolve", "diff", _as_word(path), *options, "--out", _as_word(folder)])
     return Finding(failure, expected, path, command, written)
+
+
+def _as_word(path: Path) -> str:
+    """A path that no command will take for an option."""
+    return os.path.join(".", path) if str(path).startswith("-") else str(path)
 
 
 def _holds(path: Path, text: str) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from cpsolve.core.errors import IllegalPlanError
+
 
 class VerdictKind(StrEnum):
     """The outcomes of a test. All but the first three are failures."""
@@ -27,6 +29,7 @@ class Verdict:
     got: str = ""  # The answer given, to show beside the right one.
     stderr: str = ""
     warning: str = ""
+    fault: IllegalPlanError | None = None  # The checker's refusal of a model's plan.
 
     @property
     def failed(self) -> bool:

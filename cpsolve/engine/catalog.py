@@ -65,8 +65,7 @@ class Model:
         self.file, self.kind = model, kind
         self._build = model.function(f"build(puzzle, {'horizon' if kind.file else 'candidates'})")
         _count_rules(model.module())
-        wanted = next(iter(getattr(self._build, "__annotations__", {}).values()), "")
-        wanted = str(getattr(wanted, "__name__", wanted)).lower()
+        wanted = _first_annotation(self._build).lower()
         if wanted in PUZZLES and wanted != kind.name and model != kind.file:
             cause = f"is a model of {wanted}, but the puzzle is {kind.name}"
             raise InputError(model.name, None, cause)
@@ -121,6 +120,21 @@ class Model:
             ]
 
 
+def _first_annotation(function: Callable[..., Any]) -> str:
+    """The name of the first type in a function's annotations, or "" if that cannot be told."""
+    try:
+        first = next(iter(getattr(function, "__annotations__", {}).values()), "")
+    except Exception:  # From Python 3.14 on they are evaluated only now, and a name may be missing.
+        return ""
+    return str(getattr(first, "__name__", first))
+
+
+def _first_parameter(function: Callable[..., Any]) -> str | None:
+    """The name of a function's first parameter. `inspect.signature` would evaluate annotations."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return code.co_varnames[0] if code and code.co_argcount + code.co_kwonlyargcount else None
+
+
 @cache
 def _count_rules(module: ModuleType) -> None:
     """Wrap each rule of a model file, so that the constraints that it adds are counted.
@@ -129,7 +143,7 @@ def _count_rules(module: ModuleType) -> None:
     """
     for name, value in list(vars(module).items()):
         own = inspect.isfunction(value) and value.__module__ == module.__name__
-        if own and next(iter(inspect.signature(value).parameters), None) == "model":
+        if own and _first_parameter(value) == "model":
             setattr(module, name, _counted(value))
 
 

@@ -11,10 +11,9 @@ from numbers import Real
 from typing import Any, TypeVar
 
 from cpsolve.core.claim import ILLEGAL, Claim, Status
-from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.errors import Fault, IllegalPlanError
 from cpsolve.core.grid import Plan, State
 from cpsolve.core.limits import checkpoint
-from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.formats.format import P
 
@@ -23,36 +22,43 @@ C = TypeVar("C", bound=Claim)
 
 def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
     """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed."""
-    if not plan:
-        raise IllegalPlanError(0, "the plan is empty; it must at least hold the start")
-    for step, now in enumerate(plan):
-        checkpoint()
-        if len(now) != len(puzzle.names):
-            raise IllegalPlanError(step, f"{len(now)} positions, not {len(puzzle.names)}")
-        if step:
-            last = kind.step_faults(puzzle, plan[step - 1], now)
-            faults: Iterable[str] = chain(last, kind.history_faults(puzzle, plan, step))
-        else:
-            faults = _start_faults(kind, puzzle, now)
-        for cause in faults:
-            raise IllegalPlanError(step, cause)
-    for cause in kind.goal_faults(puzzle, plan[-1]):
-        raise IllegalPlanError(len(plan) - 1, f"the plan ends, but {cause}")
+    if error := first_fault(kind, puzzle, plan):
+        raise error
 
 
 def first_fault(kind: PuzzleType[P], puzzle: P, plan: Plan) -> IllegalPlanError | None:
     """The error that `replay` would raise, or None for a legal plan."""
-    try:
-        replay(kind, puzzle, plan)
-    except IllegalPlanError as fault:
-        return fault
+    for step, fault in _faults(kind, puzzle, plan):
+        error = IllegalPlanError(step, fault.cause)
+        error.puzzle, error.plan, error.pieces, error.cell = puzzle, plan, fault.pieces, fault.cell
+        return error
     return None
 
 
-def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[str]:
-    for name, cell, start in zip(puzzle.names, now, kind.start(puzzle), strict=True):
+def _faults(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Iterator[tuple[int, Fault]]:
+    """The faults of a plan with their steps. Only the first may be asked for."""
+    if not plan:
+        yield 0, Fault("the plan is empty; it must at least hold the start")
+    for step, now in enumerate(plan):
+        checkpoint()
+        if len(now) != len(puzzle.names):
+            yield step, Fault(f"{len(now)} positions, not {len(puzzle.names)}")
+        if step:
+            last = kind.step_faults(puzzle, plan[step - 1], now)
+            faults: Iterable[Fault] = chain(last, kind.history_faults(puzzle, plan, step))
+        else:
+            faults = _start_faults(kind, puzzle, now)
+        yield from ((step, fault) for fault in faults)
+    for fault in kind.goal_faults(puzzle, plan[-1]):
+        yield len(plan) - 1, fault._replace(cause=f"the plan ends, but {fault.cause}")
+
+
+def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[Fault]:
+    for piece, (cell, start) in enumerate(zip(now, kind.start(puzzle), strict=True)):
         if cell != start:
-            yield f"{kind.piece} {name} starts at {start}, not {cell}"
+            yield Fault(
+                f"{kind.piece} {puzzle.names[piece]} starts at {start}, not {cell}", (piece,)
+            )
 
 
 def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
@@ -92,7 +98,7 @@ def _falsehoods(claim: Claim, true: Claim) -> Iterator[str]:
     """What a claim says about its legal plan that is not so."""
     if claim.steps not in (None, true.steps):
         yield f"claims {claim.steps} steps, but the plan takes {true.steps}"
-    if true.objective != MAKESPAN and claim.sum_of_costs not in (None, true.sum_of_costs):
+    if true.sum_of_costs is not None and claim.sum_of_costs not in (None, true.sum_of_costs):
         said, total = claim.sum_of_costs, true.sum_of_costs
         yield f"claims a sum of costs of {said}, but the plan's is {total}"
     if claim.status == Status.UNSOLVABLE:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
 from bfs_reference import Outcome
+from cpsolve.core.errors import Fault
 from cpsolve.core.grid import Plan, State
 from cpsolve.core.scene import Scene
-from cpsolve.core.variant import MAKESPAN, Objective, Variant
+from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS, Objective, Variant
 from cpsolve.engine.pruning import NoPruning, Pruning
 from cpsolve.formats.format import Format, P
 from cpsolve.runtime.python_file import PythonFile
@@ -25,7 +26,11 @@ def _itself(puzzle: Any) -> Any:
     return puzzle
 
 
-def _no_faults(puzzle: Any, plan: Plan, step: int) -> Iterable[str]:
+def _no_options(puzzle: Any) -> Variant:
+    return {}
+
+
+def _no_faults(puzzle: Any, plan: Plan, step: int) -> Iterable[Fault]:
     return ()
 
 
@@ -43,17 +48,19 @@ class PuzzleType(Generic[P]):
     formats: tuple[Format[P], ...]
 
     start: Callable[[P], State]
-    step_faults: Callable[[P, State, State], Iterable[str]]
+    step_faults: Callable[[P, State, State], Iterable[Fault]]
     """Lists the reasons why the second state cannot follow the first. A legal step has none."""
-    goal_faults: Callable[[P, State], Iterable[str]]
+    goal_faults: Callable[[P, State], Iterable[Fault]]
     """Lists the reasons why a state is no goal."""
     may_idle: bool = False
     """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
-    history_faults: Callable[[P, Plan, int], Iterable[str]] = _no_faults
+    history_faults: Callable[[P, Plan, int], Iterable[Fault]] = _no_faults
     """Like `step_faults` for one step of a plan, but for rules that look further back."""
 
     rules: Mapping[str, str] = field(default_factory=dict)
     """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
+    reading_options: Callable[[P], Variant] = _no_options
+    """Gives the options without which a puzzle's text would be read as another puzzle."""
     sum_of_costs: Callable[[P, Plan], int] | None = None
     """Gives a legal plan's sum of costs. A puzzle that has one has the field `objective` too."""
     sum_of_distances: Callable[[P], int] | None = None
@@ -90,9 +97,10 @@ class PuzzleType(Generic[P]):
         return tuple(rule for rule in self.rules if getattr(puzzle, rule))
 
     def variant(self, puzzle: P) -> Variant:
-        """The puzzle's objective and rules, as far as they differ from the default."""
-        objective, rules = self.objective(puzzle), dict.fromkeys(self.rules_of(puzzle), True)
-        return rules if objective == MAKESPAN else {"objective": objective, **rules}
+        """The choices that a command needs besides the puzzle's text, leaving out defaults."""
+        objective = {} if self.objective(puzzle) == MAKESPAN else {"objective": SUM_OF_COSTS}
+        rules = dict.fromkeys(self.rules_of(puzzle), True)
+        return {**objective, **rules, **self.reading_options(puzzle)}
 
     def cost(self, puzzle: P, plan: Plan) -> int:
         """What a legal plan costs, in the units of the puzzle's objective."""

@@ -60,7 +60,9 @@ def _fault(puzzle: Puzzle, attempt: Attempt, rule: str) -> IllegalPlanError | No
     if fault := first_fault(type_of(puzzle), puzzle, attempt.plan):
         return fault
     if len(attempt.plan) > attempt.horizon + 1:
-        return IllegalPlanError(attempt.horizon + 1, "the plan goes on past the horizon")
+        fault = IllegalPlanError(attempt.horizon + 1, "the plan goes on past the horizon")
+        fault.puzzle, fault.plan = puzzle, attempt.plan
+        return fault
     raise DisagreementError(f"{rule} forbids a legal plan of {len(attempt.plan) - 1} steps")
 
 

@@ -48,7 +48,7 @@ class Generator(Generic[P]):
     sizes: range = range(0)
     most_pieces: int = 0
     read_map: Callable[[Any], tuple[str, ...]] | None = None  # It reads the file of `--map`.
-    varies: bool = False  # Whether it heeds a recipe's variant.
+    variants: tuple[str, ...] = ()  # The keys of a recipe's variant that it heeds.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,9 +81,11 @@ class Format(Generic[P]):
     opening: str | None = None
     """A pattern for the first line of data. Any title above that line is skipped."""
     recognise: Callable[[Source], bool] | None = None
-    """Says whether a text is in this format. Without it, the user must name the format."""
+    """Says whether a text is surely in this format. Otherwise the user must name the format."""
+    hint: Callable[[Source], str | None] | None = None
+    """For a format that mostly has to be named: the options with which a text is valid in it."""
     options: tuple[str, ...] = ()
-    """The options for reading, such as "agents" and "map", that this format takes."""
+    """The options for reading, out of "agents", "map" and "target", that this format takes."""
     most_cases: int = 1
     """How many cases one input holds at most, as `gen` writes it and as any contest promises."""
     plain: "Format[P] | None" = None

@@ -12,11 +12,11 @@ from typing import Any
 
 from cpsolve.core.claim import Claim, Status
 from cpsolve.core.errors import InputError
-from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.grid import Cell, Plan, State
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.words import count
 from cpsolve.formats import limits, paths
-from cpsolve.formats.text import Source, quote, read_source
+from cpsolve.formats.text import Line, Source, quote, read_source
 
 _FIRST_LINE = r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:\s*\(|\w[\w-]*\s*=|" + paths.FIRST_LINE
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
@@ -34,15 +34,21 @@ class Entry(Claim):
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
     file: str = field(default="", compare=False)
 
-    def in_order(self, names: Sequence[str]) -> "Entry":
-        """The entry with its positions in the order of a puzzle's names, or of the first few."""
+    def in_order(self, names: Sequence[str], start: State) -> "Entry":
+        """The entry with its positions in the order of a puzzle's pieces, or of the first few.
+
+        libMultiRobotPlanning calls its agents agent0, agent1 and so on, whatever the input called
+        them. Where both those and the puzzle's names fit, the start shows which are meant.
+        """
         if not self.plan or not self.names:
             return self
         places = {name: place for place, name in enumerate(self.names)}
         wanted = list(names[: len(places)])
-        if places.keys().isdisjoint(names):
-            # libMultiRobotPlanning numbers the agents in its output, whatever they were called.
-            wanted = [f"agent{number}" for number in range(len(wanted))]
+        numbered = [f"agent{number}" for number in range(len(wanted))]
+        if places.keys() == set(numbered):
+            first = tuple(self.plan[0][places[name]] for name in numbered)
+            if first == start[: len(first)] or places.keys() != set(wanted):
+                wanted = numbered
         known = {*names, *wanted}
         if strangers := [name for name in places if name not in known]:
             raise InputError(self.file, self.line, f"the puzzle has no {quote(strangers[0])}")
@@ -149,27 +155,61 @@ def _is_whole(value: Any) -> bool:
     return type(value) is int or (type(value) is float and value.is_integer())
 
 
+@dataclass
+class _Log:
+    """One run of a solver, as pibt2 and LaCAM write it: `key=value` lines, and then the steps."""
+
+    settings: dict[str, Line] = field(default_factory=dict)
+    states: list[State] = field(default_factory=list)
+    first_step: int = 0  # The line of step 0.
+
+    @property
+    def failed(self) -> bool:
+        return "solved" in self.settings and self.settings["solved"][1] == "0"
+
+    def is_over(self, key: str | None) -> bool:
+        """Whether this key, or with None a step 0, can only belong to the next run."""
+        if key is None:  # A failed run may list the steps that it tried, below `solution=`.
+            return bool(self.states) or (self.failed and "solution" not in self.settings)
+        return bool(self.states) or key in self.settings or "solution" in self.settings
+
+    def entry(self, source: Source) -> Entry:
+        if self.failed:
+            return Entry(line=self.settings["solved"][0])
+        steps, sum_of_costs = (self._number(source, key) for key in ("makespan", "soc"))
+        plan = tuple(self.states)
+        return Entry(plan=plan, steps=steps, sum_of_costs=sum_of_costs, line=self.first_step)
+
+    def _number(self, source: Source, key: str) -> int | None:
+        line, text = self.settings.get(key, (0, ""))
+        if text and not re.fullmatch(r"-?[0-9]{1,18}(\.0*)?", text):
+            raise source.error(line, f"expected a whole number after `{key}=`, found {quote(text)}")
+        return int(text.partition(".")[0]) if text else None
+
+
 def _visualizer_claims(source: Source) -> list[Entry]:
     """The claims in mapf-visualizer's lines. A new plan begins at each step 0."""
-    plans: dict[int, list[tuple[Cell, ...]]] = {}
-    states: list[tuple[Cell, ...]] = []
+    logs = [_Log()]
     for line, text in source.filled():
         if setting := _SETTING.fullmatch(text):
-            if setting.groups() == ("solved", "0"):
-                states = plans[line] = []
+            if logs[-1].is_over(setting[1]):
+                logs.append(_Log())
+            logs[-1].settings[setting[1]] = line, setting[2]
             continue
         match = _STEP.fullmatch(text)
         if not match or not match[2] or _POSITION.sub("", match[2]).strip():
             forms = "JSON, or a step such as `0:(5,16),(21,29),`, or paths, or a YAML `schedule`"
             raise source.error(line, f"expected {forms}, found {quote(text)}")
         step = int(match[1])
-        if step == 0:
-            states = plans[line] = []
-        elif step != len(states):
-            raise source.error(line, f"expected step {len(states)}, found step {step}")
+        if step == 0 and logs[-1].is_over(None):
+            logs.append(_Log())
+        log = logs[-1]
+        if step != len(log.states):
+            raise source.error(line, f"expected step {len(log.states)}, found step {step}")
+        log.first_step = log.first_step or line
         cells = tuple((int(x), int(y)) for x, y in _POSITION.findall(match[2]))
-        _append(source, line, states, cells)
-    return [Entry(plan=tuple(states) or None, line=line) for line, states in plans.items()]
+        _append(source, line, log.states, cells)
+    return [log.entry(source) for log in logs if log.states or log.failed]
 
 
 def _append(

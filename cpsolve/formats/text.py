@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from cpsolve.core.errors import InputError
+from cpsolve.core.variant import Variant
 from cpsolve.formats import limits
 from cpsolve.formats.limits import Limit
 
@@ -22,8 +23,8 @@ Line = tuple[int, str]
 NUMBERS = r"\(?[-+]?[0-9][-+0-9\s,;().]*$"
 """A pattern for a first line that holds only numbers."""
 
-# A byte that is not UTF-8 arrives escaped. Western code pages number their letters as Unicode does.
-_ESCAPED = {chr(0xDC00 + byte): chr(byte) for byte in range(0x80, 0x100)}
+# A byte that is not UTF-8 arrives escaped, and stands for its character in Windows-1252.
+_ESCAPED = {chr(0xDC00 + n): bytes([n]).decode("cp1252", "replace") for n in range(0x80, 0x100)}
 _LOOKALIKES = {
     **_ESCAPED,
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
@@ -53,6 +54,8 @@ class Source:
     files: list[Path] = field(default_factory=list)  # Its own file, and any that it led to.
     agents: int | None = None  # The options for a scenario.
     map_file: Path | None = None
+    variant: Variant = field(default_factory=dict)  # It may decide what the text means.
+    stands_alone: bool = True  # It is False if the text needs its file's name in order to be read.
 
     def numbered(self) -> Iterator[Line]:
         """Every line from the first line of data on, with its number."""

@@ -105,25 +105,27 @@ def _require_small(source: Source, text: str) -> None:
 
     Deep nesting would crash the loader, and aliases can multiply a small file many times over.
     """
-    values = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []  # Each anchor, and the count of values before it.
+    values = characters = 0
+    sizes: dict[str | None, tuple[int, int]] = {}  # The values and characters of each anchor.
+    opened: list[tuple[str | None, int, int]] = []  # Each anchor, with those counts before it.
     for event in yaml.parse(text, _LOADER):
         line = source.first + (event.start_mark.line if event.start_mark else 0)
         if (tag := getattr(event, "tag", None)) and not _TAG.fullmatch(tag):
             raise source.error(line, f"the YAML tag {quote(tag)} is not plain data")
         if isinstance(event, yaml.ScalarEvent):
-            values += 1
-            sizes[event.anchor] = 1
+            sizes[event.anchor] = 1, len(event.value)
+            values, characters = values + 1, characters + len(event.value)
         elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values))
+            opened.append((event.anchor, values, characters))
             values += 1
             source.require_within(line, len(opened), limits.YAML_DEPTH)
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = values - before
+            anchor, values_before, characters_before = opened.pop()
+            sizes[anchor] = values - values_before, characters - characters_before
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in sizes:
                 raise source.error(line, "bad YAML: the alias names no finished value above it")
-            values += sizes[event.anchor]
+            more_values, more_characters = sizes[event.anchor]
+            values, characters = values + more_values, characters + more_characters
         source.require_within(line, values, limits.YAML_VALUES)
+        source.require_within(line, characters, limits.YAML_CHARACTERS)

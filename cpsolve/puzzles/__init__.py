@@ -15,12 +15,13 @@ from cpsolve.puzzles.blocks import BLOCKS
 from cpsolve.puzzles.blocks import Blocks as Blocks
 from cpsolve.puzzles.rush import RUSH
 from cpsolve.puzzles.rush import Rush as Rush
+from cpsolve.puzzles.rush.puzzle import require_letter as require_letter
 
-TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, BLOCKS, RUSH)
+TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, RUSH, BLOCKS)
 Puzzle = Agents | Blocks | Rush | own.OwnPuzzle
 
 FORMATS = {format.name: format for kind in TYPES for format in kind.formats}
-"""In the order in which they are asked to recognise a text."""
+"""In the order in which they are asked to recognise a text. A picture of blocks comes last."""
 RULES = {rule: help for kind in TYPES for rule, help in kind.rules.items()}
 
 

@@ -8,7 +8,7 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.result import Result
 from cpsolve.engine.checker import first_fault
 from cpsolve.puzzles import Puzzle, type_of, varied
-from cpsolve.render.style import Case, verdict
+from cpsolve.render.style import Case, rules_explained, under_rules, verdict
 from cpsolve.runtime.output import printable
 
 SUFFIXES = (".html", ".gif")
@@ -24,21 +24,21 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
     shown = []
     for puzzle, result in cases:
         solved = varied(puzzle, **dict.fromkeys(result.rules, True))
-        shown.append(Case(solved, result.plan, result.status.value, *verdict(result)))
+        shown.append(Case(solved, result.plan, result.status.value, *verdict(solved, result)))
     return draw(shown, suffix, title)
 
 
 def checked_case(puzzle: Puzzle, claim: Claim, words: str) -> Case:
     """What `check` shows of a claim that it has judged. An illegal plan stops at its fault."""
-    if claim.status != ILLEGAL:
-        detail = "Replayed by the checker, which does not judge whether it is optimal."
-        status = "legal" if claim.plan else "no-plan"
-        return Case(puzzle, claim.plan, status, words.capitalize(), detail if claim.plan else "")
-    plan = claim.plan
-    if plan and (fault := first_fault(type_of(puzzle), puzzle, plan)):
-        ends_early = fault.cause.startswith("the plan ends")
-        plan = plan[: fault.step + 1 if ends_early else fault.step] or None
-    return Case(puzzle, plan, ILLEGAL, "Illegal", printable(words))
+    rules, explained = under_rules(puzzle), rules_explained(puzzle)
+    if claim.status == ILLEGAL:
+        fault = first_fault(type_of(puzzle), puzzle, claim.plan) if claim.plan else None
+        detail = f"Checked{rules}: {printable(words)}.{explained}"
+        return Case(puzzle, claim.plan, ILLEGAL, "Illegal", detail, fault)
+    if not claim.plan:
+        return Case(puzzle, None, "no-plan", words.capitalize(), "")
+    detail = f"Replayed{rules} by the checker, which does not judge whether it is optimal."
+    return Case(puzzle, claim.plan, "legal", words.capitalize(), detail + explained)
 
 
 def draw(cases: Sequence[Case], suffix: str, title: str) -> bytes:

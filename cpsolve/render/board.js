@@ -11,8 +11,7 @@ class Board {
   constructor(canvas, scene, colours) {
     Object.assign(this, { canvas, scene, colours, followed: null });
     this.pen = canvas.getContext("2d");
-    const fill = (i) => colours.fills[i % colours.fills.length];
-    this.figures = scene.figures.map((figure, i) => prepared(figure, fill(i), scene.moves));
+    this.figures = scene.figures.map((figure) => prepared(figure, scene.moves));
     this.view = new View(canvas, [scene.width, scene.height], scene.rows.length ? 0 : 1);
     this.walls = scene.rows.length ? this.paintWalls() : null;
     this.ground = newPen(1, 1);
@@ -43,6 +42,30 @@ class Board {
     pen.drawImage(ground.canvas, 0, 0);
     if (this.scene.discs) this.drawDiscs(time);
     else this.drawShapes(time);
+    if (time > this.scene.steps - 1) this.markBlame(time);
+  }
+
+  /** Frame the figures that break a rule in the last step, and cross the cells. */
+  markBlame(time) {
+    const { pen, scene, colours, view } = this;
+    const lineWidth = Math.max(0.1, 3 / view.cell);
+    for (const figure of scene.blamed.map((i) => this.figures[i])) {
+      this.inCells(pen, () => {
+        pen.translate(...position(figure, time));
+        Object.assign(pen, { strokeStyle: colours.alert, lineWidth, lineCap: "round" });
+        pen.stroke(figure.outline);
+      });
+    }
+    this.inCells(pen, () => {
+      pen.beginPath();
+      for (const [x, y] of scene.blamedCells) {
+        for (const side of [0, 1]) {
+          pen.moveTo(x + side, y);
+          pen.lineTo(x + 1 - side, y + 1);
+        }
+      }
+      this.stroke(pen, colours.alert, lineWidth / 2);
+    });
   }
 
   inCells(pen, paint) {
@@ -90,9 +113,20 @@ class Board {
       lines(scene.cutColumns, scene.cutRows, 0.6, 0.2);
       pen.imageSmoothingEnabled = view.scale < 1;
       if (this.walls) pen.drawImage(this.walls, 0, 0);
+      if (scene.exit) this.paintExit(pen, ...scene.exit);
     });
     const detailed = this.figures.length <= CROWD || view.cell >= SMALLEST_DETAILED;
     this.paintGoals(pen, this.figures, detailed);
+  }
+
+  /** An arrow in the gap of the wall, in the colour of the figure that must leave. */
+  paintExit(pen, x, y) {
+    pen.beginPath();
+    for (const [dx, dy] of [[0.25, 0.15], [0.85, 0.5], [0.25, 0.85]]) pen.lineTo(x + dx, y + dy);
+    pen.closePath();
+    pen.fillStyle = this.figures[0].fill;
+    pen.fill();
+    this.stroke(pen, this.colours.ink, 0.04);
   }
 
   /** Each figure with the middle of each cell of it that is in view. */
@@ -155,14 +189,17 @@ class Board {
   drawDiscs(time) {
     const { pen, followed } = this;
     const present = this.figures.filter((disc) => isPresent(disc, time));
-    if (this.figures.length <= 8 && !followed) present.forEach((d) => this.drawWay(d, time, 3));
+    if (this.figures.length <= 8) present.forEach((d) => this.drawWay(d, time, 3));
+    if (followed) {
+      // A veil fades the ground, but the other discs stay clear, since they explain each wait.
+      this.inCells(pen, () => {
+        pen.fillStyle = `${this.colours.paper}88`;
+        pen.fillRect(0, 0, this.scene.width, this.scene.height);
+      });
+      this.paintGoals(pen, [followed], true);
+    }
     this.paintDiscs(present, time);
     if (!followed) return;
-    this.inCells(pen, () => {
-      pen.fillStyle = `${this.colours.paper}88`;
-      pen.fillRect(0, 0, this.scene.width, this.scene.height);
-    });
-    this.paintGoals(pen, [followed], true);
     if (!isPresent(followed, time)) return;
     this.drawWay(followed, time, Infinity);
     this.paintDiscs([followed], time);
@@ -207,6 +244,11 @@ class Board {
       pen.fill(body);
       Object.assign(pen, { strokeStyle: colours.ink, lineWidth: 0.06, lineCap: "round" });
       pen.stroke(outline);
+    });
+    each((piece) => {
+      if (!isMoving(piece, time)) return;
+      Object.assign(pen, { strokeStyle: colours.ink, lineWidth: 0.2, lineCap: "round" });
+      pen.stroke(piece.outline);
     });
     boxes(({ box: [x, y, width, height] }) => {
       pen.beginPath();

@@ -50,7 +50,7 @@ function isTakenBy({ tagName, type }, key) {
   if (type === "text") return key !== "Escape";
   const upOrDown = key === "ArrowUp" || key === "ArrowDown";
   if (type === "range") return upOrDown;
-  return tagName === "SELECT" ? upOrDown || key === " " : tagName === "BUTTON" && key === " ";
+  return tagName === "SELECT" ? upOrDown : tagName === "BUTTON" && key === " ";
 }
 
 addEventListener("keydown", (event) => {
@@ -116,6 +116,6 @@ canvas.onpointercancel = ({ pointerId }) => pointers.delete(pointerId);
 
 cases.forEach((scene, i) => element("cases").add(new Option(`Case ${i + 1} · ${scene.headline}`)));
 element("cases").hidden = cases.length === 1;
-openCase(caseInAddress());
-onhashchange = () => caseInAddress() === opened || openCase(caseInAddress());
+openCase(...placeInAddress());
+onhashchange = () => openCase(...placeInAddress());
 new ResizeObserver(() => (board.view.settle(), keepFollowedInView(), refresh())).observe(canvas);

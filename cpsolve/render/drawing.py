@@ -2,18 +2,19 @@
 
 import math
 from functools import cache
-from itertools import cycle
 from typing import Literal
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from cpsolve.core.grid import DIRECTIONS
 from cpsolve.core.scene import Figure, Scene
-from cpsolve.render.style import FILLS, GRID, INK, PAPER, WALL
+from cpsolve.render.style import ALERT, FILLS, GRID, INK, PAPER, RED_CAR, WALL, fills
 
 LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
 FINE = 4  # Pillow draws jagged curves, so tiles are drawn this much larger and then reduced.
+
+ARROW = ((0.25, 0.15), (0.85, 0.5), (0.25, 0.85))  # The corners of an exit's mark in its cell.
 
 font = cache(ImageFont.load_default)
 
@@ -36,7 +37,7 @@ class Board:
     def __init__(self, scene: Scene, picture: Image.Image, origin: tuple[int, int]) -> None:
         self.scene, self.origin, self.cell = scene, origin, cell_size(scene)
         self.side = max(SMALLEST_DISC, int(self.cell))
-        self.fills = [fill for fill, _ in zip(cycle(FILLS), scene.figures, strict=False)]
+        self.fills = fills(scene)
         self.tiles = [
             self._tile(figure.name, fill, "disc" if scene.discs else "label")
             for figure, fill in zip(scene.figures, self.fills, strict=True)
@@ -52,7 +53,16 @@ class Board:
             for figure, tile, shift in zip(self.scene.figures, self.tiles, shifts, strict=True):
                 if figure.is_present(time):
                     self._stamp(picture, tile, *shift)
-            return picture
+        else:
+            self._draw_shapes(picture, shifts, math.ceil(time))
+        if time > self.scene.steps - 1:
+            self._mark_blame(ImageDraw.Draw(picture), shifts)
+        return picture
+
+    def _draw_shapes(
+        self, picture: Image.Image, shifts: list[tuple[float, float]], step: int
+    ) -> None:
+        """Draw the pieces, with a bold outline for those that move in this step."""
         pen = ImageDraw.Draw(picture)
         for index, piece in enumerate(self.scene.figures):
             dx, dy = shifts[index]
@@ -61,10 +71,18 @@ class Board:
                 if self.cell >= SMALLEST_LABELLED:
                     self._stamp(picture, self.tiles[index], x + dx, y + dy)
         for piece, shift in zip(self.scene.figures, shifts, strict=True):
-            self._outline(pen, piece, *shift)
+            moves = step > 0 and piece.path[step - 1] != piece.path[step]
+            self._outline(pen, piece, *shift, bold=int(self.cell // 16) if moves else 0)
             if self.scene.boxes:
                 self._dash_box(pen, piece, *shift)
-        return picture
+
+    def _mark_blame(self, pen: ImageDraw.ImageDraw, shifts: list[tuple[float, float]]) -> None:
+        """Frame the figures that break a rule in the last step, and cross the cells."""
+        for index in self.scene.blamed:
+            self._outline(pen, self.scene.figures[index], *shifts[index], bold=1, colour=ALERT)
+        for x, y in self.scene.blamed_cells:
+            pen.line(self._box(x, y, 1, 1), ALERT, width=2)
+            pen.line(self._box(x + 1, y, -1, 1), ALERT, width=2)
 
     def _pixel(self, x: float, y: float) -> tuple[int, int]:
         return self.origin[0] + round(x * self.cell), self.origin[1] + round(y * self.cell)
@@ -97,6 +115,9 @@ class Board:
         for figure, fill in zip(scene.figures, self.fills, strict=True):
             for cell in figure.goal_cells():
                 self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *cell)
+        if scene.exit:
+            x, y = scene.exit
+            pen.polygon([self._pixel(x + dx, y + dy) for dx, dy in ARROW], RED_CAR, INK)
 
     def _tile(self, name: str, fill: str, kind: Literal["disc", "goal", "label"]) -> Image.Image:
         """A disc, a pale square for a goal, or just the label for a cell of a shape."""
@@ -116,13 +137,26 @@ class Board:
             pen.text(centre, name, ink, font(max(4, int(size))), "mm", stroke_width=bold)
         return tile.reduce(FINE)
 
-    def _outline(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
+    def _outline(
+        self,
+        pen: ImageDraw.ImageDraw,
+        piece: Figure,
+        dx: float,
+        dy: float,
+        bold: int = 0,
+        colour: str = INK,
+    ) -> None:
+        """Draw a piece's edges, which `bold` widens by so many pixels on each side."""
         for x, y in piece.shape:
             for nx, ny in DIRECTIONS:
                 if (x + nx, y + ny) not in piece.shape:
                     edge = self._box(x + dx + max(nx, 0), y + dy + max(ny, 0), abs(ny), abs(nx))
                     thick = self.cell >= SMALLEST_LABELLED
-                    pen.rectangle((*edge[:2], edge[2] + thick, edge[3] + thick), INK)
+                    left, top, right, bottom = edge
+                    pen.rectangle(
+                        (left - bold, top - bold, right + thick + bold, bottom + thick + bold),
+                        colour,
+                    )
 
     def _dash_box(self, pen: ImageDraw.ImageDraw, piece: Figure, dx: float, dy: float) -> None:
         """Draw a piece's bounding box with a dashed line."""
@@ -147,13 +181,14 @@ def _shift(figure: Figure, time: float) -> tuple[float, float]:
 @cache
 def palette() -> Image.Image:
     """Every colour that a board uses, with the blends on its smooth edges, for `quantize`."""
-    ramps = [(PAPER, INK), (GRID, WALL), *((f, end) for f in FILLS for end in (PAPER, INK))]
+    ramps = [(PAPER, INK), (GRID, WALL), (PAPER, ALERT)]
+    ramps += [(fill, end) for fill in (*FILLS, RED_CAR) for end in (PAPER, INK)]
     picture = Image.new("P", (1, 1))
     picture.putpalette(
         [
-            round(a + (b - a) * shade / 13)
+            round(a + (b - a) * shade / 11)
             for start, end in ramps
-            for shade in range(14)
+            for shade in range(12)
             for a, b in zip(ImageColor.getrgb(start), ImageColor.getrgb(end), strict=True)
         ]
     )

@@ -3,7 +3,7 @@
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 
 /** Add its path, outline and bounding box. */
-function prepared(figure, fill, moves) {
+function prepared(figure, moves) {
   const [xs, ys] = figure.start.map((at) => new Int32Array(figure.moves.length + 1).fill(at));
   figure.moves.forEach((move, t) => {
     xs[t + 1] = xs[t] + moves[move].by[0];
@@ -22,10 +22,13 @@ function prepared(figure, fill, moves) {
     [left, top] = [Math.min(left, x), Math.min(top, y)];
     [right, bottom] = [Math.max(right, x + 1), Math.max(bottom, y + 1)];
   }
-  return { ...figure, fill, xs, ys, body, outline, box: [left, top, right - left, bottom - top] };
+  return { ...figure, xs, ys, body, outline, box: [left, top, right - left, bottom - top] };
 }
 
 const isPresent = ({ leaves }, time) => leaves === null || time <= leaves;
+
+/** Whether a figure moves in the step that leads to this time. Move 0 is to wait. */
+const isMoving = ({ moves }, time) => Boolean(moves[Math.ceil(time) - 1]);
 
 /** Where a figure is at a time between two steps. */
 function position({ xs, ys }, time) {

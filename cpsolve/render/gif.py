@@ -8,7 +8,7 @@ from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 
 from cpsolve.core.scene import Scene
 from cpsolve.render.drawing import Board, board_size, font, palette
-from cpsolve.render.layout import lay_out
+from cpsolve.render.layout import lay_out_case
 from cpsolve.render.style import INK, PAPER, WALL, Case
 from cpsolve.runtime.output import printable
 
@@ -23,7 +23,7 @@ UNCHANGED = 255  # A palette index that no colour has.
 
 
 def animation(cases: Sequence[Case], title: str) -> bytes:
-    scenes = [lay_out(case.puzzle, case.plan) for case in cases]
+    scenes = list(map(lay_out_case, cases))
     width, height = map(max, zip(*map(board_size, scenes), strict=True))
     width = max(NARROWEST, width + 2 * MARGIN)
     verdicts = [_wrapped(case, width) for case in cases]
@@ -44,7 +44,7 @@ def animation(cases: Sequence[Case], title: str) -> bytes:
 
 def _wrapped(case: Case, width: int) -> list[str]:
     """A case's headline, and then its detail in lines that fit the width."""
-    return [case.headline, *textwrap.wrap(case.detail, (width - 2 * MARGIN) // 7, max_lines=4)]
+    return [case.headline, *textwrap.wrap(case.detail, (width - 2 * MARGIN) // 7, max_lines=8)]
 
 
 def _shortened(title: str, room: float) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from cpsolve.core.scene import WAIT
 from cpsolve.puzzles import type_of
 from cpsolve.render import style
-from cpsolve.render.layout import in_words, lay_out
+from cpsolve.render.layout import in_words, lay_out_case
 from cpsolve.runtime.output import printable
 
 SCRIPTS = ("view", "figure", "board", "player", "controls")
@@ -19,7 +19,6 @@ SCRIPTS = ("view", "figure", "board", "player", "controls")
 def page(cases: Sequence[style.Case], title: str) -> bytes:
     data = {
         "colours": {
-            "fills": style.FILLS,
             "ink": style.INK,
             "wall": style.WALL,
             "paper": style.PAPER,
@@ -44,19 +43,18 @@ def _asset(name: str) -> str:
 
 def _case(case: style.Case) -> dict[str, Any]:
     """One case as the page's scripts read it. Each move is an index into a list of the moves."""
-    puzzle, plan, status, headline, detail = case
-    scene = lay_out(puzzle, plan)
+    scene = lay_out_case(case)
     moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])
     numbers = {move: number for number, move in enumerate(moves)}
     return {
-        "status": status,
-        "headline": headline,
-        "detail": detail,
+        "status": case.status,
+        "headline": case.headline,
+        "detail": case.detail,
         "width": scene.width,
         "height": scene.height,
         "steps": scene.steps,
         "rows": scene.rows,
-        "piece": type_of(puzzle).piece,
+        "piece": type_of(case.puzzle).piece,
         "legend": scene.legend,
         "discs": scene.discs,
         "boxes": scene.boxes,
@@ -64,15 +62,19 @@ def _case(case: style.Case) -> dict[str, Any]:
         "moves": [{"word": in_words(move), "by": move} for move in moves],
         "cutColumns": scene.cut_columns,
         "cutRows": scene.cut_rows,
+        "exit": scene.exit,
+        "blamed": scene.blamed,
+        "blamedCells": scene.blamed_cells,
         "figures": [
             {
                 "name": figure.name,
+                "fill": fill,
                 "shape": sorted(figure.shape),
                 "goal": figure.goal,
                 "leaves": figure.leaves,
                 "start": figure.path[0],
                 "moves": [numbers[move] for move in figure.moves()],
             }
-            for figure in scene.figures
+            for figure, fill in zip(scene.figures, style.fills(scene), strict=True)
         ],
     }

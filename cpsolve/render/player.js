@@ -6,8 +6,9 @@ const canvas = element("board");
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 let board, time, target, playing, lastFrame, opened;
 let frameRequest = 0;
+let [addressTimer, addressesLately] = [0, 0];
 
-function openCase(index) {
+function openCase(index, step = 0) {
   opened = clamp(index, 0, cases.length - 1);
   const scene = cases[opened];
   element("cases").selectedIndex = opened;
@@ -22,17 +23,35 @@ function openCase(index) {
   element("legend").textContent = scene.legend;
   board = new Board(canvas, scene, colours);
   follow(null);
-  jump(0);
+  jump(clamp(step, 0, scene.steps));
 }
 
-/** The address keeps the case, so that Back and Reload return to it. */
 function chooseCase(index) {
-  if (index === opened || !cases[index]) return;
-  openCase(index);
-  location.replace(`#case-${index + 1}`);
+  if (index !== opened && cases[index]) openCase(index);
 }
 
-const caseInAddress = () => Number(/^#case-(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1;
+/** The address keeps the case and the step, so that Back and Reload return to them. */
+function writeAddress() {
+  const step = Number(element("slider").value);
+  const [index, written] = placeInAddress();
+  if (index === opened && written === step) return;
+  addressesLately++;
+  history.replaceState(null, "", `#case-${opened + 1}${step ? `-step-${step}` : ""}`);
+}
+
+/** Browsers refuse a flood of new addresses, so after a few in a row the next one waits. */
+function keepAddress() {
+  if (!playing && addressesLately < 8) writeAddress();
+  addressTimer ||= setTimeout(() => {
+    [addressTimer, addressesLately] = [0, 0];
+    writeAddress();
+  }, 1000);
+}
+
+function placeInAddress() {
+  const [, number = 1, step = 0] = /^#case-(\d+)(?:-step-(\d+))?$/.exec(location.hash) ?? [];
+  return [number - 1, Number(step)];
+}
 
 /** Follow a disc, or none. `typed` says that its name is being typed, and must stay as it is. */
 function follow(disc, typed = false) {
@@ -50,20 +69,27 @@ function keepFollowedInView() {
   if (board.followed) board.view.keepInView(middle(board.followed, time));
 }
 
-function describe(step) {
-  const { followed, figures, scene } = board;
-  if (followed) {
-    const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
-    const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
-    const goal = followed.goal ? `; its goal is ${cell(followed.goal)}` : "";
-    if (!isPresent(followed, step)) return `${who} has left${goal}`;
-    return `${who} is on ${cell(position(followed, step))}${goal}`;
-  }
-  if (element("find").value.trim()) return `No ${scene.piece} has that name`;
+function describeFollowed(step) {
+  const { followed, scene } = board;
+  if (!followed) return element("find").value.trim() ? `No ${scene.piece} has that name` : "";
+  const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
+  const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
+  const goal = followed.goal ? `; its goal is ${cell(followed.goal)}` : "";
+  if (!isPresent(followed, step)) return `${who} left after step ${followed.leaves}${goal}`;
+  return `${who} is on ${cell(position(followed, step))}${goal}`;
+}
+
+function describeMoves(step) {
+  const { figures, scene } = board;
   if (!step) return "Start";
-  const moving = figures.filter((figure) => figure.moves[step - 1]); // Move 0 is to wait.
-  if (moving.length > 6) return `${moving.length} of ${figures.length} ${scene.piece}s move`;
-  const words = moving.map(({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`);
+  const moving = figures.filter((figure) => isMoving(figure, step));
+  const gone = figures.filter(({ leaves }) => leaves === step - 1);
+  const move = ({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`;
+  const many = (some) => `${some.length} of ${figures.length} ${scene.piece}s`;
+  const words = [
+    ...(moving.length > 6 ? [`${many(moving)} move`] : moving.map(move)),
+    ...(gone.length > 6 ? [`${many(gone)} have left`] : gone.map(({ name }) => `${name} has left`)),
+  ];
   return words.join(", ") || "All wait";
 }
 
@@ -80,9 +106,11 @@ function refresh() {
   const write = (id, text) => element(id).textContent === text || (element(id).textContent = text);
   element("slider").value = step;
   write("step", board.scene.steps ? `Step ${step} of ${board.scene.steps}` : "No steps");
-  write("moves", describe(step));
+  write("followed", describeFollowed(step));
+  write("moves", describeMoves(step));
   write("overlaps", board.scene.boxes ? describeOverlaps(step) : "");
   write("play", playing ? "Pause" : "Play");
+  keepAddress();
   frameRequest ||= requestAnimationFrame(onFrame);
 }
 

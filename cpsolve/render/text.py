@@ -9,7 +9,7 @@ from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Plan
 from cpsolve.core.scene import WAIT, Figure, Scene
 from cpsolve.puzzles import Puzzle, type_of
-from cpsolve.render.layout import in_words, lay_out
+from cpsolve.render.layout import in_words, lay_out, lay_out_fault
 
 LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
@@ -33,12 +33,14 @@ def show_start(puzzle: Puzzle) -> Iterator[str]:
     return _frames(lay_out(puzzle, None), [0])
 
 
-def show_illegal(puzzle: Puzzle, plan: Plan, fault: IllegalPlanError) -> Iterator[str]:
-    """A plan from the right start, with its first illegal step marked and drawn."""
-    scene = lay_out(puzzle, plan)
-    for step, line in enumerate(_steps(scene) if scene.steps else ["no step"], min(1, scene.steps)):
-        yield f"{line}   <-- illegal: {fault.cause}" if step == fault.step else line
-    yield from _frames(scene, range(scene.steps + 1)[max(0, fault.step - 1) : fault.step + 1])
+def show_illegal(fault: IllegalPlanError) -> Iterator[str]:
+    """A plan that the checker has refused, up to its illegal step, which is marked and drawn."""
+    scene = lay_out_fault(fault)
+    yield from islice(_steps(scene), max(0, fault.step - 1))
+    is_drawn = 0 < fault.step == scene.steps
+    last = list(_steps(scene))[-1] if is_drawn else f"step {fault.step}"
+    yield f"{last}   <-- illegal: {fault.cause}"
+    yield from _frames(scene, range(scene.steps + 1)[-2:])
 
 
 def _steps(scene: Scene) -> Iterator[str]:
@@ -92,6 +94,8 @@ def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
         yield f"{mark} marks the goal of {labels[scene.figures.index(figure)]}"
     if scene.cut_columns or scene.cut_rows:
         yield "~ stands for a long empty stretch"
+    if scene.blamed:
+        yield "! marks what is illegal"
 
     ground = _ground(scene, marks, size)
     width = max(scene.width * size, len(f"step {scene.steps}"), len("start"))
@@ -126,8 +130,13 @@ def _ground(scene: Scene, marks: dict[Figure, str], size: int) -> list[list[str]
 def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) -> list[str]:
     """The lines of the board at one step, below a heading."""
     cells = [row.copy() for row in ground]
-    for figure, label in zip(scene.figures, labels, strict=True):
-        dx, dy = figure.path[step]
-        for x, y in figure.shape if figure.is_present(step) else ():
-            cells[y + dy][x + dx] = label.ljust(len(ground[0][0]))
+    size, is_last = len(ground[0][0]), step == scene.steps
+    marked = set(scene.blamed_cells if is_last else ())
+    for index, (figure, label) in enumerate(zip(scene.figures, labels, strict=True)):
+        for x, y in figure.cells(figure.path[step]) if figure.is_present(step) else ():
+            cells[y][x] = label.ljust(size)
+            if is_last and index in scene.blamed:
+                marked.add((x, y))
+    for x, y in marked:
+        cells[y][x] = cells[y][x][:-1] + "!"
     return [f"step {step}" if step else "start", *map("".join, cells)]

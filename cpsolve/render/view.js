@@ -1,7 +1,8 @@
 // Which part of a board is on the screen. A *pixel* is a CSS pixel; a *place* is in cells.
 
 const LARGEST_CELL = 96; // Pixels.
-const READABLE_CELL = 32;
+const READABLE_CELL = 20; // It shows labels, and still much of the way ahead.
+const FREE_SHARE = 0.2; // Of the view's width and height: how far a followed disc roams unpanned.
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -67,10 +68,10 @@ class View {
     this.settle();
   }
 
-  /** Pan as little as keeps a place away from the edges. */
+  /** Pan as little as keeps a place near the middle, so that what lies ahead of it shows. */
   keepInView(place) {
     const shift = this.pixelOf(place).map((at, i) => {
-      const border = Math.min(1.5 * this.cell, this.room[i] / 2);
+      const border = (this.room[i] * (1 - FREE_SHARE)) / 2;
       return clamp(at, border, this.room[i] - border) - at;
     });
     if (this.zoom > 1 && shift.some(Boolean)) this.pan(shift);

@@ -1,6 +1,7 @@
 """The workers of a Dask cluster, with the interface of `concurrent.futures.Executor`."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -9,6 +10,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from cpsolve.core.errors import InputError
+from cpsolve.runtime.process_tree import WITHHELD
 
 R = TypeVar("R")
 
@@ -57,7 +59,9 @@ class Cluster(Executor):
 
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         future = Future[R]()
-        remote = self._client.submit(partial(fn, *args, **kwargs), pure=False)
+        remote = self._client.submit(
+            partial(_on_a_worker, partial(fn, *args, **kwargs)), pure=False
+        )
         remote.add_done_callback(partial(self._settle, future))
         return future
 
@@ -75,3 +79,17 @@ class Cluster(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Disconnect at once. A worker still finishes the call that it has begun."""
         self._client.close()
+
+
+def _on_a_worker(call: Callable[[], R]) -> R:
+    """Make a call, and keep the variables that Dask has set from the processes that it starts.
+
+    Dask limits its workers' threads and tunes their malloc, which would change a solver's time.
+    """
+    dasks = import_module("dask").config.get("distributed.nanny.pre-spawn-environ", {})
+    names = frozenset(name for name in dasks if os.environ.get(name) == str(dasks[name]))
+    token = WITHHELD.set(names)
+    try:
+        return call()
+    finally:
+        WITHHELD.reset(token)

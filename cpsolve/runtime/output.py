@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cpsolve.core.errors import InputError
@@ -17,6 +17,8 @@ def printable(text: str) -> str:
 def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Raise `InputError` now, before any long work, if `write_whole(path)` should not run."""
     with reporting(path):
+        with suppress(FileNotFoundError):
+            path.stat()  # This reports a loop of symbolic links, which `exists` would pass over.
         if path.is_dir():
             raise InputError(str(path), None, "is a folder; name a file")
         if path.exists():

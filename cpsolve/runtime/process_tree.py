@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 import psutil
@@ -26,6 +27,8 @@ DETACHED: dict[str, Any] = {
     "start_new_session": True,
     "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
 }
+WITHHELD = ContextVar("withheld", default=frozenset[str]())
+"""The variables of our own environment that a new process does not get."""
 
 
 class ProcessTree:
@@ -46,11 +49,12 @@ class ProcessTree:
         assert self._guard.stdin
         mark, older = f"CPSOLVE_{os.urandom(8).hex().upper()}", psutil.pids()
         self._guard.stdin.write(mark.encode())
+        inherited = {name: os.environ[name] for name in os.environ.keys() - WITHHELD.get()}
         self.started = time.perf_counter()
         self.root: subprocess.Popen[bytes] = subprocess.Popen(
             command,
             shell=isinstance(command, str),
-            env={**os.environ, **(env or {}), mark: "1"},
+            env={**inherited, **(env or {}), mark: "1"},
             **DETACHED,
             **options,
         )

@@ -32,6 +32,20 @@ def words(command: str) -> list[str]:
     return [_unquoted(word) for word in _WORD.findall(command)]
 
 
+def joined(words: Sequence[str]) -> str:
+    """The command of these words, as one line that can be printed and then pasted into a shell."""
+    return " ".join(map(_on_one_line, words))
+
+
+def _on_one_line(word: str) -> str:
+    """A quoted word. `sh` gets a tab or a newline from `printf`, but `cmd` cannot get one."""
+    if word.isprintable() or WINDOWS:
+        return oslex.quote(word)
+    plain = set(range(32, 127)) - {ord("\\")}
+    escaped = "".join(chr(n) if n in plain else f"\\0{n:03o}" for n in os.fsencode(word))
+    return f'"$(printf %b {oslex.quote(escaped)})"'
+
+
 def runnable(command: str) -> str:
     """The command as this system's shell needs it.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cpsolve.core.errors import Fault
 from cpsolve.core.grid import Cell, Plan, State
 from cpsolve.puzzles.agents.puzzle import Agents
 
@@ -10,51 +11,56 @@ def start(puzzle: Agents) -> State:
     return puzzle.starts
 
 
-def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[str]:
+def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[Fault]:
     """The ways in which a step breaks the rules of moving, sharing and swapping."""
-    standing: dict[Cell, str] = {}
-    moving: dict[tuple[Cell, Cell], str] = {}
-    for name, old, new, goal in zip(puzzle.names, before, now, puzzle.goals, strict=True):
+    names = puzzle.names
+    standing: dict[Cell, int] = {}
+    moving: dict[tuple[Cell, Cell], int] = {}
+    for agent, (old, new, goal) in enumerate(zip(before, now, puzzle.goals, strict=True)):
+        name, (x, y) = names[agent], new
         if puzzle.leave_at_goal and old == goal:
             if new != goal:
-                yield f"agent {name} has left at its goal {goal}, but comes back on {new}"
+                cause = f"agent {name} has left at its goal {goal}, but comes back on {new}"
+                yield Fault(cause, (agent,), new)
             continue
-        x, y = new
         if abs(x - old[0]) + abs(y - old[1]) > 1:
-            yield f"agent {name} jumps from {old} to {new}"
+            yield Fault(f"agent {name} jumps from {old} to {new}", (agent,), new)
         elif not (0 <= y < len(puzzle.rows) and 0 <= x < len(puzzle.rows[y])):
-            yield f"agent {name} leaves the map at {new}"
+            yield Fault(f"agent {name} leaves the map at {new}", (agent,), new)
         elif puzzle.rows[y][x] == "#":
-            yield f"agent {name} walks into the wall at {new}"
-        elif new in standing:
-            yield f"agents {standing[new]} and {name} share {new}"
-        elif (new, old) in moving:
-            yield f"agents {moving[new, old]} and {name} swap between {new} and {old}"
-        standing[new] = moving[old, new] = name
+            yield Fault(f"agent {name} walks into the wall at {new}", (agent,), new)
+        elif (other := standing.get(new)) is not None:
+            yield Fault(f"agents {names[other]} and {name} share {new}", (other, agent), new)
+        elif (other := moving.get((new, old))) is not None:
+            cause = f"agents {names[other]} and {name} swap between {new} and {old}"
+            yield Fault(cause, (other, agent), new)
+        standing[new] = moving[old, new] = agent
 
 
-def following_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[str]:
+def following_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[Fault]:
     """The agents that enter a cell which was filled before the step, under `no_following`.
 
     This needs the plan, as an agent that leaves at its goal fills that cell for only one step.
     """
     if not puzzle.no_following:
         return
-    before, now = plan[step - 1], plan[step]
+    names, before, now = puzzle.names, plan[step - 1], plan[step]
     filled = {
-        cell: puzzle.names[agent]
+        cell: agent
         for agent, cell in enumerate(before)
         if not (puzzle.leave_at_goal and step > 1 and plan[step - 2][agent] == puzzle.goals[agent])
     }
-    for name, old, new in zip(puzzle.names, before, now, strict=True):
-        if new != old and new in filled:
-            yield f"agent {name} follows agent {filled[new]} into {new}"
+    for agent, (old, new) in enumerate(zip(before, now, strict=True)):
+        if new != old and (other := filled.get(new)) is not None:
+            cause = f"agent {names[agent]} follows agent {names[other]} into {new}"
+            yield Fault(cause, (other, agent), new)
 
 
-def goal_faults(puzzle: Agents, now: State) -> Iterator[str]:
-    for name, cell, goal in zip(puzzle.names, now, puzzle.goals, strict=True):
+def goal_faults(puzzle: Agents, now: State) -> Iterator[Fault]:
+    for agent, (cell, goal) in enumerate(zip(now, puzzle.goals, strict=True)):
         if cell != goal:
-            yield f"agent {name} is on {cell} and its goal is {goal}"
+            cause = f"agent {puzzle.names[agent]} is on {cell} and its goal is {goal}"
+            yield Fault(cause, (agent,), goal)
 
 
 def sum_of_costs(puzzle: Agents, plan: Plan) -> int:

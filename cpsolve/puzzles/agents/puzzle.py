@@ -22,6 +22,7 @@ class Agents:
 
     With `no_following` an agent may enter only a cell that was empty before the step. With
     `leave_at_goal` it is gone after it first stands on its goal, where a plan goes on listing it.
+    Only then may several agents have the same goal.
     """
 
     rows: tuple[str, ...]
@@ -50,9 +51,12 @@ class Agents:
             raise ValueError("rows must be equally long and hold only '#' and '.'")
         if not 0 < len(self.starts) == len(self.goals) == len(self.names):
             raise ValueError("give one start, one goal and one name for each of 1 or more agents")
-        for cells in (self.starts, self.goals):
-            if len(set(cells)) < len(cells) or not all(map(self.is_free, cells)):
-                raise ValueError("starts must be distinct floor cells, and so must goals")
+        if not all(map(self.is_free, self.starts + self.goals)):
+            raise ValueError("starts and goals must be floor cells")
+        if len(set(self.starts)) < len(self.starts):
+            raise ValueError("starts must be distinct floor cells")
+        if len(set(self.goals)) < len(self.goals) and not self.leave_at_goal:
+            raise ValueError("goals must be distinct floor cells, unless agents leave at them")
 
     @property
     def width(self) -> int:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from bfs_reference.search import Outcome, Tally, solve_whole
-from cpsolve.core.errors import InputError, LimitError
+from cpsolve.core.errors import Fault, InputError, LimitError
 from cpsolve.core.grid import State, as_state
 from cpsolve.core.words import count
 from cpsolve.formats.text import Source
@@ -114,16 +114,16 @@ def start(puzzle: OwnPuzzle) -> State:
     return puzzle.start
 
 
-def step_faults(puzzle: OwnPuzzle, before: State, now: State) -> Iterator[str]:
+def step_faults(puzzle: OwnPuzzle, before: State, now: State) -> Iterator[Fault]:
     if now not in within_limits(puzzle.file, _moves, puzzle, before):
-        steps = zip(puzzle.names, before, now, strict=True)
-        moved = [f"piece {name} from {old} to {new}" for name, old, new in steps if old != new]
-        yield f"`moves` does not allow {', '.join(moved) or 'a step that changes nothing'}"
+        moved = tuple(piece for piece in range(len(now)) if before[piece] != now[piece])
+        words = ", ".join(f"piece {puzzle.names[p]} from {before[p]} to {now[p]}" for p in moved)
+        yield Fault(f"`moves` does not allow {words or 'a step that changes nothing'}", moved)
 
 
-def goal_faults(puzzle: OwnPuzzle, now: State) -> Iterator[str]:
+def goal_faults(puzzle: OwnPuzzle, now: State) -> Iterator[Fault]:
     if not within_limits(puzzle.file, _is_goal, puzzle, now):
-        yield "`is_goal` is false"
+        yield Fault("`is_goal` is false")
 
 
 def search(puzzle: OwnPuzzle, state_limit: int, **listeners: Any) -> Outcome:

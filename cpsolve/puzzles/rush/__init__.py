@@ -1,11 +1,11 @@
-"""Rush Hour: cars slide along their lanes until car A can leave."""
+"""Rush Hour: cars slide along their lanes until the target car can leave."""
 
 from cpsolve.engine.puzzle_type import Example, PuzzleType
 from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
 from cpsolve.puzzles.rush.pruning import RushPruning
 from cpsolve.puzzles.rush.puzzle import Rush as Rush
-from cpsolve.puzzles.rush.puzzle import reference_search
+from cpsolve.puzzles.rush.puzzle import reading_options, reference_search, relettered
 
 RUSH = PuzzleType(
     name="rush",
@@ -20,6 +20,8 @@ RUSH = PuzzleType(
     scene=scene.lay_out,
     subset=Rush.subset,
     pruning=RushPruning,
+    for_model=relettered,
+    reading_options=reading_options,
     examples=(
         Example(
             "Rush Hour: slide the cars along their lanes until A is at the right edge.",

@@ -2,54 +2,58 @@
 
 from collections.abc import Iterator
 
+from cpsolve.core.errors import Fault
 from cpsolve.core.grid import Cell, State
 from cpsolve.puzzles.rush.puzzle import Rush
 
 
 def start(puzzle: Rush) -> State:
-    return tuple(_drawn(puzzle, name)[0] for name in puzzle.names)
+    return tuple(_drawn(puzzle, car)[0] for car in range(len(puzzle.names)))
 
 
-def step_faults(puzzle: Rush, before: State, now: State) -> Iterator[str]:
-    moved = [car for car in range(len(now)) if before[car] != now[car]]
+def step_faults(puzzle: Rush, before: State, now: State) -> Iterator[Fault]:
+    moved = tuple(car for car in range(len(now)) if before[car] != now[car])
     if len(moved) != 1:
-        yield f"{len(moved)} cars slide, but a step slides exactly one"
+        yield Fault(f"{len(moved)} cars slide, but a step slides exactly one", moved)
         return
-    name, old, new = puzzle.names[moved[0]], before[moved[0]], now[moved[0]]
-    first, second, *_ = _drawn(puzzle, name)
+    (car,) = moved
+    name, old, new = puzzle.names[car], before[car], now[car]
+    first, second, *_ = _drawn(puzzle, car)
     if any(old[axis] != new[axis] and first[axis] == second[axis] for axis in (0, 1)):
-        yield f"car {name} leaves its lane, from {old} to {new}"
+        yield Fault(f"car {name} leaves its lane, from {old} to {new}", moved)
         return
     others = {
         cell: other
-        for other, at in zip(puzzle.names, before, strict=True)
-        if other != name
+        for other, at in enumerate(before)
+        if other != car
         for cell in _placed(puzzle, other, at)
     }
-    ends = _placed(puzzle, name, old) + _placed(puzzle, name, new)
+    ends = _placed(puzzle, car, old) + _placed(puzzle, car, new)
     (left, top), (right, bottom) = min(ends), max(ends)
     if min(left, top) < 0 or max(right, bottom) >= len(puzzle.rows):
-        yield f"car {name} leaves the board at {new}"
+        yield Fault(f"car {name} leaves the board at {new}", moved)
         return
     for y in range(top, bottom + 1):
         for x in range(left, right + 1):
-            if puzzle.rows[y][x] == "x":
-                yield f"car {name} hits the wall at {(x, y)}"
-            elif (x, y) in others:
-                yield f"car {name} hits car {others[x, y]} at {(x, y)}"
+            if puzzle.rows[y][x] == "x" and puzzle.target != "x":
+                yield Fault(f"car {name} hits the wall at {(x, y)}", moved, (x, y))
+            elif (other := others.get((x, y))) is not None:
+                cause = f"car {name} hits car {puzzle.names[other]} at {(x, y)}"
+                yield Fault(cause, (car, other), (x, y))
 
 
-def goal_faults(puzzle: Rush, now: State) -> Iterator[str]:
-    if _placed(puzzle, "A", now[0])[-1][0] != len(puzzle.rows) - 1:
-        yield "car A is not at the right edge"
+def goal_faults(puzzle: Rush, now: State) -> Iterator[Fault]:
+    if _placed(puzzle, 0, now[0])[-1][0] != len(puzzle.rows) - 1:
+        yield Fault(f"car {puzzle.names[0]} is not at the right edge", (0,))
 
 
-def _drawn(puzzle: Rush, name: str) -> list[Cell]:
+def _drawn(puzzle: Rush, car: int) -> list[Cell]:
     """The cells on which the board draws this car."""
-    return [(x, y) for y, row in enumerate(puzzle.rows) for x, c in enumerate(row) if c == name]
+    letter = puzzle.letters[car]
+    return [(x, y) for y, row in enumerate(puzzle.rows) for x, c in enumerate(row) if c == letter]
 
 
-def _placed(puzzle: Rush, name: str, at: Cell) -> list[Cell]:
+def _placed(puzzle: Rush, car: int, at: Cell) -> list[Cell]:
     """The cells that a car covers when its top or left cell is `at`."""
-    cells = _drawn(puzzle, name)
+    cells = _drawn(puzzle, car)
     return [(x - cells[0][0] + at[0], y - cells[0][1] + at[1]) for x, y in cells]

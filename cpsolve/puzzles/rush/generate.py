@@ -11,7 +11,7 @@ from cpsolve.core.grid import Cell, rectangle, spread
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.generating import QUICK_STATES, climb, draw_until_interesting
 from cpsolve.puzzles.rush.joint import CarStates, Places, find_stuck
-from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn, reference_search
+from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn, reference_search, relettered
 
 USUAL_SIDE = 6
 TRIES_PER_CAR = 200
@@ -36,8 +36,11 @@ def generate(recipe: Recipe, rng: Random) -> Rush:
         return _hardest_arrangement(puzzle) if puzzle else None
 
     if recipe.min_steps:
-        return climb(recipe.min_steps, propose, lambda each, _: (each.steps, each.states)).puzzle
-    return draw_until_interesting(recipe, rng, draw, reference_search, partial(_interest, recipe))
+        puzzle = climb(recipe.min_steps, propose, lambda each, _: (each.steps, each.states)).puzzle
+    else:
+        interest = partial(_interest, recipe)
+        puzzle = draw_until_interesting(recipe, rng, draw, reference_search, interest)
+    return relettered(puzzle, recipe.variant.get("target", "A"))
 
 
 def _draw(recipe: Recipe, rng: Random) -> Rush | None:
@@ -54,7 +57,8 @@ def _draw(recipe: Recipe, rng: Random) -> Rush | None:
         left = side - length  # Programs often mistake a board that starts solved.
     first = [(left + k, row) for k in range(length)]
     spare = [cell for cell in rectangle(side, side) if cell not in first]
-    walls = rng.sample(spare, rng.choice((0, 0, 1, 2)))
+    may_have_walls = recipe.variant.get("target") != "x"
+    walls = rng.sample(spare, rng.choice((0, 0, 1, 2))) if may_have_walls else []
     return _filled(rng, side, [first], walls, count)
 
 

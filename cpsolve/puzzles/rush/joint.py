@@ -11,7 +11,7 @@ from cpsolve.core.grid import Cell
 from cpsolve.puzzles.rush.puzzle import Rush
 
 Places = tuple[int, ...]  # Where in its lane each car of a subset is.
-Cars = list[int]  # Car A, then some others.
+Cars = list[int]  # The target car, and then some others.
 
 
 class CarStates:

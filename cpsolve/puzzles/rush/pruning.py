@@ -39,7 +39,7 @@ class RushPruning(NoPruning):
         if (strength := min(strength, len(everyone))) > self.strength:
             self.strength = strength
             if puzzle.cars[0].cells[-1] != puzzle.cars[0].lane[-1]:
-                self.bound = Bound(1, Proof.DISTANCE, "car A is not at the edge")
+                self.bound = Bound(1, Proof.DISTANCE, f"car {puzzle.names[0]} is not at the edge")
             # A few cars are often stuck among many loose ones, but a jam has the fewest states.
             subsets = [[0], everyone] if strength == len(everyone) else [[0]]
             self._searches = [find_stuck(puzzle, subset, strength) for subset in subsets]

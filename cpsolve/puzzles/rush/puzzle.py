@@ -1,19 +1,22 @@
-"""Cars that slide along their lanes, one at a time, until car A is at the right edge."""
+"""Cars that slide along their lanes, one at a time, until the target car is at the right edge."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from string import ascii_letters
 from typing import Any, NamedTuple
 
 import bfs_reference
 from cpsolve.core.grid import Cell, as_strings
+from cpsolve.core.variant import Variant
 from cpsolve.core.words import listed
 
 SIDES = range(4, 17)
 LETTERS = "".join(sorted(set(ascii_letters) - {"o", "x"}))
-"""The names that cars can have, in their order."""
+"""The letters that cars get, in this order, when cpsolve draws a board."""
+RED_LETTERS = "XRrx"
+"""The letters that people give to the red car, which is the one to free, if they do not use A."""
 
 
 class Car(NamedTuple):
@@ -33,24 +36,41 @@ class Rush:
     """A square board. x is the column and y the row, from the top left.
 
     `rows` draws it with `.` or `o` for an empty cell, `x` for a wall and a letter for each car.
+    `target` is the letter of the car to free. That car comes first, and the others follow in the
+    order of their letters. `labels` names the cars in that order, if their letters do not.
     """
 
     rows: tuple[str, ...]
+    _: KW_ONLY
+    target: str = "A"
+    labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        rows = tuple(row.replace("o", ".") for row in as_strings(self.rows, "rows"))
+        require_letter(self.target)
+        rows = dotted(as_strings(self.rows, "rows"), self.target)
         object.__setattr__(self, "rows", rows)
-        for _, cause in faults(rows):
+        object.__setattr__(self, "labels", as_strings(self.labels, "labels"))
+        for _, cause in faults(rows, self.target):
             raise ValueError(cause)
+        if len(self.names) != len(self.letters):
+            raise ValueError("give one label for each car, or none")
 
     @cached_property
+    def letters(self) -> tuple[str, ...]:
+        """The letter that draws each car."""
+        return (
+            self.target,
+            *sorted(cells_by_letter(self.rows, self.target).keys() - {self.target}),
+        )
+
+    @property
     def names(self) -> tuple[str, ...]:
-        return tuple(sorted(_cars(self.rows)))
+        return self.labels or self.letters
 
     @cached_property
     def cars(self) -> tuple[Car, ...]:
         cars = []
-        for _, cells in sorted(_cars(self.rows).items()):
+        for cells in map(cells_by_letter(self.rows, self.target).__getitem__, self.letters):
             (x, y), across = cells[0], cells[0][1] == cells[1][1]
             lane = tuple((k, y) if across else (x, k) for k in range(len(self.rows)))
             cars.append(Car(lane, x if across else y, len(cells)))
@@ -58,58 +78,119 @@ class Rush:
 
     @cached_property
     def walls(self) -> frozenset[Cell]:
-        return frozenset(
-            (x, y) for y, row in enumerate(self.rows) for x, mark in enumerate(row) if mark == "x"
-        )
+        marks = (((x, y), mark) for y, row in enumerate(self.rows) for x, mark in enumerate(row))
+        return frozenset(cell for cell, mark in marks if mark == "x" and self.target != "x")
 
     def subset(self, cars: Sequence[int]) -> "Rush | None":
-        """The same board with only these cars; None if A is not among them."""
-        gone = {ord(name): "." for car, name in enumerate(self.names) if car not in cars}
-        return Rush(tuple(row.translate(gone) for row in self.rows)) if 0 in cars else None
+        """The same board with only these cars, or None if the target is not among them."""
+        if 0 not in cars:
+            return None
+        gone = {ord(letter): "." for car, letter in enumerate(self.letters) if car not in cars}
+        labels = tuple(label for car, label in enumerate(self.labels) if car in cars)
+        return replace(self, rows=tuple(row.translate(gone) for row in self.rows), labels=labels)
 
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
-        """The reason, in words, when A and these cars alone have no plan."""
-        others = [self.names[car] for car in stuck if car]
+        """The reason, in words, when the target and these cars alone have no plan."""
+        target, others = self.names[0], [self.names[car] for car in stuck if car]
         if not others or len(stuck) == len(self.names):
-            return "car A cannot reach the right edge"
-        return f"car A cannot get past {listed(others)}, even with the other cars gone"
+            return f"car {target} cannot reach the right edge"
+        return f"car {target} cannot get past {listed(others)}, even with the other cars gone"
 
 
-def drawn(side: int, cars: Sequence[Sequence[Cell]], walls: Iterable[Cell]) -> Rush:
-    """The board with these cars, of which the first is A."""
+def require_letter(target: object) -> None:
+    """Raise `ValueError` unless this can be the letter of a car."""
+    if target not in tuple(ascii_letters):
+        raise ValueError(f"the target must be one letter, not {target!r:.40}")
+
+
+def dotted(rows: Sequence[str], target: str) -> tuple[str, ...]:
+    """The rows with `.` for every empty cell.
+
+    An `o` is empty too, except among cars with small letters on a board that already has dots.
+    """
+    is_a_car = target == "o" or (target.islower() and any("." in row for row in rows))
+    return tuple(row if is_a_car else row.replace("o", ".") for row in rows)
+
+
+def drawn(
+    side: int, cars: Sequence[Sequence[Cell]], walls: Iterable[Cell], target: str = "A"
+) -> Rush:
+    """The board with these cars, of which the first is the target. The others keep their order."""
+    letters = target + LETTERS.replace(target, "")
     marks = dict.fromkeys(walls, "x")
-    marks |= {cell: name for name, cells in zip(LETTERS, cars, strict=False) for cell in cells}
-    return Rush(tuple("".join(marks.get((x, y), ".") for x in range(side)) for y in range(side)))
+    marks |= {cell: letter for letter, cells in zip(letters, cars, strict=False) for cell in cells}
+    rows = tuple("".join(marks.get((x, y), ".") for x in range(side)) for y in range(side))
+    return Rush(rows, target=target)
 
 
-def faults(rows: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Each row at which the drawing is no board, and why."""
+def relettered(puzzle: Rush, target: str = "A") -> Rush:
+    """The same cars in the same order, where the target has this letter.
+
+    A model file gets its board this way, so it may always take car A for the target.
+    """
+    if puzzle.target == target:
+        return puzzle
+    return drawn(len(puzzle.rows), [car.cells for car in puzzle.cars], puzzle.walls, target)
+
+
+def faults(rows: Sequence[str], target: str) -> Iterator[tuple[int, str]]:
+    """Each row at which a dotted drawing is no board, and why."""
     if len(rows) not in SIDES or any(len(row) != len(rows) for row in rows):
         yield 0, f"a board must be a square of side {SIDES[0]} to {SIDES[-1]}"
-    cars = _cars(rows)
+    cars = cells_by_letter(rows, target)
     for name, cells in cars.items():
         (x, y), length = cells[0], len(cells)
         across, down = [(x + k, y) for k in range(length)], [(x, y + k) for k in range(length)]
-        if name not in LETTERS:
+        if name not in ascii_letters:
             yield y, f"{name!r} is not a car's letter, '.' or 'o' for empty, or 'x' for a wall"
         elif length < 2 or cells not in (across, down):
             yield y, f"car {name} must be one straight line of 2 or more cells"
-        elif name == "A" and cells != across:
-            yield y, "car A must be horizontal, as it leaves to the right"
-    if "A" not in cars:
-        yield 0, "the board must have a car A"
+        elif name == target and cells != across:
+            yield y, f"car {target} must be horizontal, as it leaves to the right"
+    if target not in cars:
+        yield 0, f"the board must have a car {target}"
+    if len(cars) > len(LETTERS):
+        yield 0, f"a board may have at most {len(LETTERS)} cars"
 
 
-def _cars(rows: Sequence[str]) -> dict[str, list[Cell]]:
-    """The cells of each mark that is neither empty nor wall, in reading order."""
+def cells_by_letter(rows: Sequence[str], target: str) -> dict[str, list[Cell]]:
+    """The cells of each mark in a dotted drawing that is neither empty nor wall."""
     cells = defaultdict(list)
     for y, row in enumerate(rows):
         for x, mark in enumerate(row):
-            if mark not in ".ox":
+            if mark == target or mark not in ".x":
                 cells[mark].append((x, y))
-    return cells
+    return dict(cells)
+
+
+def red_car(rows: Sequence[str]) -> str | None:
+    """The letter of a car that looks more like the one to free than car A does, if there is one.
+
+    It has a red car's letter and lies along the usual exit row, with no car A ahead of it.
+    """
+    exit_row = rows[(len(rows) - 1) // 2]
+    beyond_a = exit_row.rpartition("AA")[2]
+    return next((letter for letter in RED_LETTERS if 2 * letter in beyond_a), None)
+
+
+def reading_options(puzzle: Rush) -> Variant:
+    """The option that a command needs in order to free the same car when it reads this board."""
+    needed = puzzle.target != "A" or is_plainly_for_another(puzzle.rows)
+    return {"target": puzzle.target} if needed else {}
+
+
+def is_plainly_for_another(rows: Sequence[str]) -> bool:
+    """Whether the board has a red car whose letter was chosen for it, out of turn.
+
+    Where cars are lettered in turn, as `gen` does it, a large board has an R or an X by chance. An
+    `x` may always be a wall.
+    """
+    red, used = red_car(rows), set("".join(rows))
+    return red is not None and red != "x" and not used.issuperset(LETTERS.partition(red)[0])
 
 
 def reference_search(puzzle: Rush, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
     """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases."""
-    return bfs_reference.solve_rush(puzzle.rows, state_limit=state_limit, **listeners)
+    return bfs_reference.solve_rush(
+        puzzle.rows, target=puzzle.target, state_limit=state_limit, **listeners
+    )

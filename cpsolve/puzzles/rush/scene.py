@@ -10,11 +10,14 @@ def lay_out(puzzle: Rush, plan: Plan) -> Scene:
     for name, car, path in zip(puzzle.names, puzzle.cars, zip(*plan, strict=True), strict=True):
         left, top = car.cells[0]
         shape = frozenset((x - left, y - top) for x, y in car.cells)
-        figures.append(Figure(name, path, shape, car.lane[-car.length] if name == "A" else None))
+        goal = car.lane[-car.length] if car is puzzle.cars[0] else None
+        figures.append(Figure(name, path, shape, goal))
+    side = range(len(puzzle.rows))
     return Scene(
-        width=len(puzzle.rows),
-        height=len(puzzle.rows),
+        width=len(side),
+        height=len(side),
         figures=tuple(figures),
-        legend="Car A must reach the dashed squares.",
-        rows=tuple("".join("#" if mark == "x" else "." for mark in row) for row in puzzle.rows),
+        legend="The red car must reach the exit. A thick outline marks the car that just moved.",
+        rows=tuple("".join("#" if (x, y) in puzzle.walls else "." for x in side) for y in side),
+        exit=(len(side), puzzle.cars[0].lane[0][1]),
     )

@@ -10,6 +10,8 @@ from cpsolve.puzzles.agents.generate import extremes, guarantees
 from cpsolve.puzzles.agents.generate.cases import generate
 from cpsolve.puzzles.agents.generate.shrink import smaller
 
+_VARIANTS = ("objective", "no_following", "leave_at_goal")
+
 HALLOWEEN = Format(
     name="halloween",
     parse=halloween.parse,
@@ -18,7 +20,10 @@ HALLOWEEN = Format(
     recognise=halloween.recognise,
     most_cases=guarantees.MOST_CASES,
     generator=Generator(
-        generate=partial(generate, contest=True), sizes=range(4, 201), most_pieces=26, varies=True
+        generate=partial(generate, contest=True),
+        sizes=range(4, 201),
+        most_pieces=26,
+        variants=_VARIANTS,
     ),
     contest=Contest(
         violations=guarantees.violations,
@@ -44,7 +49,7 @@ MAPF = Format(
         sizes=range(2, 2049),
         most_pieces=limits.AGENTS.most,
         read_map=terrain.read_map,
-        varies=True,
+        variants=_VARIANTS,
     ),
     smaller=smaller,
 )

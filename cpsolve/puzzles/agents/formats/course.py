@@ -31,13 +31,16 @@ def parse(source: Source) -> dict[int, Agents]:
     expected = f"the number of agents below the map's {count(height, 'row')}"
     (agents,) = source.numbers(line, text, expected, exactly=1)
     source.require_within(line, agents, limits.AGENTS)
-    trips = [read_trip(source, *row, _ROW) for row in islice(lines, max(agents, 0) + 1)]
-    if len(trips) != agents:
-        raise source.error(
-            trips[-1].line if trips else line,
-            f"line {line} says {count(agents, 'agent')}, but "
-            + ("more follow" if len(trips) > agents else f"the file ends after {len(trips)}"),
-        )
+    trips = [read_trip(source, *row, _ROW) for row in islice(lines, limits.AGENTS.most + 1)]
+    last, says = trips[-1].line if trips else line, f"line {line} says {count(agents, 'agent')}"
+    source.require_within(last, len(trips), limits.AGENTS)
+    if len(trips) < agents:
+        raise source.error(last, f"{says}, but the file ends after {len(trips)}")
+    if agents < 1:
+        raise source.error(line, "the scenario has no agents")
+    if source.agents is None and len(trips) > agents:
+        source.warn(trips[agents].line, f"{says}, so the rows from here on are left out")
+        del trips[agents:]
     return {header: place(source, asked_for(source, line, trips), grid, row_first=True)}
 
 

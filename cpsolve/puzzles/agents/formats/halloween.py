@@ -19,7 +19,7 @@ _STRANGER = re.compile("[^A-Za-z#. ]")
 def recognise(source: Source) -> bool:
     """Whether the text opens with numbers above a map. Other formats open with numbers too."""
     first, *below = (text for _, text in islice(source.filled(), 2))
-    is_map = any("#" in row or not re.search("[0-9]", row) for row in below)
+    is_map = any("#" in row or not _STRANGER.search(row) for row in below)
     return source.opens_with(NUMBERS) and (is_map or first.split(maxsplit=3) == ["0", "0", "0"])
 
 
@@ -164,8 +164,8 @@ def write(cases: Sequence[Agents]) -> str:
     for puzzle in cases:
         if len(puzzle.starts) > len(ascii_lowercase):
             raise ValueError("the Halloween format has letters for only 26 agents")
-        if set(puzzle.starts) & set(puzzle.goals):
-            raise ValueError("the Halloween format cannot put a start and a goal on one cell")
+        if len({*puzzle.starts, *puzzle.goals}) < 2 * len(puzzle.starts):
+            raise ValueError("the Halloween format cannot put two letters on one cell")
         grid = [list(row.replace(".", " ")) for row in puzzle.rows]
         for index, (start, goal) in enumerate(zip(puzzle.starts, puzzle.goals, strict=True)):
             grid[start[1]][start[0]] = ascii_lowercase[index]

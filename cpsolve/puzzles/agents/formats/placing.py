@@ -63,6 +63,7 @@ def place(
             return None
         return "on water, which counts as a wall" if terrain[y][x] == "W" else "on a wall"
 
+    leave_at_goal = source.variant.get("leave_at_goal", False)
     taken: dict[tuple[str, Cell], int] = {}
     for agent, (name, trip) in enumerate(zip(names, trips, strict=True)):
         for end, cell in (("start", trip.start), ("goal", trip.goal)):
@@ -70,11 +71,13 @@ def place(
                 mends = not any(fault((b, a)) for t in trips for a, b in (t.start, t.goal))
                 hint = f"; swapping {axes} would mend it ({order})" if mends else ""
                 raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
-            if (other := taken.setdefault((end, cell), agent)) != agent:
+            other = taken.setdefault((end, cell), agent)
+            if other != agent and not (end == "goal" and leave_at_goal):
+                hint = "; with --leave-at-goal they may share it" if end == "goal" else ""
                 raise source.error(
                     trip.line,
                     f"agent {name} has the same {end} {cell} "
-                    f"as agent {names[other]} on line {trips[other].line}",
+                    f"as agent {names[other]} on line {trips[other].line}{hint}",
                 )
     return Agents(
         rows=rows,
@@ -82,4 +85,5 @@ def place(
         goals=tuple(as_xy(trip.goal) for trip in trips),
         names=tuple(names),
         lines=tuple(trip.line for trip in trips),
+        leave_at_goal=leave_at_goal,
     )

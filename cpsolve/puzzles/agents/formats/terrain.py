@@ -40,10 +40,8 @@ def named(source: Source, line: int, name: str) -> list[str]:
 def _find(source: Source, line: int, name: str) -> Path:
     """The file of the map that a line names. Two different files that fit are an error."""
     folder = source.files[0].parent if source.files else Path()
-    written = PureWindowsPath(name)  # It understands both kinds of slash.
-    beside = (folder / written.name, folder / written.as_posix())
-    nearby = (folder / maps / written.name for maps in _MAP_FOLDERS)
-    found = list(filter(os.path.isfile, beside)) or list(filter(os.path.isfile, nearby))
+    # The benchmark's own maps all end in `.map`, so some scenarios leave that out.
+    found = _files_called(name, folder) or _files_called(f"{name}.map", folder)
     if not found:
         raise source.error(line, f"the map {quote(name)} is not in {folder}/; name it with --map")
     for other in found[1:]:
@@ -51,6 +49,14 @@ def _find(source: Source, line: int, name: str) -> Path:
         if readable and not filecmp.cmp(found[0], other):
             raise source.error(line, f"the map could be {found[0]} or {other}; give --map")
     return found[0]
+
+
+def _files_called(name: str, folder: Path) -> list[Path]:
+    """The files of this name in a scenario's folder, or else in the folders of maps near it."""
+    written = PureWindowsPath(name)  # It understands both kinds of slash.
+    beside = (folder / written.name, folder / written.as_posix())
+    nearby = (folder / maps / written.name for maps in _MAP_FOLDERS)
+    return list(filter(os.path.isfile, beside)) or list(filter(os.path.isfile, nearby))
 
 
 def _read(path: Path) -> list[str]:

@@ -125,6 +125,8 @@ def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agen
     else:
         margin = int(contest)
         floor = list(set(floor) ^ {rng.choice(rectangle(puzzle.width, puzzle.height, margin))})
+    if len(set(goals)) < len(goals):
+        return None
     try:
         changed = puzzle.redrawn(rows_of(floor, puzzle.width, puzzle.height), starts, goals)
     except ValueError:

@@ -70,9 +70,9 @@ class Floor:
 
     def _distance(self, agent: int) -> int:
         """The agent's distance to its goal. If there is no way, this raises `NoPlanError`."""
-        checkpoint()
         reached, goal, steps = 1 << self.starts[agent], 1 << self.goals[agent], 0
         while not reached & goal:
+            checkpoint()
             before, reached, steps = reached, self.spread(reached), steps + 1
             if reached == before:
                 raise NoPlanError(self.puzzle.why_unsolvable([agent]), Proof.DISTANCE)
@@ -80,9 +80,9 @@ class Floor:
 
     def _mdd(self, agent: int, delay: int) -> Layers:
         """The agent's multi-valued decision diagram for this delay."""
-        checkpoint()
         near_goal = [1 << self.goals[agent]]
         for _ in range(self.distances[agent] + delay):
+            checkpoint()
             near_goal.append(self.spread(near_goal[-1]))
         near_goal.pop()
         layers = [1 << self.starts[agent]]

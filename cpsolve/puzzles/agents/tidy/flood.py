@@ -23,9 +23,9 @@ class Flood(Timetable):
         """For each goal, the first step at which its agent could be there."""
 
     def _distance(self, start: int, end: int) -> int:
-        checkpoint()
         reach, goal, stride, steps = 1 << start, 1 << end, self.stride, 0
         while not reach & goal:
+            checkpoint()
             reach |= (reach >> stride | reach >> 1 | reach << 1 | reach << stride) & self.floor
             steps += 1
         return steps

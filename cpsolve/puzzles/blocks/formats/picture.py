@@ -28,7 +28,9 @@ def recognise(source: Source) -> bool:
     """
     lines, rows = zip(*_rows(source, sure=False), strict=True)
     if _STRANGER.search(rows[0]):
-        raise source.error(lines[0], f"{quote(rows[0])} does not begin a puzzle; {_ADVICE}")
+        cause = f"{quote(rows[0])} does not begin a puzzle in any known format"
+        advice = "end a title with ':', or name a --format to see why the text does not fit it"
+        raise source.error(lines[0], f"{cause}; {advice}")
     for line, inwards in ((lines[0], rows), (lines[-1], rows[::-1])):
         if _is_wordy(*inwards):
             raise source.error(line, f"{quote(inwards[0])} could be a word or a row; {_ADVICE}")

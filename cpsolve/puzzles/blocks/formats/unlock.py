@@ -1,5 +1,6 @@
 """Unlocking Blocks (USACO): a line with one cell count per piece, then `x y` lines."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice, takewhile
 
@@ -9,9 +10,20 @@ from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS, Line, Source, quote
 from cpsolve.puzzles.blocks.puzzle import Blocks
 
+_NUMBER = re.compile("[0-9]+")
+_LINES_TO_TELL = 20
+
 
 def recognise(source: Source) -> bool:
-    return source.opens_with(NUMBERS)
+    """Whether the text is counts and then cells. Many other programs' files open with numbers."""
+    if not source.opens_with(NUMBERS):
+        return False
+    counts, *below = (_NUMBER.findall(text) for _, text in islice(source.filled(), _LINES_TO_TELL))
+    if 2 * sum(len(numbers) == 2 for numbers in below) >= len(below):
+        return True
+    # Cells that are not one to a line are taken for cells only if the counts come out right.
+    numbers = sum(len(_NUMBER.findall(text)) for _, text in islice(source.filled(), 1, None))
+    return numbers == 2 * sum(int(number[:20]) for number in counts)
 
 
 def parse(source: Source) -> dict[int, Blocks]:
