@@ -1,4 +1,24 @@
+import pytest
 from hypothesis import settings
+
+from cpsolve.puzzles.agents import AGENTS, Agents
+from cpsolve.puzzles.agents.paths import prices
+from cpsolve.puzzles.agents.paths.distances import Distances
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile the kernels before any test, so that none meets the wait or its message."""
+    if not hasattr(session.config, "workerinput"):
+        AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)]))
+
+
+@pytest.fixture(params=["modest", "huge"])
+def either_size(request, monkeypatch):
+    """Run a test as usual, and then as on a huge map: hashed prices, and no distances kept."""
+    if request.param == "huge":
+        init = Distances.__init__
+        monkeypatch.setattr(Distances, "__init__", lambda self, motion, _: init(self, motion, 0))
+        monkeypatch.setattr(prices, "_is_hashed", lambda *_: True)

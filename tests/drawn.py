@@ -3,6 +3,8 @@
 from random import Random
 
 from cpsolve import Agents, Blocks, solve
+from cpsolve.puzzles.agents.motion import Motion
+from cpsolve.puzzles.agents.paths.distances import Distances
 
 
 def agents(starts, goals=None):
@@ -50,3 +52,7 @@ def random_blocks(seed, side=4, count=3):
 
 def open_field(side, count, seed=0):
     return random_agents(seed, side, side, count, walls=0)
+
+
+def distances_of(puzzle, most_bytes=1 << 30):
+    return Distances(Motion(puzzle), most_bytes)

@@ -74,9 +74,9 @@ def test_moving_agents_in_turn_finds_the_same_distances(seed, monkeypatch):
 
     def distances(wide):
         monkeypatch.setattr(joint, "WIDE_LAYER", wide)
-        pruning = pruned(puzzle, 0)
-        space = joint.JointSpace(pruning.graph, 3, no_following=seed % 3 == 0)
-        search = joint.JointSearch(space, space.state(pruning.starts))
+        pruning = pruned(replace(puzzle, no_following=seed % 3 == 0), 0)
+        space = joint.JointSpace(pruning.motion, 3)
+        search = joint.JointSearch(space, space.state(pruning.motion.starts))
         while len(search.frontier):
             search.advance()
         return search.marks.tolist()

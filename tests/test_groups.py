@@ -5,19 +5,7 @@ from drawn import agents, blocks, by_bfs, open_field, random_agents
 
 from cpsolve import Agents, solve
 from cpsolve.engine.probe import distance_bound
-from cpsolve.puzzles.agents import AGENTS
-from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
-from cpsolve.puzzles.agents.makespan import negotiation, routers, search
-from cpsolve.puzzles.agents.makespan.layout import Layout
-from cpsolve.puzzles.agents.paths import fields
-
-
-@pytest.fixture(params=["sweep", "seek"])
-def either_router(request, monkeypatch):
-    if request.param == "seek":
-        monkeypatch.setattr(negotiation, "MOST_SWEPT_SPOTS", 0)
-        for module in (fields, routers):
-            monkeypatch.setattr(module, "MARGIN", 2)
+from cpsolve.puzzles.agents import AGENTS, makespan
 
 
 def beside_a_crowd(small):
@@ -28,24 +16,12 @@ def beside_a_crowd(small):
     return Agents(rows, (*starts, *small.starts), (*goals, *small.goals))
 
 
-def placed(puzzle, paths):
-    """The agents on these paths, whatever they cost."""
-    pruning = AgentPruning(puzzle, 1 << 30)
-    pruning.strengthen(1)
-    negotiated = negotiation.NegotiatedPaths(Layout(pruning), len(paths[0]) - 1, 1 << 30)
-    for agent, path in enumerate(paths):
-        negotiated.paths[agent] = pruning.graph.spots[pruning.graph.numbers(path)]
-    return negotiated
-
-
-@pytest.mark.usefixtures("either_router")
 @pytest.mark.parametrize("seed", range(12))
 def test_groups_agrees_with_bfs_on_small_crowded_maps(seed):
     puzzle = random_agents(seed, 3 + seed % 2, 3, count=4, walls=0.15)
     assert solve(puzzle, backend="groups").answer == by_bfs(puzzle)
 
 
-@pytest.mark.usefixtures("either_router")
 def test_a_large_puzzle_goes_to_groups_and_repeats():
     puzzle = open_field(24, 120)
     result = solve(puzzle)
@@ -75,7 +51,7 @@ def test_a_walled_off_pair_is_searched_jointly_however_large_the_rest_of_the_map
 
 
 def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_stall_has_raised(monkeypatch):
-    monkeypatch.setattr(search.MakespanSearch, "_prove", lambda *_, **__: False)
+    monkeypatch.setattr(makespan.MakespanSearch, "_prove", lambda *_, **__: False)
 
     def enough(progress):
         if progress.best_steps == 6:
@@ -84,13 +60,6 @@ def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_stall_has_raised(monke
     result = solve(agents("aB.Ab #.###"), backend="groups", on_progress=enough)
     assert (result.status, result.answer) == ("feasible", None)
     assert (result.steps, result.lower_bound, result.proof) == (6, 3, "distance")
-
-
-def test_conflicts_are_shared_cells_and_swaps_but_not_following():
-    puzzle = agents("ab.cd.e.f", "ba..cd.ef")
-    paths = [[(0, 0), (1, 0)], [(1, 0), (0, 0)], [(3, 0), (4, 0)], [(4, 0), (5, 0)]]
-    state = placed(puzzle, [*paths, [(6, 0), (7, 0)], [(8, 0), (7, 0)]])
-    assert state.conflicted() == [0, 1, 4, 5]
 
 
 def test_groups_is_not_for_blocks():

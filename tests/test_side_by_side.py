@@ -76,13 +76,15 @@ def test_a_lost_childs_case_is_solved_here(runs, monkeypatch, fate):
 
 
 def test_an_error_waits_for_the_answers_before_it(monkeypatch):
-    failed = []
+    begun, failed = [], []
 
     def after_the_error(puzzle, *_):
+        begun.append(puzzle)
         assert eventually(lambda: failed)
         return solve(puzzle)
 
     def call(child, function, *_):
+        assert eventually(lambda: begun)  # The first case must not go to the child.
         if function.func is after_the_error:
             failed.append(function)
             raise DisagreementError("at case 2")

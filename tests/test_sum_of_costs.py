@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from drawn import agents, by_bfs, open_field, random_agents
+from drawn import agents, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
@@ -46,7 +46,7 @@ def test_a_pair_s_cuts_allow_exactly_its_least_cost(rules):
     for seed in range(60):
         puzzle = costed(random_agents(seed, width=5, count=2), rules)
         if (answer := by_bfs(puzzle)) >= 0:
-            floor = Floor(puzzle, most_bytes=1 << 20)
+            floor = Floor(distances_of(puzzle), most_bytes=1 << 20)
             needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, answer))
             assert sum(floor.distances) + min(map(sum, enumerate(needed))) == answer, seed
 

@@ -18,7 +18,8 @@ from cpsolve.engine import catalog
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import agents
-from cpsolve.puzzles.agents import checker, params, tidy
+from cpsolve.puzzles.agents import checker
+from cpsolve.puzzles.agents.paths import tidy
 
 # The agent below needs five steps, and those above have time to wander.
 LANES = ["......", "......", "######", "......"]
@@ -36,6 +37,7 @@ def test_agents_with_time_to_spare_go_straight_and_stay(backend):
     )
     assert moves(result.plan) in ([0, 1, 5], [0, 1, 2, 5])
     assert result.sum_of_costs == sum(moves(result.plan))
+    assert not result.partly_tidy
 
 
 def could_arrive_sooner(puzzle, plan, agent):
@@ -71,16 +73,14 @@ def could_arrive_sooner(puzzle, plan, agent):
     return False
 
 
-@pytest.mark.parametrize("most_flooded", [0, params.MOST_FLOODED_CELLS], ids=["seek", "flood"])
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("no_following", [False, True])
 @pytest.mark.parametrize("leave_at_goal", [False, True])
-def test_no_agent_could_arrive_sooner(monkeypatch, most_flooded, no_following, leave_at_goal):
-    monkeypatch.setattr(params, "MOST_FLOODED_CELLS", most_flooded)
-    monkeypatch.setattr("cpsolve.puzzles.agents.paths.fields.MARGIN", 0)
+def test_no_agent_could_arrive_sooner(no_following, leave_at_goal):
     rng, gained = Random(1), 0
     for _ in range(6):
         puzzle, plan = random_walks(rng, no_following, leave_at_goal)
-        *_, tidier = tidy.tidied(puzzle, plan)
+        *_, tidier = tidy.tidied(puzzle, plan, 1 << 30)
         cpsolve.check(puzzle, tidier)
         assert not any(could_arrive_sooner(puzzle, tidier, agent) for agent in range(6))
         gained += could_arrive_sooner(puzzle, plan, 0)
@@ -125,13 +125,14 @@ def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
 
 def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
     def cut_short(puzzle, plan, memory_limit):
-        yield from tidy.tidied(puzzle, plan)
+        yield from tidy.tidied(puzzle, plan, 1 << 30)
         raise LimitError("the memory limit was reached")
 
     result = _run(
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason, result.sum_of_costs) == ("optimal", None, 8)
+    assert result.to_json()["partly_tidy"] is True
 
 
 @pytest.mark.parametrize(

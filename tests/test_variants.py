@@ -19,7 +19,6 @@ from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import catalog
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.makespan import negotiation
 from cpsolve.runtime.python_file import PythonFile
 
 SUM = {"objective": "sum-of-costs"}
@@ -153,9 +152,8 @@ def test_diff_agrees_under_the_rules(variant):
 
 
 @pytest.mark.parametrize("variant", RULES, ids=named)
-@pytest.mark.parametrize("most_swept", [0, negotiation.MOST_SWEPT_SPOTS], ids=["seek", "sweep"])
-def test_groups_routes_a_crowd_under_the_rules(monkeypatch, variant, most_swept):
-    monkeypatch.setattr(negotiation, "MOST_SWEPT_SPOTS", most_swept)
+@pytest.mark.usefixtures("either_size")
+def test_groups_routes_a_crowd_under_the_rules(variant):
     (puzzle,) = cpsolve.parse(run("gen", "mapf", "--seed=1", "--size=16", "--agents=20").stdout)
     assert cpsolve.solve(puzzle, backend="groups", **variant).status == "optimal"
 

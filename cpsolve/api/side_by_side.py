@@ -42,6 +42,8 @@ def side_by_side(
         yield list(solves)
         return
 
+    for puzzle in puzzles:
+        type_of(puzzle).prepare(puzzle)  # Otherwise each process would do that for itself.
     from cpsolve.runtime.pool import Pool, Task  # A single case starts faster without it.
 
     def result(task: Task[Result], on_progress: Callable[[Progress], None]) -> Result:

@@ -112,6 +112,7 @@ def _run(blank: SearchState, settings: Settings, work: Work | None = None) -> Re
     """Run one backend on a copy of a blank state, tidy its plan, and make the result."""
     state = replace(blank, backend=settings.backend or "cp")
     work = work or backend_for(state.puzzle, settings)
+    state.kind.prepare(state.puzzle)
     began = time.perf_counter()
     reason, no_plan = None, None
     try:
@@ -141,6 +142,7 @@ def _run(blank: SearchState, settings: Settings, work: Work | None = None) -> Re
         seconds=time.perf_counter() - began,
         prune=state.strength,
         reason=reason,
+        partly_tidy=state.is_partly_tidy,
         objective=kind.objective(puzzle),
         rules=kind.rules_of(puzzle),
         sum_of_costs=kind.sum_of_costs(puzzle, plan) if plan and kind.sum_of_costs else None,

@@ -23,6 +23,8 @@ def summary(result: Result, users_model: bool = False) -> str:
         facts.append("not cross-checked: a limit was reached")
     elif users_model and result.backend != "bfs":
         facts.append("not cross-checked by BFS")
+    if result.partly_tidy:
+        facts.append("a limit left the plan partly tidy")
     reason = f": {result.reason}" if result.reason else ""
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
 

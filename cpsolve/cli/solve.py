@@ -77,12 +77,15 @@ def command(
                 result = pending(on_progress)
             answer = _answer(result, yes_no)
             if as_json:
-                click.echo(json.dumps({"case": number, "names": puzzle.names, **result.to_json()}))
+                click.echo(
+                    json.dumps({"case": number, "names": puzzle.names, **result.json_fields()})
+                )
             else:
                 click.echo("unknown" if answer is None else answer)
             unchecked = result.backend == "both" and not result.cross_checked
             proviso = result.status is Status.OPTIMAL and result.reason
-            if answer is None or unchecked or proviso or not (quiet or as_json):
+            is_odd = answer is None or unchecked or proviso or result.partly_tidy
+            if is_odd or not (quiet or as_json):
                 note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
             if answer is None:
                 exit_code = Exit.LIMIT

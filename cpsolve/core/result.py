@@ -34,12 +34,18 @@ class Result(Claim):
     prune: int | None = None  # The greatest strength K that was used. It is None for BFS.
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
     rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
+    partly_tidy: bool = False  # Whether a limit cut the tidying of the plan short.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
+        plan = self.plan and [[list(cell) for cell in state] for state in self.plan]
+        return self.json_fields() | {"plan": plan}
+
+    def json_fields(self) -> dict[str, Any]:
+        """Like `to_json`, but the plan stays as it is. A large one would take long to copy."""
         return {
             "version": JSON_VERSION,
             "status": self.status.value,
@@ -55,7 +61,8 @@ class Result(Claim):
             "prune": self.prune,
             "reason": self.reason,
             "cross_checked": self.cross_checked,
-            "plan": self.plan and [[list(cell) for cell in state] for state in self.plan],
+            "partly_tidy": self.partly_tidy,
+            "plan": self.plan,
         }
 
 

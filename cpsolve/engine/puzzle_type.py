@@ -76,6 +76,8 @@ class PuzzleType(Generic[P]):
 
     pruning: Callable[[P, int], Pruning] = NoPruning
     """Makes the pruning for a puzzle, given the memory limit."""
+    prepare: Callable[[P], object] = _itself
+    """Does what an installation needs once before it solves such a puzzle. No limit counts it."""
     backends: tuple[str, ...] = ()
     """The backends that it has besides those of every puzzle."""
     tidy: Callable[[P, Plan, int], Iterable[Plan]] | None = None

@@ -25,6 +25,7 @@ def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: flo
         share = 1 - spare if state.plan else 1
         return Limits(share * settings.time_limit, settings.memory_limit)
 
+    state.kind.prepare(state.puzzle)
     file = settings.model_file or state.kind.file
     if not (file and must_isolate(file)):
         return run_within(partial(work, state, settings), limits)

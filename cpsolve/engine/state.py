@@ -74,6 +74,7 @@ class SearchState:
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
     upper_bound: float = math.inf  # The least cost of any legal plan seen, even one not kept.
+    is_partly_tidy: bool = False  # Whether a limit cut the tidying of that plan short.
     strength: int | None = None
     solver_calls: int = 0
     exported: str | None = None  # The last model, as text, if that was asked for.

@@ -19,13 +19,16 @@ def tidy(state: SearchState, settings: Settings, spent: float) -> SearchState:
     """
     left = settings.time_limit - spent
     unseen = settings.answer_only and state.is_solved
-    if unseen or not (state.plan and state.kind.tidy and left > 0):
+    if unseen or not (state.plan and state.kind.tidy):
         return state
     # Any call of CP-SAT from here on is no part of the search.
-    scratch = replace(state, on_entry=None)
+    scratch, is_cut_short = replace(state, on_entry=None), True
     with suppress(LimitError):
-        run_in_limits(_tidy, scratch, replace(settings, time_limit=left * SHARE_OF_WHAT_IS_LEFT))
-    return replace(state, plan=scratch.plan, cost=scratch.cost)
+        if left > 0:
+            within = replace(settings, time_limit=left * SHARE_OF_WHAT_IS_LEFT)
+            run_in_limits(_tidy, scratch, within)
+            is_cut_short = False
+    return replace(state, plan=scratch.plan, cost=scratch.cost, is_partly_tidy=is_cut_short)
 
 
 def _tidy(state: SearchState, settings: Settings) -> None:

@@ -1,20 +1,37 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
+from collections.abc import Iterator
+
+from cpsolve.core.grid import Plan
 from cpsolve.engine.pruning import Pruning
 from cpsolve.engine.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.agents import checker, scene
+from cpsolve.puzzles.agents import checker, params, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
+from cpsolve.puzzles.agents.puzzle import RULES, reference_search
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
-from cpsolve.puzzles.agents.puzzle import reference_search
-from cpsolve.puzzles.agents.tidy import tidied
 
 
 def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
-    # This imports NumPy, which BFS and `gen` start faster without.
+    # This and the next two import NumPy, which BFS and `gen` start faster without.
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
 
     return AgentPruning(puzzle, memory_limit)
+
+
+def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
+    from cpsolve.puzzles.agents.paths.tidy import tidied
+
+    return tidied(puzzle, plan, memory_limit)
+
+
+def _compile(puzzle: Agents) -> None:
+    """Compile the kernels, unless that has been done or the puzzle is too small to use them."""
+    if puzzle.positions(0) > params.MOST_PLAIN_POSITIONS:
+        from cpsolve.puzzles.agents.paths.compiling import call_every_kernel
+        from cpsolve.runtime.kernels import compile_once
+
+        compile_once(call_every_kernel)
 
 
 AGENTS = PuzzleType(
@@ -27,10 +44,7 @@ AGENTS = PuzzleType(
     goal_faults=checker.goal_faults,
     may_idle=True,
     history_faults=checker.following_faults,
-    rules={
-        "no_following": "An agent may enter only a cell that was empty before the step.",
-        "leave_at_goal": "An agent is gone after it first stands on its goal.",
-    },
+    rules=RULES,
     sum_of_costs=checker.sum_of_costs,
     sum_of_distances=cases.sum_of_distances,
     reference=reference_search,
@@ -39,7 +53,8 @@ AGENTS = PuzzleType(
     subset=Agents.subset,
     pruning=_pruning,
     backends=("groups",),
-    tidy=tidied,
+    prepare=_compile,
+    tidy=_tidied,
     examples=(
         Example(
             "Agents: a and b must pass each other in a corridor with one pocket.",

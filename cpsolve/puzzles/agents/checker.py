@@ -13,28 +13,31 @@ def start(puzzle: Agents) -> State:
 
 def step_faults(puzzle: Agents, before: State, now: State) -> Iterator[Fault]:
     """The ways in which a step breaks the rules of moving, sharing and swapping."""
-    names = puzzle.names
+    names, rows = puzzle.names, puzzle.rows
     standing: dict[Cell, int] = {}
-    moving: dict[tuple[Cell, Cell], int] = {}
-    for agent, (old, new, goal) in enumerate(zip(before, now, puzzle.goals, strict=True)):
-        name, (x, y) = names[agent], new
-        if puzzle.leave_at_goal and old == goal:
-            if new != goal:
-                cause = f"agent {name} has left at its goal {goal}, but comes back on {new}"
+    came_from: dict[Cell, Cell] = {}
+    for agent, (old, new) in enumerate(zip(before, now, strict=True)):
+        if puzzle.leave_at_goal and old == puzzle.goals[agent]:
+            if new != old:
+                cause = f"agent {names[agent]} has left at its goal {old}, but comes back on {new}"
                 yield Fault(cause, (agent,), new)
             continue
-        if abs(x - old[0]) + abs(y - old[1]) > 1:
-            yield Fault(f"agent {name} jumps from {old} to {new}", (agent,), new)
-        elif not (0 <= y < len(puzzle.rows) and 0 <= x < len(puzzle.rows[y])):
-            yield Fault(f"agent {name} leaves the map at {new}", (agent,), new)
-        elif puzzle.rows[y][x] == "#":
-            yield Fault(f"agent {name} walks into the wall at {new}", (agent,), new)
-        elif (other := standing.get(new)) is not None:
-            yield Fault(f"agents {names[other]} and {name} share {new}", (other, agent), new)
-        elif (other := moving.get((new, old))) is not None:
-            cause = f"agents {names[other]} and {name} swap between {new} and {old}"
+        if new != old:
+            x, y = new
+            if abs(x - old[0]) + abs(y - old[1]) > 1:
+                yield Fault(f"agent {names[agent]} jumps from {old} to {new}", (agent,), new)
+            elif not (0 <= y < len(rows) and 0 <= x < len(rows[y])):
+                yield Fault(f"agent {names[agent]} leaves the map at {new}", (agent,), new)
+            elif rows[y][x] == "#":
+                yield Fault(f"agent {names[agent]} walks into the wall at {new}", (agent,), new)
+            elif new not in standing and came_from.get(old) == new:
+                other = standing[old]
+                cause = f"agents {names[other]} and {names[agent]} swap between {new} and {old}"
+                yield Fault(cause, (other, agent), new)
+            came_from[new] = old
+        if (other := standing.setdefault(new, agent)) != agent:
+            cause = f"agents {names[other]} and {names[agent]} share {new}"
             yield Fault(cause, (other, agent), new)
-        standing[new] = moving[old, new] = agent
 
 
 def following_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[Fault]:

@@ -1,8 +1,22 @@
 """The tuned numbers of the searches for agents, each with its reason.
 
-They decide only how fast an answer comes, and never whether it is right. *Effort* is the counted
-work of `engine/sat.py`, of which one unit takes about a second. The routers keep their own prices.
+They decide only how fast an answer comes, and never whether it is right. Time is counted and not
+measured, so that runs repeat. *Effort* is the count of `engine/sat.py`, of which one unit takes
+about a second. *Work* is the count of the router's nodes, of which ten million take about a second.
 """
+
+from typing import NamedTuple
+
+
+class Costs(NamedTuple):
+    """What a path pays the router besides tolls, and how its beam is led."""
+
+    step: int
+    move: int
+    claim: int  # For each other path that claims a place which this one needs.
+    noise: int  # A bit mask. Each node costs a random number within it, which breaks ties.
+    greed: int  # What a beam takes each step of distance left to cost.
+
 
 # Choosing a method (strategy.py).
 
@@ -14,8 +28,8 @@ SMALL_MODEL_EFFORT = 5.0
 """That try is cut short here, so that it cannot take much from a puzzle that negotiation suits."""
 FEW_AGENTS_FOR_A_USERS_MODEL = 12
 """A user's model of the sum of costs gets so few agents whole, so that it finds the plan itself."""
-MDDS_IN_ROUTING = 16
-"""The reservation table and the router together take less memory than this many MDDs."""
+MDDS_AT_ONCE = 16
+"""The search for a pair's cuts takes less memory than this many MDDs."""
 
 # Pruning (bounds/).
 
@@ -30,26 +44,90 @@ LEAST_EFFORT = 0.15
 """However cheap the next strength is, CP-SAT gets enough to prove an easy case by itself."""
 MOST_SUBSETS = 2000
 """More joint searches than this would take ten seconds merely to set up."""
-MOST_TABULATED_CELLS = 30_000
-"""On a larger map few agents need a whole table of distances, so each gets a partial field."""
 BEAM_WIDTH = 4
 """So narrow a beam mostly finds a plan when the smaller subsets' bound is the answer."""
 CROWD_BUDGET = 200_000
 """The work allowed for proving a nearly full room stuck. Each unit takes about a microsecond."""
 
-# The search for the makespan (makespan/search.py).
+# Compiling (motion.py). A puzzle's positions are its agents times its cells.
+
+MOST_PLAIN_POSITIONS = 1000
+"""Up to here Numba is never imported, which covers the contest's inputs."""
+SURELY_COMPILED_POSITIONS = 150_000
+"""From here on plain Python would take longer than the import, so it is not tried."""
+
+# The router and its tables (paths/).
+
+MOST_DENSE_BYTES = 256 << 20
+"""A larger price table is hashed. That is half as fast, but has no cost for unused records."""
+MOST_NODES = 1 << 23
+"""The most nodes of one search. A wider beam is narrowed to fit."""
+WORK_PER_CALL = 600
+"""Calling the router from Python takes as long as this many nodes."""
+
+# Negotiation (paths/negotiation.py).
+
+ON_TIME = Costs(step=0, move=5, claim=1000, noise=7, greed=200)
+"""Under the makespan, waiting is free. A move is not, since a wanderer is in more agents' way."""
+SOON = Costs(step=125, move=1, claim=1000, noise=3, greed=30)
+"""Under the sum of costs, an agent would rather wait eight steps than have a conflict."""
+WITHIN_DELAY = Costs(step=0, move=0, claim=1000, noise=15, greed=0)
+"""Within the delay that CP-SAT has given an agent, all its paths are equally good."""
+FIRST_STEP = 20
+"""A first path pays this for a step, so that it does not dawdle and leave work for tidying."""
+TOLL = 200
+TOLL_FACTOR = 4
+"""Each conflict adds this toll to its place, and this many times as much to each claim there."""
+ONCOMING = 100
+ONCOMING_STEPS = 8
+"""The toll for going against a move within so many steps. It keeps doorways from jamming."""
+FIRST_BEAM = 4
+BEAM = 16
+WIDEST_BEAM = 1024
+"""Most first paths stay, so their beam is narrow. It widens by `BEAM` at each retry."""
+DETOUR = 16
+"""On a map too large to keep distances for, each try looks this much further for a way round."""
+PATIENCE = 8
+PATIENCE_GROWTH = 1.3
+"""Negotiation has stalled after this many idle rounds. Each stall lengthens the wait."""
+
+# LaCAM (paths/lacam.py).
+
+LACAM_VISITS = 5000
+LACAM_VISITS_PER_STEP = 10
+"""LaCAM succeeds soon or hardly at all. It gets so many visits, and more for long walks."""
+MOST_SPREAD_POSITIONS = 3_000_000
+"""A longer plan would take more time to replay than negotiation takes to beat it."""
+
+# Tidying (paths/tidy.py).
+
+STRAIGHTENING_ROUNDS = 3
+STRAIGHT_BEAM = 8
+"""In these first rounds a narrow beam looks for a path that is sooner or has fewer moves."""
+TIDYING_BEAMS = (16, 128, 1024, 1 << 20)
+"""The narrowest finds four in five of the sooner paths. The last is wide enough to be exact."""
+PROOF_WIDTH = 4
+"""A proof that no path is sooner may be this many times as wide, since it mostly ends early."""
+WORK_BEFORE_SHOWING = 30
+"""Replaying a plan takes as long as this much work for each of its positions."""
+
+# The search for the makespan (makespan.py).
 
 TIGHTEST_AGENTS = 12
 """This many agents with the longest distances settle first, since they have the least slack."""
 TIGHTEST_EFFORT = 1.2
 """If they cannot, the bound is probably too low, and this much effort goes into raising it."""
-PATIENCE = 8
-PATIENCE_GROWTH = 1.3
-"""Negotiation has stalled after this many idle rounds. Each stall lengthens the wait."""
-CONVERGING_SHARE = 0.8
-FEW_IN_CONFLICT = 16
-"""Negotiation is converging while each round leaves at most this share of the agents in conflict,
-or leaves few. Otherwise it may take long, so a plan at a looser horizon is secured first."""
+WORK_BEFORE_LACAM = 12e6
+WORK_BEFORE_LOOSE = 30e6
+"""Most negotiations at the bound settle within this work, and then need no other plan."""
+LONG_WALKS = 300_000
+"""If the distances add up to this, even one round is slower than LaCAM, which then goes first."""
+HOPEFUL_SHARE = 0.3
+SIDE_SHARE = 0.15
+"""With over the first share of its agents in conflict, the bound is probably out of reach. The bold
+negotiation then gets only the second share of the loose one's work."""
+SHORTENING = 4
+"""A loose horizon moves by one part in so many of its distance from the bound."""
 SUSPECTS = 2
 SUSPECTS_GROWTH = 1.5
 SUSPECTS_EFFORT = 0.2
@@ -59,27 +137,16 @@ and grow with each stall, so that easy proofs come soon and the whole model come
 
 # The search for the sum of costs (sum_of_costs/).
 
+FIRST_PLAN_WORK = 30e6
+"""If negotiation has no first plan after this much work, LaCAM is asked."""
 LONGEST_CUT_DELAY = 100
 """A cut claims at most this delay, so the search of a pair ends even if no delay would do."""
 LIKELY_MEETINGS = 0.1
 """Two agents of a component that meet this often by chance are linked early, to save rounds."""
-STEPS_PER_CANDIDATE = 0.3
-"""Rerouting goes on for this many steps for each candidate of the largest model so far, because the
+WORK_PER_CANDIDATE = 50
+"""Rerouting goes on for this much work for each candidate of the largest model so far, because the
 slower the next model will be, the more it is worth avoiding."""
-IDLE_PASSES = 6
-"""Rerouting is given at least this many passes without progress, since it works by chance."""
-RECENT_PASSES = 12
-"""The pairs that conflicted in this many of the last passes get linked, and not just the latest."""
-AVOID_CHANCE = 0.5
-"""With this chance an agent must avoid one rival outright, which leads out of a local minimum."""
-DETOURS = 4
-"""An agent that is shut in forces its way with a random delay below this, so retries differ."""
-
-# Tidying (tidy/).
-
-MOST_FLOODED_CELLS = 100_000
-"""Up to this size, flooding the whole map as a bitboard is quicker than A*."""
-STRAIGHTENING_ROUNDS = 3
-"""In these first rounds a path that arrives no sooner is taken too, if it has fewer moves."""
-INTERIM_ROUNDS = (1, 3, 6)
-"""After these rounds the plan is handed in, so that a limit keeps the gain. Each costs a replay."""
+IDLE_ROUNDS = 6
+"""Rerouting is given at least this many rounds without progress, since it works by chance."""
+RECENT_ROUNDS = 12
+"""The pairs that conflicted in this many of the last rounds get linked, and not just the latest."""

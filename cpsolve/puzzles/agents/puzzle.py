@@ -10,6 +10,12 @@ from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, 
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
 
+RULES = {
+    "no_following": "An agent may enter only a cell that was empty before the step.",
+    "leave_at_goal": "An agent is gone after it first stands on its goal.",
+}
+"""The fields of `Agents` that switch an optional rule on, each with its meaning."""
+
 MOST_NAMED = 12  # In a message.
 
 
@@ -43,7 +49,7 @@ class Agents:
         set_field("names", as_names(self.names, range(len(self.starts))))
         if self.objective not in OBJECTIVES:
             raise ValueError(f"objective must be {' or '.join(OBJECTIVES)}, not {self.objective!r}")
-        for rule in ("no_following", "leave_at_goal"):
+        for rule in RULES:
             if getattr(self, rule) not in (True, False):
                 raise ValueError(f"{rule} must be True or False, not {getattr(self, rule)!r}")
             set_field(rule, bool(getattr(self, rule)))

@@ -3,12 +3,13 @@
 Under the makespan:
 
     --backend cp       CP-SAT gets one model of all the agents for each horizon (`engine/horizon`).
-    --backend groups   Negotiated congestion looks for a plan at the lower bound, and CP-SAT or a
-                       joint search of a few agents raises that bound if it stalls (`makespan/`).
+    --backend groups   Negotiated congestion looks for a plan at the lower bound, with LaCAM as a
+                       safety net. If it stalls, CP-SAT or a joint search of a few agents raises
+                       that bound (`makespan.py`).
     no backend         `cp` for a small puzzle. A larger one gets a short try of `cp` if its model
                        is small, and then `groups` takes over with the bound so far.
 
-Under the sum of costs, prioritised planning first looks for any plan. If it fails, the search for
+Under the sum of costs, negotiation and then LaCAM look for any plan. If both fail, the search for
 the makespan runs until it has one, or has proved that there is none. Then:
 
     --backend cp       CP-SAT minimises the delays of all the agents in one model.
@@ -16,12 +17,12 @@ the makespan runs until it has one, or has proved that there is none. Then:
                        rerouting looks for a plan with those delays (`sum_of_costs/`).
     no backend         `groups`, unless the user has given a model and there are few agents.
 
-After any of these, the plan is tidied (`tidy/`). The methods are imported where they are used, so
-that a run loads neither NumPy nor a method that it does not need.
+After any of these, the plan is tidied (`paths/tidy.py`). A method that does not honour the puzzle's
+rules is left out. The methods are imported where they are used, so that a run loads neither NumPy
+nor a method that it does not need.
 """
 
 from dataclasses import replace
-from random import Random
 
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
@@ -48,9 +49,12 @@ def solve(state: SearchState, settings: Settings) -> None:
 
 def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
-    from cpsolve.puzzles.agents.makespan.search import MakespanSearch
+    from cpsolve.puzzles.agents.makespan import MakespanSearch
+    from cpsolve.puzzles.agents.paths import routes
 
     sat, pruning = Sat(state, settings), AgentPruning(state.puzzle, settings.memory_limit)
+    if not pruning.motion.suits(routes.HONOURS):
+        return solve_whole(state, settings)
     if settings.backend is None and _is_small(state.puzzle):
         search(state, pruning, sat)
     elif settings.backend is None:
@@ -77,33 +81,36 @@ def _is_small(puzzle: Agents) -> bool:
 
 
 def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
-    from cpsolve.puzzles.agents.sum_of_costs import bounding, linking, repair, whole
-    from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
-    from cpsolve.puzzles.agents.sum_of_costs.reservations import Reservations
+    from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents.sum_of_costs import bounding, floor, linking, planning, whole
 
     few = len(state.puzzle.names) <= params.FEW_AGENTS_FOR_A_USERS_MODEL
     state.backend = settings.backend or ("cp" if settings.model_file and few else "groups")
-    sat, rng = Sat(state, settings), Random(0)
+    sat, pruning = Sat(state, settings), AgentPruning(state.puzzle, settings.memory_limit)
     if settings.model:
         _ = sat.model  # A model of the makespan is refused even if none would get built.
     state.use_strength(1)
-    floor = Floor(state.puzzle, settings.memory_limit // 4)
-    state.raise_bound(Bound(sum(floor.distances), Proof.DISTANCE, "the sum of the distances"))
-    if params.MDDS_IN_ROUTING * floor.mdd_bytes > settings.memory_limit:
-        sat.submit_plan(_any_plan(state, settings), required=False)
-        raise LimitError("the search on so large a map would not fit in the memory limit")
+    pruning.strengthen(1)
+    distances, motion = pruning.distances, pruning.motion
+    least = sum(map(distances.distance, motion.agents))
+    state.raise_bound(Bound(least, Proof.DISTANCE, "the sum of the distances"))
 
     # A plan comes first. A limit then leaves one, and no relaxation can show that there is none.
-    state.report("placing the agents")
-    bounds, table = bounding.Bounding(floor, sat), Reservations(floor)
-    repair.place(table, {agent: bounds.allowed(agent) for agent in floor.agents}, rng)
-    first_plan = repair.plan_by_priority(table, rng) or _any_plan(state, settings)
-    sat.submit_plan(first_plan, required=False)
-
+    state.report("looking for a first plan")
+    plan = planning.first_plan(distances, settings.memory_limit) or _any_plan(state, settings)
+    sat.submit_plan(plan, required=False)
+    if state.is_done:
+        return
+    if not motion.suits(floor.HONOURS):
+        raise LimitError("only --backend bfs can prove the sum of costs under these rules")
+    bitboards = floor.Floor(distances, settings.memory_limit // 4)
+    if params.MDDS_AT_ONCE * bitboards.mdd_bytes > settings.memory_limit:
+        raise LimitError("the search on so large a map would not fit in the memory limit")
+    bounds = bounding.Bounding(bitboards, sat)
     if state.backend == "cp":
-        whole.solve_whole_relaxation(bounds, rng)
+        whole.solve_whole_relaxation(bounds)
     else:
-        linking.Linking(bounds, table, rng).run()
+        linking.Linking(bounds, distances).run()
 
 
 def _any_plan(state: SearchState, settings: Settings) -> Plan:

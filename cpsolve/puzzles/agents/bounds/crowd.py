@@ -13,12 +13,12 @@ from math import comb
 
 import numpy as np
 
-from cpsolve.core.grid import Cell
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.paths.graph import Distances, Graph
-from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.motion import FAR, NOWHERE, Ints, Motion, Trait
+from cpsolve.puzzles.agents.paths.distances import Distances
 
+HONOURS = Trait.LINGERING | Trait.LEAVING  # A room is found by the moves that lead to one goal.
 CELLS_PER_UNIT = 50  # A long state takes longer to make and to look up.
 FEW = 3  # For no more agents than this the joint search's table is small too.
 EMPTY = -1
@@ -31,18 +31,18 @@ class _BudgetError(Exception):
     """The search has not ended in time, so it shows nothing."""
 
 
-def stuck(puzzle: Agents, graph: Graph, to_goal: Distances) -> Sequence[int]:
+def stuck(distances: Distances) -> Sequence[int]:
     """Some agents that have no plan, or none. Each agent must be able to reach its goal."""
-    starts, left = graph.numbers(puzzle.starts), set(range(len(puzzle.starts)))
-    search = _RoomSearch(puzzle)
-    while len(left) > FEW:
-        room = to_goal[min(left)] < graph.far
-        agents, cells = np.flatnonzero(room[starts]).tolist(), np.flatnonzero(room)
+    motion = distances.motion
+    search, left = _RoomSearch(motion), set(motion.agents)
+    while len(left) > FEW and motion.suits(HONOURS):
+        room = distances.to_goal(min(left)) < FAR
+        agents, cells = np.flatnonzero(room[motion.starts]).tolist(), np.flatnonzero(room)
         left.difference_update(agents)
         # Agents that stay can come to fill any set of the cells, so there are this many states.
         least = comb(len(cells), len(agents)) * (1 + len(cells) // CELLS_PER_UNIT)
         tight = len(agents) > FEW and least <= params.CROWD_BUDGET
-        if tight and (culprits := search.culprits(graph.cells(cells), agents)):
+        if tight and (culprits := search.culprits(cells.tolist(), agents)):
             return culprits
     return ()
 
@@ -50,16 +50,19 @@ def stuck(puzzle: Agents, graph: Graph, to_goal: Distances) -> Sequence[int]:
 class _RoomSearch:
     """Searches one room after another, on one budget."""
 
-    def __init__(self, puzzle: Agents) -> None:
-        self.puzzle, self.left = puzzle, params.CROWD_BUDGET
+    def __init__(self, motion: Motion) -> None:
+        self.motion, self.left = motion, params.CROWD_BUDGET
 
-    def culprits(self, room: Sequence[Cell], agents: list[int]) -> list[int]:
+    def culprits(self, room: Sequence[int], agents: list[int]) -> list[int]:
         """Some of a room's agents that are proved to have no plan, or else an empty list."""
-        puzzle, culprits = self.puzzle, list[int]()
+        motion, culprits = self.motion, list[int]()
         self.numbers = {cell: number for number, cell in enumerate(room)}
-        self.near = [[self.numbers[c] for c in puzzle.within_one_step(cell)[1:]] for cell in room]
-        self.goals = {agent: self.numbers[puzzle.goals[agent]] for agent in agents}
-        self.on_cycles = set() if puzzle.no_following else self._core(set(range(len(room))))
+        self.near = [
+            [self.numbers[cell] for cell in moves if cell != NOWHERE]
+            for moves in motion.moves[room].tolist()
+        ]
+        self.goals = {agent: self.numbers[int(motion.goals[agent])] for agent in agents}
+        self.on_cycles = set() if motion.lingers else self._core(set(range(len(room))))
         with suppress(_BudgetError):
             if not self._has_plan(agents):
                 culprits = agents
@@ -72,7 +75,7 @@ class _RoomSearch:
     def _has_plan(self, agents: Sequence[int]) -> bool:
         """Whether these agents alone can reach their goals, by a breadth-first search."""
         start, goal = (
-            self._state(cells, agents) for cells in (self.puzzle.starts, self.puzzle.goals)
+            self._state(cells, agents) for cells in (self.motion.starts, self.motion.goals)
         )
         seen, queue = {start}, [start]
         for state in queue:
@@ -88,16 +91,16 @@ class _RoomSearch:
                     queue.append(found)
         return False
 
-    def _state(self, cells: Sequence[Cell], agents: Sequence[int]) -> Occupancy:
+    def _state(self, cells: Ints, agents: Sequence[int]) -> Occupancy:
         state = [EMPTY] * len(self.near)
         for agent in agents:
-            there = self.numbers[cells[agent]]
+            there = self.numbers[int(cells[agent])]
             state[there] = self._arriving(agent, there)
         return tuple(state)
 
     def _arriving(self, agent: int, cell: int) -> int:
         """What a cell holds once the agent has come to it."""
-        return EMPTY if self.puzzle.leave_at_goal and self.goals.get(agent) == cell else agent
+        return EMPTY if self.motion.leaves and self.goals.get(agent) == cell else agent
 
     def _cycles(self, state: Occupancy) -> Iterator[list[int]]:
         """Cells whose contents may each go on to the next: an agent and a gap, or a full cycle."""

@@ -1,6 +1,6 @@
 """Breadth-first search over the joint positions of a few agents, a whole layer at a time.
 
-A state is one integer whose digits, in base `graph.size`, are the agents' cells. Where agents
+A state is one integer whose digits, in base `motion.size`, are the agents' cells. Where agents
 leave at their goals there is one more digit, for an agent that is gone.
 """
 
@@ -10,8 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from cpsolve.core.limits import checkpoint
-from cpsolve.puzzles.agents.paths.graph import Bools, Graph, Ints
+from cpsolve.puzzles.agents.motion import NOWHERE, Bools, Ints, Motion, Trait
 
+HONOURS = Trait.LINGERING | Trait.LEAVING  # The search from the goal takes moves backwards.
 TABULATED_STATES = 1 << 16
 SUCCESSORS_AT_ONCE = 1 << 21
 WIDE_LAYER = 200
@@ -23,11 +24,9 @@ class JointSpace:
     The space serves any agents, unless each has its `own_moves`, as when they leave at their goals.
     """
 
-    def __init__(
-        self, graph: Graph, agents: int, no_following: bool, own_moves: Sequence[Ints] = ()
-    ) -> None:
-        self.graph, self.no_following, self.own_moves = graph, no_following, own_moves
-        self.base = len(own_moves[0]) if own_moves else graph.size
+    def __init__(self, motion: Motion, agents: int, own_moves: Sequence[Ints] = ()) -> None:
+        self.motion, self.own_moves = motion, own_moves
+        self.base = len(own_moves[0]) if own_moves else motion.size
         self.size: int = self.base**agents
         self.weights = [self.base**i for i in range(agents)]
         self.table: Ints | None = None
@@ -51,14 +50,17 @@ class JointSpace:
     @cached_property
     def jumps(self) -> Ints:
         """`jumps[agent, direction, cell]` is what that move adds to a state."""
-        jumps: Ints = np.multiply.outer(self.weights, self.graph.moves - np.arange(self.base))
+        moves = self.motion.moves.T
+        changes = np.where(moves == NOWHERE, 0, moves - np.arange(self.base))
+        jumps: Ints = np.multiply.outer(self.weights, changes.copy(order="C"))
         return jumps
 
     @cached_property
     def touching(self) -> Bools:
         """For each state, whether two agents are neighbours."""
         adjacent = np.zeros((self.base, self.base), bool)
-        adjacent[np.arange(self.base), self.graph.moves] = True
+        cells, directions = np.nonzero(self.motion.moves != NOWHERE)
+        adjacent[cells, self.motion.moves[cells, directions]] = True
         return self.where_any_two(adjacent)
 
     def where_any_two(self, related: Bools) -> Bools:
@@ -88,17 +90,17 @@ class JointSpace:
         for agent in range(len(old)):
             checkpoint()
             here = old[agent][rows]
-            moves = self.own_moves[agent] if self.own_moves else self.graph.neighbours
+            moves = self.own_moves[agent] if self.own_moves else self.motion.neighbours
             there = moves.take(here, axis=0)
             legal = there >= 0
             for other in range(agent):
                 swap = np.where(new[other] == here, old[other][rows], -1)
                 legal &= (there != new[other][:, None]) & (there != swap[:, None])
-            for other in range(len(old)) if self.no_following else ():
+            for other in range(len(old)) if self.motion.lingers else ():
                 if other != agent:
                     legal &= there != old[other][rows][:, None]
             if self.own_moves:  # There is room for all off the map.
-                legal |= there == self.graph.size
+                legal |= there == self.motion.size
             chosen = np.flatnonzero(legal)
             kept = chosen // there.shape[1]
             rows = rows[kept]

@@ -22,11 +22,11 @@ from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.models import AgentCandidates
 from cpsolve.models.relaxation import Relaxation, Window
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.bounds import crowd
+from cpsolve.puzzles.agents.bounds import crowd, joint
 from cpsolve.puzzles.agents.bounds.joint import JointSpace
 from cpsolve.puzzles.agents.bounds.subset import JointSubset
-from cpsolve.puzzles.agents.paths.fields import DistanceFields
-from cpsolve.puzzles.agents.paths.graph import Distances, Graph, Ints
+from cpsolve.puzzles.agents.motion import FAR, Ints, Motion
+from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
@@ -36,20 +36,16 @@ class AgentPruning:
     def __init__(self, puzzle: Agents, memory_limit: int) -> None:
         self.puzzle = puzzle
         self.agents = range(len(puzzle.starts))
-        self.graph = Graph.of(puzzle)
-        self.starts = self.graph.numbers(puzzle.starts)
-        self.goals = self.graph.numbers(puzzle.goals)
-        self.from_start = Distances(self.graph, self.starts, memory_limit // 16)
-        self.to_goal = Distances(self.graph, self.goals, memory_limit // 4)
-        self.memory_limit = memory_limit
+        self.motion = Motion(puzzle)
+        self.distances = Distances(self.motion, memory_limit // 4)
         self.state_budget = memory_limit // params.BYTES_PER_JOINT_STATE
-        self.places = self.graph.size + 1 if puzzle.leave_at_goal else self.graph.size
-        self.constraints_per_candidate = 7 if puzzle.no_following else 4
+        if not self.motion.suits(joint.HONOURS):
+            self.state_budget = 0  # So the strength stays at 1.
+        self.places = self.motion.size + self.motion.leaves
+        self.constraints_per_candidate = 7 if self.motion.lingers else 4
         self.strength = 0
         self.exact = False
         self.bound = NO_BOUND
-        self.distances: list[int] = []
-        """From strength 1: each agent's distance to its goal."""
         self._subsets: dict[tuple[int, ...], JointSubset] = {}
         self._latest: tuple[int, list[Ints]] | None = None
 
@@ -65,8 +61,8 @@ class AgentPruning:
             strength -= 1
         if strength > self.strength:
             self.strength = strength
-            self._search_subsets(JointSpace(self.graph, strength, self.puzzle.no_following))
-        self.exact = self.strength == len(self.agents)
+            self._search_subsets(JointSpace(self.motion, strength))
+        self.exact = self.strength == len(self.agents) and self.motion.suits(joint.HONOURS)
         self._latest = None
 
     def next_strength(self) -> tuple[int, float] | None:
@@ -91,14 +87,7 @@ class AgentPruning:
     @cached_property
     def stuck(self) -> Sequence[int]:
         """The agents, if any, that a small search shows to have no plan. It needs strength 1."""
-        return crowd.stuck(self.puzzle, self.graph, self.to_goal)
-
-    @cached_property
-    def fields(self) -> DistanceFields:
-        """The distances to the goals by spot. On a large map they take less than `to_goal` does."""
-        spots = self.graph.spots
-        starts, goals = spots[self.starts].tolist(), spots[self.goals].tolist()
-        return DistanceFields(spots, self.graph.stride, starts, goals, self.memory_limit // 8)
+        return crowd.stuck(self.distances)
 
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
@@ -138,18 +127,14 @@ class AgentPruning:
         columns = []
         for visits, start in zip(self._visits(horizon), self.puzzle.starts, strict=True):
             checkpoint()
-            cells = self.graph.cells(visits % self.graph.size)
-            cuts = np.searchsorted(visits, np.arange(horizon + 2) * self.graph.size).tolist()
+            cells = self.motion.cells(visits % self.motion.size)
+            cuts = np.searchsorted(visits, np.arange(horizon + 2) * self.motion.size).tolist()
             # Where nothing is left the start stands in: extras are harmless.
             columns.append([cells[first:last] or [start] for first, last in pairwise(cuts)])
         return list(zip(*columns, strict=True))
 
-    def longest_first(self) -> list[int]:
-        """The agents, from the longest distance to the shortest."""
-        return sorted(self.agents, key=lambda agent: -self.distances[agent])
-
     def _visits(self, horizon: int) -> list[Ints]:
-        """Each agent's candidates, in order, as step * graph.size + cell."""
+        """Each agent's candidates, in order, as step * motion.size + cell."""
         if not self._latest or self._latest[0] != horizon:
             visits = []
             for agent in self.agents:
@@ -157,7 +142,7 @@ class AgentPruning:
                 steps = np.arange(length.sum()) + np.repeat(
                     first + length - length.cumsum(), length
                 )
-                visits.append(np.sort(steps * self.graph.size + np.repeat(cells, length)))
+                visits.append(np.sort(steps * self.motion.size + np.repeat(cells, length)))
             # At an exact bound there is nothing to refute, and some of the plans will do.
             beam_only = self.exact and horizon == self.bound.value
             for members, subset in self._subsets.items():
@@ -169,30 +154,20 @@ class AgentPruning:
     def _windows(self, agent: int, horizon: int) -> tuple[Ints, Ints, Ints]:
         """The cells that an agent has time for, the first step on each, and for how many steps."""
         checkpoint()
-        first = self.from_start[agent].astype(np.int64)
-        length = horizon + 1 - first - self.to_goal[agent]
-        cells = np.flatnonzero((length > 0) & (first < self.graph.far))
+        detour = max(0, horizon - self.distances.distance(agent))
+        first = self.distances.from_start(agent, detour).astype(np.int64)
+        length = horizon + 1 - first - self.distances.to_goal(agent, detour)
+        cells = np.flatnonzero(length > 0)
         return cells, first[cells], length[cells]
 
     def _search_agents(self) -> None:
         """Find each agent's distance, and make the longest the bound."""
-        # On a huge map each search takes a while, and the first one finds most cut-off goals.
-        outside = self.to_goal[0] == self.graph.far
-        for agent in np.flatnonzero(outside[self.starts] != outside[self.goals]).tolist():
-            raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
         for agent in self.agents:
-            if (distance := self._distance(agent)) is None:
+            if (distance := self.distances.distance(agent)) == FAR:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
-            self.distances.append(distance)
             if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(distance, Proof.DISTANCE, source)
-
-    def _distance(self, agent: int) -> int | None:
-        if self.graph.size > params.MOST_TABULATED_CELLS:
-            return self.fields.distance(agent)
-        distance = int(self.to_goal[agent][self.starts[agent]])
-        return None if distance == self.graph.far else distance
 
     def _search_subsets(self, space: JointSpace) -> None:
         """Search the subsets of this strength that fit in memory, and raise the bound by them."""
@@ -204,7 +179,9 @@ class AgentPruning:
                 return
         del parts  # Their tables make room for the new ones.
         fitting = min(params.MOST_SUBSETS, self.state_budget // self.places**self.strength)
-        for members in islice(_earliest_first(self.longest_first(), self.strength), fitting):
+        for members in islice(
+            _earliest_first(self.distances.longest_first(), self.strength), fitting
+        ):
             self._subsets[members] = self._subset(members, space)
             steps = self._subsets[members].distance()
             if steps is None:
@@ -216,9 +193,9 @@ class AgentPruning:
                 self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
 
     def _subset(self, members: Sequence[int], space: JointSpace | None = None) -> JointSubset:
-        space = space or JointSpace(self.graph, len(members), self.puzzle.no_following)
-        starts, goals = self.starts[list(members)], self.goals[list(members)]
-        return JointSubset(space, starts, goals, self.puzzle.leave_at_goal)
+        space = space or JointSpace(self.motion, len(members))
+        starts, goals = self.motion.starts[list(members)], self.motion.goals[list(members)]
+        return JointSubset(space, starts, goals)
 
     def _culprits(self, members: tuple[int, ...]) -> tuple[int, ...]:
         """Shrink a subset that has no plan, until the proof needs each of its agents."""

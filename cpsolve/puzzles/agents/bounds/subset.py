@@ -8,7 +8,7 @@ import numpy as np
 
 from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.bounds.joint import JointSearch, JointSpace
-from cpsolve.puzzles.agents.paths.graph import Bools, Graph, Ints
+from cpsolve.puzzles.agents.motion import Bools, Ints, Motion
 
 Subsets = Mapping[tuple[int, ...], "JointSubset"]
 """By their members, which are agents' numbers."""
@@ -24,19 +24,19 @@ class _Layer(NamedTuple):
 class JointSubset:
     """A subset of the agents, searched jointly as if they were alone on the map."""
 
-    def __init__(self, space: JointSpace, starts: Ints, goals: Ints, leave_at_goal: bool) -> None:
+    def __init__(self, space: JointSpace, starts: Ints, goals: Ints) -> None:
         self.goals = goals
         # Every move can be undone, so a search from the goal gives distances to it.
         self.space = backwards = space
         self.extra = 0
         """The steps that the search takes after the plan has ended."""
-        if leave_at_goal:  # Leaving cannot be undone. The search ends when all are gone.
-            graph, self.extra = space.graph, 1
+        if space.motion.leaves:  # Leaving cannot be undone. The search ends when all are gone.
+            motion, self.extra = space.motion, 1
             self.space, backwards = (
-                JointSpace(graph, len(goals), space.no_following, moves)
-                for moves in zip(*(_moves_until_gone(graph, goal) for goal in goals), strict=True)
+                JointSpace(motion, len(goals), moves)
+                for moves in zip(*(_moves_until_gone(motion, goal) for goal in goals), strict=True)
             )
-            goals = np.full(len(goals), graph.size)
+            goals = np.full(len(goals), motion.size)
         self.start, self.goal = self.space.state(starts), self.space.state(goals)
         self.back = JointSearch(backwards, self.goal)
         self._beam: list[_Layer] = []
@@ -59,7 +59,7 @@ class JointSubset:
         return bool(self._beam)
 
     def visits(self, horizon: int, beam_only: bool) -> list[Bools]:
-        """For each agent, `[t * graph.size + v]`: whether a plan of the subset has it on v at t.
+        """For each agent, `[t * motion.size + v]`: whether a plan of the subset has it on v at t.
 
         With `beam_only` only a beam is followed. That keeps some plans, not all, and is safe only
         when the horizon is the subset's distance.
@@ -74,7 +74,7 @@ class JointSubset:
         # A state can be held from its distance from the start until its last chance to leave.
         first = np.repeat(np.arange(len(layers)), [len(layer.states) for layer in layers])
         too_late = horizon + 1 - remaining.astype(np.int64)
-        size = self.space.graph.size
+        size = self.space.motion.size
         visits = []
         for agent in range(len(self.space.weights)):
             cells = self.space.cells(states, agent)
@@ -110,10 +110,10 @@ class JointSubset:
         return remaining
 
 
-def _moves_until_gone(graph: Graph, goal: int) -> tuple[Ints, Ints]:
-    """Tables like `graph.neighbours`, forwards and backwards in time, with a row for "gone"."""
-    gone = graph.size
-    forwards = np.pad(graph.neighbours, ((0, 1), (0, 1)), constant_values=-1)
+def _moves_until_gone(motion: Motion, goal: int) -> tuple[Ints, Ints]:
+    """Tables like `motion.neighbours`, forwards and backwards in time, with a row for "gone"."""
+    gone = motion.size
+    forwards = np.pad(motion.neighbours, ((0, 1), (0, 1)), constant_values=-1)
     backwards = np.where(forwards == goal, -1, forwards)
     backwards[gone, :2] = gone, goal
     forwards[goal] = -1

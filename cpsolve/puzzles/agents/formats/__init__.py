@@ -9,8 +9,9 @@ from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirob
 from cpsolve.puzzles.agents.generate import extremes, guarantees
 from cpsolve.puzzles.agents.generate.cases import generate
 from cpsolve.puzzles.agents.generate.shrink import smaller
+from cpsolve.puzzles.agents.puzzle import RULES
 
-_VARIANTS = ("objective", "no_following", "leave_at_goal")
+_VARIANTS = ("objective", *RULES)
 
 HALLOWEEN = Format(
     name="halloween",

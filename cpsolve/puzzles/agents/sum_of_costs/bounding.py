@@ -11,6 +11,7 @@ model allows the delays of every legal plan, and its optimum is a lower bound.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from random import Random
 
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.result import Proof
@@ -18,6 +19,7 @@ from cpsolve.core.words import count
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.sat import Sat
 from cpsolve.models.relaxation import Cut, Journey, Relaxation
+from cpsolve.puzzles.agents.motion import Ints
 from cpsolve.puzzles.agents.sum_of_costs.cuts import PairCuts
 from cpsolve.puzzles.agents.sum_of_costs.floor import Floor, Layers
 from cpsolve.puzzles.agents.sum_of_costs.windows import presence, window
@@ -43,9 +45,18 @@ class Bounding:
         """About double the agent's slack for later models."""
         self.slacks[agent] += max(2, self.slacks[agent])
 
-    def allowed(self, agent: int) -> Layers:
-        """Where the latest solution lets the agent be. Any path through these layers will do."""
-        return self._allowed.get(agent) or self.floor.mdd(agent, self.delays[agent])
+    def path(self, agent: int, random: Random) -> Ints:
+        """A random one of the paths that the latest solution gives an agent that it models."""
+        floor, layers = self.floor, self._allowed[agent]
+        path = [floor.goals[agent]]
+        for layer in reversed(layers[:-1]):
+            sources = (path[-1] + move for move in floor.moves)
+            path.append(random.choice([cell for cell in sources if layer >> cell & 1]))
+        return floor.motion.numbers(map(floor.cell, reversed(path)))
+
+    def has_path(self, agent: int) -> bool:
+        """Whether some solution has given the agent its paths."""
+        return agent in self._allowed
 
     def add_cuts(self, one: int, other: int) -> bool:
         """Give later models the cuts of this pair, and say whether the delays break one."""

@@ -77,7 +77,7 @@ def _out_of_the_way(
     floor: Floor, board: Bitboard, onward: Bitboard, here: int, there: int
 ) -> Bitboard:
     """The second agent's onward cells that let the first move from `here` to `there`."""
-    if floor.puzzle.no_following:
+    if floor.motion.lingers:
         return floor.spread(board & ~(1 << there)) & ~(1 << here)
     # `cross` is a cell with its four neighbours, shifted so that the one above it is bit 0.
     stride = floor.stride
@@ -96,7 +96,7 @@ def _step_past_goal(
     for here, arrival in arrived.items():
         for move in floor.moves:
             there = here + move
-            if there in cells and (there != goal or t - arrival > floor.goal_closed_for):
+            if there in cells and (there != goal or t - arrival > floor.motion.goal_held_for):
                 after[there] = min(arrival, after.get(there, arrival))
     return after
 
@@ -108,7 +108,7 @@ def _finish_alone(floor: Floor, board: Bitboard, closed: int, goal: int, steps: 
     """
     for waited, t in enumerate(steps if board else ()):
         board = floor.spread(board)
-        if waited < floor.goal_closed_for:
+        if waited < floor.motion.goal_held_for:
             board &= ~(1 << closed)
         if board >> goal & 1:
             return t

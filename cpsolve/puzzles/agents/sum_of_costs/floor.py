@@ -5,24 +5,21 @@ at most that delay. It is exact: a cell is in it just when the start is near eno
 that step, and the goal is near enough for the steps that remain.
 """
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
 
 from cpsolve.core.grid import Cell
 from cpsolve.core.limits import checkpoint
-from cpsolve.core.result import Proof
-from cpsolve.engine.pruning import NoPlanError
-from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.motion import Trait
+from cpsolve.puzzles.agents.paths.distances import Distances
+
+HONOURS = Trait.LINGERING | Trait.LEAVING  # A shift takes every move both ways.
 
 Bitboard = int
 """A set of cells: bit n stands for the cell numbered n. One shift moves all of them at once."""
 
 Layers = list[Bitboard]
 """A set of cells for each step, from step 0. An agent's MDD is such a list."""
-
-Path = list[int]
-"""An agent's cell numbers, from its start to its arrival."""
 
 
 def members(board: Bitboard) -> Iterator[int]:
@@ -34,13 +31,15 @@ def members(board: Bitboard) -> Iterator[int]:
 
 
 class Floor:
-    """A puzzle with its cells numbered, so that a move is a shift of a bitboard.
+    """A puzzle's map as a grid of bits, so that a move is a shift of a bitboard.
 
-    A row of walls above the map and a column beside it keep shifts from wrapping round.
+    A row of walls above the map and a column beside it keep shifts from wrapping round. Each agent
+    must have a way to its goal.
     """
 
-    def __init__(self, puzzle: Agents, most_bytes: int) -> None:
-        self.puzzle = puzzle
+    def __init__(self, distances: Distances, most_bytes: int) -> None:
+        self.motion = distances.motion
+        self.puzzle = puzzle = self.motion.puzzle
         self.stride = puzzle.width + 1
         self.moves = (0, 1, -1, self.stride, -self.stride)
         drawn = "#" * self.stride + "#".join(puzzle.rows)
@@ -48,10 +47,7 @@ class Floor:
         self.starts = [self.number(cell) for cell in puzzle.starts]
         self.goals = [self.number(cell) for cell in puzzle.goals]
         self.agents = range(len(self.starts))
-        self.distances = [self._distance(agent) for agent in self.agents]
-        after_leaving = 1 if puzzle.no_following else 0
-        self.goal_closed_for = after_leaving if puzzle.leave_at_goal else math.inf
-        """For how many steps after an agent's arrival no other may stand on its goal."""
+        self.distances = [distances.distance(agent) for agent in self.agents]
         self.mdd_bytes = (32 + len(drawn) // 7) * (max(self.distances) + 16)
         """About the most bytes that one agent's MDD takes."""
         self.mdd = lru_cache(maxsize=most_bytes // self.mdd_bytes)(self._mdd)
@@ -67,16 +63,6 @@ class Floor:
         """The cells within one step of these."""
         stride = self.stride
         return (board | board << 1 | board >> 1 | board << stride | board >> stride) & self.free
-
-    def _distance(self, agent: int) -> int:
-        """The agent's distance to its goal. If there is no way, this raises `NoPlanError`."""
-        reached, goal, steps = 1 << self.starts[agent], 1 << self.goals[agent], 0
-        while not reached & goal:
-            checkpoint()
-            before, reached, steps = reached, self.spread(reached), steps + 1
-            if reached == before:
-                raise NoPlanError(self.puzzle.why_unsolvable([agent]), Proof.DISTANCE)
-        return steps
 
     def _mdd(self, agent: int, delay: int) -> Layers:
         """The agent's multi-valued decision diagram for this delay."""

@@ -6,42 +6,85 @@ solved alone. Any choice of links gives a true bound, so what is decided here af
 speed.
 """
 
+from collections import deque
 from functools import cache, partial
 from itertools import combinations
-from random import Random
 
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.words import count
 from cpsolve.engine.checker import replay
 from cpsolve.models import Pair
 from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.puzzles.agents.paths.negotiation import Negotiation
+from cpsolve.puzzles.agents.paths.routes import Routes
+from cpsolve.puzzles.agents.sum_of_costs import planning
 from cpsolve.puzzles.agents.sum_of_costs.bounding import Bounding
 from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
-from cpsolve.puzzles.agents.sum_of_costs.repair import place, plan_by_priority, reduce_conflicts
-from cpsolve.puzzles.agents.sum_of_costs.reservations import Reservations
 from cpsolve.puzzles.agents.sum_of_costs.windows import presence, where_may_conflict
 
 
 class Linking:
     """The links between agents, and the loop that adds to them until a plan meets the bound."""
 
-    def __init__(self, bounding: Bounding, table: Reservations, rng: Random) -> None:
-        self.bounding, self.table, self.rng = bounding, table, rng
+    def __init__(self, bounding: Bounding, distances: Distances) -> None:
+        self.bounding, self.sat = bounding, bounding.sat
         self.floor, self.state = bounding.floor, bounding.sat.state
         self.links: list[set[int]] = [set() for _ in self.floor.agents]
+        self.routes = Routes(distances, max(self.floor.distances), self.sat.settings.memory_limit)
+        """A path for each agent, which arrives within the delay of its latest solution."""
         self._meetings = cache(partial(_meetings, self.floor))
 
     def run(self) -> None:
         """Search until the state is done. Each round adds a link or a cut, or widens a slack."""
-        state, table = self.state, self.table
-        while not state.is_done:
-            state.report(f"{count(len(table.conflicts()), 'pair')} of agents in conflict")
-            patience = params.STEPS_PER_CANDIDATE * self.bounding.most_candidates
-            stubborn = reduce_conflicts(table, self.bounding.delays, patience, self.rng)
-            if plan := plan_by_priority(table, self.rng):
-                self.bounding.sat.submit_plan(plan, required=not stubborn)
-            if not state.is_done:
+        while not self.state.is_done:
+            if stubborn := self._negotiate():
+                self._submit_dearer_plan()
+            else:
+                self.sat.submit_plan(self.routes.plan(), required=True)
+            if not self.state.is_done:
                 self._solve_components_of(self._tighten(stubborn) or self._tighten_at_solution())
+
+    def _negotiate(self) -> set[Pair]:
+        """Reroute agents within their delays, and return the pairs that kept conflicting, if any.
+
+        It gives up once it has long made no progress.
+        """
+        routes, negotiation = self.routes, self._negotiation()
+        routes.forget_tolls()
+        negotiation.place(self.floor.agents)
+        patience = params.WORK_PER_CANDIDATE * self.bounding.most_candidates
+        recent = deque[set[Pair]](maxlen=params.RECENT_ROUNDS)
+        fewest, rounds, due = len(routes.paths) ** 2, 0, 0
+        while conflicts := routes.conflicts():
+            self.state.report(f"{count(len(conflicts), 'pair')} of agents in conflict")
+            recent.append(conflicts)
+            if len(conflicts) < fewest:
+                fewest, rounds, due = len(conflicts), 0, routes.work + patience
+                best = conflicts
+            elif (rounds := rounds + 1) >= params.IDLE_ROUNDS and routes.work > due:
+                return best.union(*recent)
+            negotiation.negotiate(sorted({agent for pair in conflicts for agent in pair}))
+        return set()
+
+    def _negotiation(self) -> Negotiation:
+        """A negotiation in which each agent must keep to the delay of its latest solution."""
+        negotiation = Negotiation(self.routes, params.WITHIN_DELAY)
+        pairs = zip(self.floor.distances, self.bounding.delays, strict=True)
+        negotiation.deadlines = [distance + delay for distance, delay in pairs]
+        if self.routes.horizon < max(negotiation.deadlines):
+            self.routes.set_horizon(max(negotiation.deadlines))
+        return negotiation
+
+    def _submit_dearer_plan(self) -> None:
+        """Let the agents in conflict take longer, so that a limit would leave a good plan."""
+        distances, memory = self.routes.distances, self.routes.memory_limit
+        routes = Routes(
+            distances, max(self.routes.horizon, planning.roomy_horizon(distances)), memory
+        )
+        routes.put_all(self.routes.paths)
+        if planning.settle(routes) and routes.arrivals.sum() < (self.state.cost or 1e99):
+            self.sat.submit_plan(routes.plan(), required=False)
 
     def _tighten(self, conflicts: set[Pair]) -> set[int]:
         """Model these conflicts, and return the agents whose latest solution may no longer hold."""
@@ -62,7 +105,7 @@ class Linking:
         This is needed when rerouting has left only conflicts that are modelled already.
         """
         self._place(list(self.floor.agents))
-        return self._tighten(self.table.conflicts())
+        return self._tighten(self.routes.conflicts())
 
     def _solve_components_of(self, agents: set[int]) -> None:
         """Solve each component that holds one of these agents, and give its agents new paths."""
@@ -78,15 +121,19 @@ class Linking:
             self._place(component)
 
     def _place(self, agents: list[int]) -> None:
-        """Route these agents as their latest solution allows, with those that dropped out last."""
-        bounding, puzzle = self.bounding, self.floor.puzzle
-        modelled = {agent for agent in agents if not bounding.dropped_out(agent)}
-        order = sorted(agents, key=lambda agent: agent not in modelled)
-        place(self.table, {agent: bounding.allowed(agent) for agent in order}, self.rng)
-        for pair in sorted(self.table.conflicts()):
+        """Give these agents the paths of their latest solution. The others find their own."""
+        routes, negotiation = self.routes, self._negotiation()
+        modelled = set(filter(self.bounding.has_path, agents))
+        for agent in agents:
+            if agent in modelled:
+                routes.put(agent, self.bounding.path(agent, routes.random))
+            elif self.bounding.dropped_out(agent):
+                routes.lift(agent)
+        negotiation.place(agents)
+        for pair in sorted(routes.conflicts()):
             if pair[1] in self.links[pair[0]] and modelled.issuperset(pair):
                 # The model lacks a rule, and the checker says which.
-                replay(self.state.kind, puzzle.subset(pair), self.table.plan(pair))
+                replay(self.state.kind, self.floor.puzzle.subset(pair), routes.plan(pair))
 
     def _link(self, one: int, other: int) -> None:
         self.links[one].add(other)

@@ -3,14 +3,13 @@
 from itertools import combinations
 from random import Random
 
+from cpsolve.core.grid import in_steps
 from cpsolve.puzzles.agents.sum_of_costs.bounding import Bounding
-from cpsolve.puzzles.agents.sum_of_costs.repair import place
-from cpsolve.puzzles.agents.sum_of_costs.reservations import Reservations
 
 
-def solve_whole_relaxation(bounding: Bounding, rng: Random) -> None:
+def solve_whole_relaxation(bounding: Bounding) -> None:
     """Solve the model with ever wider slacks, until nobody drops out and the solution is a plan."""
-    floor = bounding.floor
+    floor, random = bounding.floor, Random(0)
     if (bounding.sat.settings.prune or 1) >= 2:
         for pair in combinations(floor.agents, 2):
             bounding.add_cuts(*pair)
@@ -20,6 +19,5 @@ def solve_whole_relaxation(bounding: Bounding, rng: Random) -> None:
             break
         for agent in dropped:
             bounding.widen(agent)
-    table = Reservations(floor)
-    place(table, {agent: bounding.allowed(agent) for agent in floor.agents}, rng)
-    bounding.sat.submit_plan(table.plan(floor.agents), required=True)
+    paths = [floor.motion.cells(bounding.path(agent, random)) for agent in floor.agents]
+    bounding.sat.submit_plan(in_steps(paths), required=True)

@@ -36,7 +36,7 @@ from cpsolve.puzzles.agents.sum_of_costs.floor import Floor, Layers, members
 def presence(floor: Floor, agent: int, slack: int, steps: int) -> Layers:
     """Where an agent can be at each of this many steps: in its MDD, and afterwards on its goal."""
     layers = floor.mdd(agent, slack)
-    afterwards = 0 if floor.puzzle.leave_at_goal else layers[-1]
+    afterwards = 0 if floor.motion.leaves else layers[-1]
     return layers + [afterwards] * (steps + 1 - len(layers))
 
 
@@ -48,7 +48,7 @@ def where_may_conflict(floor: Floor, own: Layers, rivals: Iterable[Layers]) -> L
     may_conflict = [mine & theirs for mine, theirs in zip(own, others, strict=True)]
     for t in range(1, len(own)):
         left, entered = own[t - 1] & others[t], own[t] & others[t - 1]
-        if floor.puzzle.no_following:
+        if floor.motion.lingers:
             may_conflict[t - 1] |= left
             may_conflict[t] |= entered
         elif left and entered:  # A swap takes both, side by side.

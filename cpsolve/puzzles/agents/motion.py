@@ -1,0 +1,200 @@
+"""The rules as the solvers read them: where an agent may move, and what a path claims.
+
+A path *claims* places at each step, and a plan is legal when no place is claimed twice.
+
+- Standing on a cell claims that cell.
+- A move claims the way back along its edge, which forbids a swap. Under `no_following` it claims
+  the cell that it leaves instead, which forbids following as well.
+- After its arrival an agent goes on claiming its goal, for good or, if it leaves there, only for as
+  long as any other cell that it leaves.
+
+No solver looks at the puzzle's rules. The checker, the BFS and the model files do, so that they
+remain independent of this file.
+"""
+
+import math
+from collections.abc import Iterable
+from enum import Flag, auto
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cpsolve.core.grid import DIRECTIONS, Cell, Plan
+from cpsolve.core.limits import checkpoint
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.puzzle import RULES, Agents
+from cpsolve.runtime.kernels import PLAIN_SECONDS, Runner, helper, kernel
+
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+NOWHERE = -1
+FOR_GOOD = 1 << 40
+FAR = 1 << 29
+"""The distance of a cell that cannot be reached, or that was not searched."""
+PLACES = 5
+"""Each cell has this many places to claim: the cell itself, and the way out in each direction."""
+
+
+class Trait(Flag):
+    """A way in which a motion differs from the plainest one.
+
+    Each method lists the traits that it honours, and is left out of a puzzle that has any other.
+    So a new rule is at first slow, but never wrong.
+    """
+
+    NONE = 0
+    LINGERING = auto()  # A cell stays claimed for one step after it has been left.
+    LEAVING = auto()  # An agent is gone once it reaches its goal.
+    ONE_WAY = auto()  # Some move cannot be undone.
+    UNKNOWN = auto()  # A rule holds that this file does not describe yet.
+
+
+_TRAITS = {"no_following": Trait.LINGERING, "leave_at_goal": Trait.LEAVING}
+
+
+class Ways(NamedTuple):
+    """A motion in the form that kernels can read."""
+
+    moves: memoryview  # `moves[4 * cell + direction]` is the next cell, or NOWHERE.
+    lingers: bool
+    leaves: bool
+    goal_held_for: int  # For how many steps after its arrival an agent claims its goal.
+
+
+class Motion:
+    """One puzzle's map, agents and rules. Its floor cells are numbered in reading order.
+
+    Floor that no agent can reach gets no number, since a joint search is sized by the floor.
+    """
+
+    def __init__(self, puzzle: Agents) -> None:
+        self.puzzle, self.agents = puzzle, range(len(puzzle.names))
+        self.run = Runner(_plain_seconds(puzzle))
+        text = np.frombuffer("".join(puzzle.rows).encode(), np.uint8)
+        floor = text.reshape(puzzle.height, -1) == ord(".")
+        self._number(floor)
+        ends = np.union1d(self.starts, self.goals)
+        queue, table = np.resize(ends, self.size + 1), np.full(self.size, FAR, np.int32)
+        if self.run(spread, self.moves.ravel().data, queue.data, len(ends), table.data) < self.size:
+            floor[self.ys, self.xs] = table < FAR
+            self._number(floor)
+
+        self.traits = Trait.NONE
+        for rule in RULES:
+            if getattr(puzzle, rule):
+                self.traits |= _TRAITS.get(rule, Trait.UNKNOWN)
+        if not np.array_equal(self.moves, self.moves_back):
+            self.traits |= Trait.ONE_WAY
+        self.lingers, self.leaves = Trait.LINGERING in self.traits, Trait.LEAVING in self.traits
+        self.goal_held_for = int(self.lingers) if self.leaves else FOR_GOOD
+        self.ways = Ways(self.moves.ravel().data, self.lingers, self.leaves, self.goal_held_for)
+
+    def _number(self, floor: Bools) -> None:
+        """Number these cells, and find the moves between them."""
+        self.ys, self.xs = (axis.astype(np.int32) for axis in np.nonzero(floor))
+        self.size = len(self.xs)
+        self._numbers = np.full((floor.shape[0] + 2, floor.shape[1] + 2), NOWHERE, np.int32)
+        self._numbers[self.ys + 1, self.xs + 1] = np.arange(self.size)
+        self.starts, self.goals = self.numbers(self.puzzle.starts), self.numbers(self.puzzle.goals)
+        around = [self._numbers[self.ys + 1 + dy, self.xs + 1 + dx] for dx, dy in DIRECTIONS]
+        self.moves: Ints = np.stack(around, axis=1)
+        """`moves[cell, direction]` is the cell that a move leads to, or NOWHERE."""
+        self.moves_back: Ints = self.moves
+        """`moves_back[cell, direction]` is the neighbour there, if a move leads from it to here."""
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """`neighbours[cell]` is the cell itself, then those that it leads to, then NOWHERE."""
+        table = np.column_stack([np.arange(self.size), -np.sort(-self.moves)])
+        return np.ascontiguousarray(table[:, (table != NOWHERE).any(axis=0)])
+
+    def suits(self, honoured: Trait) -> bool:
+        """Whether a method that honours these traits may be used."""
+        return self.traits in honoured
+
+    def numbers(self, cells: Iterable[Cell]) -> Ints:
+        checkpoint()
+        xs, ys = np.fromiter(chain.from_iterable(cells), int).reshape(-1, 2).T
+        numbers: Ints = self._numbers[ys + 1, xs + 1]
+        return numbers
+
+    def cells(self, numbers: Ints) -> list[Cell]:
+        cells: list[Cell] = self._cells[numbers].tolist()
+        return cells
+
+    def plan(self, paths: Ints) -> Plan:
+        """The plan in which each agent is on the cell `paths[agent, step]`."""
+        plan = []
+        for state in paths.T:
+            checkpoint()
+            plan.append(tuple(self.cells(state)))
+        return tuple(plan)
+
+    def paths(self, plan: Plan) -> Ints:
+        """A plan as `paths[agent, step]`."""
+        return np.stack([self.numbers(state) for state in plan], axis=1)
+
+    @cached_property
+    def _cells(self) -> NDArray[Any]:
+        """Each cell as a tuple. A large plan shares these, which saves most of its memory."""
+        return np.fromiter(zip(self.xs.tolist(), self.ys.tolist(), strict=True), object, self.size)
+
+
+def _plain_seconds(puzzle: Agents) -> float:
+    """For how long a puzzle's kernels run as plain Python before they are compiled."""
+    positions = puzzle.positions(0)
+    if positions <= params.MOST_PLAIN_POSITIONS:
+        return math.inf
+    return PLAIN_SECONDS if positions <= params.SURELY_COMPILED_POSITIONS else 0
+
+
+@helper
+def crossing(ways: Ways, cell: int, direction: int) -> int:
+    """The place that must be free for a move from this cell, besides the cell that it enters."""
+    return PLACES * cell if ways.lingers else PLACES * cell + 1 + direction
+
+
+@helper
+def claims(ways: Ways, paths: memoryview, at: int, past_arrival: int) -> tuple[int, int, int]:
+    """The places of the step that ends at `paths[at]`, each of which may be NOWHERE.
+
+    They are the cell that the agent claims, the place that its move claims, and the place that its
+    move needs free. `past_arrival` is how long before this step the agent arrived.
+    """
+    before, now = paths[at - 1], paths[at]
+    if past_arrival > ways.goal_held_for:
+        return NOWHERE, NOWHERE, NOWHERE
+    if before == now:
+        return PLACES * now, NOWHERE, NOWHERE
+    direction = 0
+    while ways.moves[4 * before + direction] != now:
+        direction += 1
+    needed = crossing(ways, before, direction)
+    # Opposite directions differ in their last bit.
+    return PLACES * now, needed if ways.lingers else crossing(ways, now, direction ^ 1), needed
+
+
+@kernel
+def spread(moves: memoryview, queue: memoryview, sources: int, table: memoryview) -> int:
+    """Fill in each cell's distance from the first few in the queue, and count the cells reached.
+
+    This is a breadth-first search. The table must be all FAR, and the queue one cell longer.
+    """
+    for index in range(sources):
+        table[queue[index]] = 0
+    done, end = 0, sources
+    while done < end:
+        cell = queue[done]
+        onward = table[cell] + 1
+        for direction in range(4):  # To compute in place of a branch triples the speed.
+            near = moves[4 * cell + direction]
+            near = cell if near == NOWHERE else near
+            known = table[near]
+            queue[end], table[near] = near, min(known, onward)
+            end += known == FAR
+        done += 1
+    return end

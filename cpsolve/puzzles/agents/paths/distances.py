@@ -1,0 +1,99 @@
+"""Each agent's distance to its goal from every cell, which is all that guides the searches."""
+
+import numpy as np
+
+from cpsolve.puzzles.agents.motion import FAR, FOR_GOOD, NOWHERE, Ints, Motion, spread
+from cpsolve.runtime.kernels import kernel
+
+
+class Distances:
+    """The agents' tables of distances. They are all kept if they fit in `most_bytes`.
+
+    Otherwise a table is searched again whenever it is needed, and only as far as is asked for.
+    """
+
+    def __init__(self, motion: Motion, most_bytes: int) -> None:
+        self.motion = motion
+        self.are_kept = 4 * motion.size * len(motion.agents) <= most_bytes
+        self.tables = np.empty((len(motion.agents) if self.are_kept else 1, motion.size), np.int32)
+        self._queue = np.empty(2 * motion.size + 2, np.int32)
+        self._known: dict[int, int] = {}
+
+    def distance(self, agent: int) -> int:
+        """The agent's distance from its start, which is FAR if there is no way."""
+        if agent not in self._known:
+            self.to_goal(agent, 0)
+        return self._known[agent]
+
+    def longest_first(self) -> list[int]:
+        """The agents, from the longest distance to the shortest."""
+        return sorted(self.motion.agents, key=lambda agent: -self.distance(agent))
+
+    def to_goal(self, agent: int, detour: int = FOR_GOOD) -> Ints:
+        """The agent's table. It may be overwritten at the next call.
+
+        It is exact on every walk from the start that is at most `detour` longer than the shortest.
+        """
+        motion = self.motion
+        table: Ints = self.tables[agent if self.are_kept else 0]
+        if not (self.are_kept and agent in self._known):
+            start, goal = motion.starts[agent], motion.goals[agent]
+            reach = FOR_GOOD if self.are_kept else detour
+            self._search(table, motion.moves_back, goal, start, reach)
+            self._known[agent] = int(table[start])
+        return table
+
+    def from_start(self, agent: int, detour: int = FOR_GOOD) -> Ints:
+        """The distances from the agent's start, which are exact on the same walks."""
+        motion, table = self.motion, np.empty(self.motion.size, np.int32)
+        self._search(table, motion.moves, motion.starts[agent], motion.goals[agent], detour)
+        return table
+
+    def _search(self, table: Ints, moves: Ints, source: int, target: int, detour: int) -> None:
+        motion = self.motion
+        table.fill(FAR)
+        ways, queue = moves.ravel().data, self._queue.data
+        if detour**2 >= motion.size:  # Such walks cover most of the map, so aiming would not pay.
+            queue[0] = int(source)
+            motion.run(spread, ways, queue, 1, table.data)
+        else:
+            ends = int(source), int(target), detour
+            motion.run(
+                _spread_towards, ways, motion.xs.data, motion.ys.data, queue, table.data, *ends
+            )
+
+
+@kernel
+def _spread_towards(
+    moves: memoryview,
+    xs: memoryview,
+    ys: memoryview,
+    queue: memoryview,
+    table: memoryview,
+    source: int,
+    target: int,
+    detour: int,
+) -> None:
+    """Fill in the distances from the source, as far as walks to the target with this detour go.
+
+    This is an A* search, led by the Manhattan distance to the target. A move adds 0 or 2 to a
+    cell's estimate, so a queue with two ends keeps the cells in order.
+    """
+    x, y, head = xs[target], ys[target], len(table)
+    queue[head], table[source], tail = source, 0, head + 1
+    while head < tail:
+        cell = queue[head]
+        head += 1
+        left, onward = abs(xs[cell] - x) + abs(ys[cell] - y), table[cell] + 1
+        if table[cell] + left > table[target] + detour:
+            return
+        for direction in range(4):
+            near = moves[4 * cell + direction]
+            if near != NOWHERE and onward < table[near]:
+                table[near] = onward
+                if abs(xs[near] - x) + abs(ys[near] - y) < left:
+                    head -= 1
+                    queue[head] = near
+                else:
+                    queue[tail] = near
+                    tail += 1

@@ -1,0 +1,132 @@
+"""Kernels are functions that run either as plain Python or compiled by Numba, with equal results.
+
+Importing Numba takes half a second, which is longer than most solves. So a kernel starts as plain
+Python, and a search changes to the compiled one once that would pay. Both work on the same data.
+
+A kernel and its helpers must keep to what Numba compiles quickly and Python runs alike: integers
+within 64 bits, plain loops, and memoryviews or named tuples of them. Compiled code does not check
+that an index is within bounds.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.machinery import PathFinder
+from pathlib import Path
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar
+
+from cpsolve.core.limits import checkpoint, interruptible
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+PLAIN_SECONDS = 0.25  # After so long in plain Python, a search is likely to repay the import.
+READY = "ready"  # The name of the file that marks a folder in which every kernel is compiled.
+# Kernels allocate nothing and have no array expressions, so Numba may leave out its work for those.
+LEAN: dict[str, Any] = {"_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": True}
+
+_kernels: list[Callable[..., Any]] = []
+_new_helpers: list[Callable[..., Any]] = []  # Those that Numba has not been given yet.
+_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_lock = Lock()
+
+
+def kernel(function: F) -> F:
+    """Mark a function that is called through a `Runner`."""
+    _kernels.append(function)
+    return function
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call."""
+    _new_helpers.append(function)
+    return function
+
+
+class Runner:
+    """Calls the kernels of one search, as plain Python until they have taken `plain_seconds`."""
+
+    def __init__(self, plain_seconds: float) -> None:
+        self._plain_seconds = plain_seconds
+
+    def __call__(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        checkpoint()
+        if _compiled or self._plain_seconds <= 0:
+            if function not in _compiled:
+                _load()
+            result: R = _compiled[function](*args, **kwargs)
+            return result
+        began = time.perf_counter()
+        with interruptible():
+            result = function(*args, **kwargs)
+        self._plain_seconds -= time.perf_counter() - began
+        return result
+
+
+def compile_once(call_every_kernel: Callable[[], None]) -> None:
+    """Compile the kernels now, unless this installation or this process has them already."""
+    folder = _folder()
+    if (folder / READY).exists() if folder else _compiled:
+        return
+    kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
+    with suppress(OSError):
+        print(f"cpsolve: compiling the router, which takes a few seconds; {kept}", file=sys.stderr)
+    _load()
+    call_every_kernel()
+    if folder:
+        with suppress(OSError):
+            (folder / READY).touch()
+
+
+def _load() -> None:
+    """Import Numba and hand it the kernels. It compiles or loads each at its first call."""
+    import numba
+    from numba.extending import register_jitable
+
+    with _lock:
+        while _new_helpers:
+            register_jitable(forceinline=True, **LEAN)(_new_helpers.pop())
+        # Numba reads its folder when it is given a function. The caller's own setting is kept.
+        config: Any = numba.config
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(_folder() or "")
+        try:
+            jit = numba.njit(cache=bool(_folder()), nogil=True, **LEAN)
+            _compiled.update({each: jit(each) for each in _kernels if each not in _compiled})
+        finally:
+            config.CACHE_DIR = usual
+
+
+@cache
+def _folder() -> Path | None:
+    """The folder for the compiled kernels, or None if there is none that can be written to.
+
+    Its name depends on all our source, as Numba would not notice a change in a helper's file.
+    """
+    numba = PathFinder.find_spec("numba")
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    files += [Path(numba.origin)] if numba and numba.origin else []
+    stamps = [(file, file.stat().st_mtime) for file in files]
+    facts = stamps, sys.version, os.environ.get("NUMBA_BOUNDSCHECK")
+    name = f"kernels-{sha256(repr(facts).encode()).hexdigest()[:16]}"
+    for place in _places():
+        with suppress(OSError):
+            (place / name).mkdir(parents=True, exist_ok=True)
+            if os.access(place / name, os.W_OK):
+                return place / name
+    return None
+
+
+def _places() -> Iterator[Path]:
+    """Where compiled code may be kept, the best place first."""
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen)
+    yield Path(__file__).parent / "__pycache__"
+    from platformdirs import user_cache_path
+
+    yield user_cache_path("cpsolve")
