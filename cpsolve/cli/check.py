@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from cpsolve import Agents, InputError, Puzzle
+from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit
 from cpsolve.core.claim import ILLEGAL, Claim, Status
@@ -15,7 +16,7 @@ from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.words import count
 from cpsolve.engine.checker import first_fault, judge
-from cpsolve.formats.plans import Entry, read
+from cpsolve.formats.plans import Entry, for_scenario, read
 from cpsolve.puzzles import type_of
 from cpsolve.runtime.output import printable, require_writable, write_whole
 
@@ -41,16 +42,19 @@ def command(
 ) -> None:
     """Replay PLANS against FILE, and name the first illegal step.
 
-    PLANS holds the JSON of `solve --json`, mapf-visualizer's lines, EECBS's paths or a YAML
-    schedule; `-` is standard input. A legal plan need not be a shortest one. Without PLANS, only
-    FILE is checked. The limits are for the functions of a --puzzle file.
+    PLANS holds the JSON of `solve --json`, mapf-visualizer's lines, EECBS's paths, a YAML
+    schedule or the MAPF tracker's CSV; `-` is standard input. A legal plan need not be a shortest
+    one. Without PLANS, only FILE is checked. The limits are for the functions of a --puzzle file.
     """
     if (as_json or picture) and not plans:
         raise click.UsageError("--json and --render need PLANS")
     claims = read(plans) if plans else []
     document = reading.Reader(**choices).load(file, Limits(time_limit, memory_limit))
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
-    if plans and len(claims) != len(puzzles):
+    if claims and claims[0].row:
+        claims = for_scenario(claims, file.stem, choices["agents"])
+        puzzles = [_first_agents(document, entry) for entry in claims]
+    elif plans and len(claims) != len(puzzles):
         cause = f"holds {count(len(claims), 'plan')}, but {document.name} has {cases}"
         raise InputError(str(plans), claims[min(len(puzzles), len(claims) - 1)].line, cause)
 
@@ -72,19 +76,35 @@ def command(
     elif not plans:
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
-    judged = [
-        (puzzle, _judged(puzzle, each)) for puzzle, each in zip(puzzles, claims, strict=False)
-    ]
-    for number, (puzzle, claim) in enumerate(judged, 1):
+    # The tracker's rows are told apart by their numbers of agents.
+    has_parts = puzzles != document.puzzles
+    shown = []
+    for number, (puzzle, entry) in enumerate(zip(puzzles, claims, strict=False), 1):
+        claim = _judged(puzzle, entry)
+        faults += claim.status == ILLEGAL
         if as_json:
-            click.echo(json.dumps({"case": number, **_to_json(puzzle, claim)}))
+            agents = {"agents": entry.row.agents} if entry.row else {}
+            click.echo(json.dumps({"case": number, **agents, **_to_json(puzzle, claim)}))
         else:
-            click.echo(printable(f"case {number}: {_words(claim)}"))
+            part = f" ({count(len(puzzle.names), 'agent')})" if has_parts else ""
+            click.echo(printable(f"case {number}{part}: {_words(claim)}"))
+        if picture:
+            shown.append(render.checked_case(puzzle, claim, _words(claim)))
     if picture:
-        shown = [render.checked_case(puzzle, claim, _words(claim)) for puzzle, claim in judged]
         write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
-    wrong = faults or any(claim.status == ILLEGAL for _, claim in judged)
-    raise SystemExit(Exit.WRONG if wrong else Exit.ANSWERED)
+    raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
+
+
+def _first_agents(document: Document, entry: Entry) -> Agents:
+    """The part of a scenario that a row of the tracker's CSV is for."""
+    puzzle, agents = document.puzzles[0], entry.row.agents if entry.row else 0
+    if len(document.puzzles) > 1 or not isinstance(puzzle, Agents):
+        cause = f"the tracker's rows are for one scenario of agents, which {document.name} is not"
+        raise InputError(entry.file, entry.line, cause)
+    if not 0 < agents <= len(puzzle.names):
+        cause = f"the row has {agents} agents, but {document.name} has {len(puzzle.names)}"
+        raise InputError(entry.file, entry.line, cause)
+    return puzzle.subset(range(agents))
 
 
 def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
@@ -100,9 +120,14 @@ def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
         return judged
     if isinstance(puzzle, Agents) and len(claim.plan[0]) < len(puzzle.names):
         reason += f"; for a part of a scenario give --agents {len(claim.plan[0])}"
-    swapped = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
-    if not kind.file and judge(kind, puzzle, replace(claim, plan=swapped)).status != ILLEGAL:
-        reason += "; swapping x and y would mend it"
+    if entry.row:
+        remedy = "the other value of flip_up_down"
+        mended = replace(entry.row, flipped=not entry.row.flipped).plan(kind.start(puzzle))
+    else:
+        remedy = "swapping x and y"
+        mended = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
+    if not kind.file and judge(kind, puzzle, replace(claim, plan=mended)).status != ILLEGAL:
+        reason += f"; {remedy} would mend it"
     return replace(judged, reason=reason)
 
 

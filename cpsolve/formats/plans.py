@@ -1,4 +1,4 @@
-"""Plans from any solver: JSON results, the lines that mapf-visualizer reads, or paths.
+"""Plans from any solver: JSON results, mapf-visualizer's lines, paths, or the tracker's CSV.
 
 Only the form is judged here. Whether a plan is legal is the checker's business.
 """
@@ -15,10 +15,12 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Cell, Plan, State
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.words import count
-from cpsolve.formats import limits, paths
+from cpsolve.formats import limits, paths, tracker
 from cpsolve.formats.text import Line, Source, quote, read_source
 
-_FIRST_LINE = r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:\s*\(|\w[\w-]*\s*=|" + paths.FIRST_LINE
+_FIRST_LINE = "|".join(
+    [r"\{|\[\s*([\[\]{]|$)|[0-9]+\s*:\s*\(|\w[\w-]*\s*=", paths.FIRST_LINE, tracker.FIRST_LINE]
+)
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
 _STEP = re.compile(r"([0-9]{1,9})\s*:(.*)")
 # The visualizer allows a heading after the position, as in (1,2,X_PLUS).
@@ -33,6 +35,7 @@ class Entry(Claim):
     line: int
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
     file: str = field(default="", compare=False)
+    row: tracker.Row | None = None  # The tracker gives moves, which only `in_order` makes a plan.
 
     def in_order(self, names: Sequence[str], start: State) -> "Entry":
         """The entry with its positions in the order of a puzzle's pieces, or of the first few.
@@ -40,6 +43,11 @@ class Entry(Claim):
         libMultiRobotPlanning calls its agents agent0, agent1 and so on, whatever the input called
         them. Where both those and the puzzle's names fit, the start shows which are meant.
         """
+        if self.row and self.row.agents > len(start):
+            cause = f"the row has {self.row.agents} agents, but the puzzle has only {len(start)}"
+            raise InputError(self.file, self.line, cause)
+        if self.row and self.row.paths:
+            return replace(self, plan=self.row.plan(start))
         if not self.plan or not self.names:
             return self
         places = {name: place for place, name in enumerate(self.names)}
@@ -68,6 +76,8 @@ def read(path: str | Path) -> list[Entry]:
         claims = [_json_claim(source, line, value) for line, value in _json_values(source)]
     elif re.match(paths.FIRST_LINE, first):
         claims = [Entry(plan=plan, line=line) for line, plan in paths.arrow_plans(source)]
+    elif re.match(tracker.FIRST_LINE, first, re.IGNORECASE):
+        claims = [_tracker_claim(source, row) for row in tracker.read(source)]
     elif not first and source.holds(paths.SCHEDULE):
         source.skip_title(paths.YAML_LINE)
         names, plan = paths.schedule(source)
@@ -79,10 +89,43 @@ def read(path: str | Path) -> list[Entry]:
     return claims
 
 
+def for_scenario(entries: Sequence[Entry], scenario: str, agents: int | None) -> list[Entry]:
+    """The tracker's rows that are for the scenario of this name, and for any given agent count.
+
+    A scenario may have been renamed. So if its name is not a benchmark's, the rows need not match
+    it, as long as they are all for one scenario.
+    """
+    rows = [(entry, entry.row) for entry in entries if entry.row]
+    names = list(dict.fromkeys(row.scenario for _, row in rows))
+    if len(names) == 1 and not tracker.SCENARIO.fullmatch(scenario):
+        scenario = names[0]
+    chosen = [
+        entry for entry, row in rows if row.scenario == scenario and agents in (None, row.agents)
+    ]
+    if not chosen:
+        wanted = quote(scenario) + (f" with {count(agents, 'agent')}" if agents else "")
+        first = f"{quote(names[0])} with {count(rows[0][1].agents, 'agent')}"
+        cause = f"no row is for the scenario {wanted}; the first is for {first}"
+        raise InputError(entries[0].file, entries[0].line, cause)
+    return chosen
+
+
 def write_visualizer(plan: Plan) -> str:
     """The plan with one line a step. The visualizer needs the last comma, and allows no spaces."""
     states = ("".join(f"({x},{y})," for x, y in state) for state in plan)
     return "".join(f"{step}:{state}\n" for step, state in enumerate(states))
+
+
+def _tracker_claim(source: Source, row: tracker.Row) -> Entry:
+    """The claim in a row. Its cost may be the sum of costs, or the tracker's own count."""
+    is_trackers_count = row.cost == tracker.cost_of(row.paths)
+    return Entry(
+        status=Status.UNKNOWN if row.cost is None else Status.FEASIBLE,
+        sum_of_costs=None if is_trackers_count else row.cost,
+        row=row,
+        line=row.line,
+        file=source.name,
+    )
 
 
 def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
@@ -198,7 +241,7 @@ def _visualizer_claims(source: Source) -> list[Entry]:
             continue
         match = _STEP.fullmatch(text)
         if not match or not match[2] or _POSITION.sub("", match[2]).strip():
-            forms = "JSON, or a step such as `0:(5,16),(21,29),`, or paths, or a YAML `schedule`"
+            forms = "JSON, or a step such as `0:(5,16),(21,29),`, paths, YAML or the tracker's CSV"
             raise source.error(line, f"expected {forms}, found {quote(text)}")
         step = int(match[1])
         if step == 0 and logs[-1].is_over(None):
