@@ -194,7 +194,7 @@ def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp
         # The first worker to run this peer is killed in the middle of the run.
         marker = shlex.quote(str(tmp_path / "killed"))
         peer = f"fatal=mkdir {marker} && kill -9 $PPID; echo unknown"
-        done = bench("--scheduler", address, "--model", "mine.py", "--peer", peer)
+        done = bench("--scheduler", address, "--model", "mine.py", "--peer", peer, "--plans=kept")
         assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
 
         fatal = f"fatal=kill -9 {scheduler.pid}; sleep 100"
@@ -207,3 +207,5 @@ def test_a_run_outlives_one_of_two_dask_workers_and_reports_a_lost_scheduler(tmp
     assert done.exit_code == 0
     found = sorted((record["solver"], record["steps"] or 0) for record in records(out))
     assert found == [("cpsolve", 1), ("cpsolve", 2), ("fatal", 0), ("fatal", 0)]
+    kept = [json.loads(file.read_text())["plan"] for file in sorted(tmp_path.glob("kept/*"))]
+    assert kept == [[[[1, 1]], [[2, 1]]], [[[1, 1]], [[2, 1]], [[3, 1]]]]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import oslex
@@ -181,6 +182,22 @@ def test_an_edit_to_cpsolves_own_source_changes_its_fingerprint(monkeypatch):
     assert our_solver(Settings()).fingerprint == before
     monkeypatch.setattr(Path, "read_bytes", edited)
     assert our_solver(Settings()).fingerprint != before
+
+
+@pytest.mark.parametrize("package", ["ortools", "numba"])
+def test_an_upgrade_of_a_solving_library_changes_the_fingerprint(package, monkeypatch):
+    before = our_solver(Settings()).fingerprint
+    monkeypatch.setattr(
+        "cpsolve.bench.solvers.version", lambda name: "999" if name == package else version(name)
+    )
+    assert our_solver(Settings()).fingerprint != before
+
+
+def test_the_kernels_are_compiled_before_the_timed_process_starts(monkeypatch, tmp_path):
+    answer = tmp_path / "answer"
+    kind = replace(run.type_of(WALK.puzzle), prepare=lambda puzzle: answer.write_text("2"))
+    monkeypatch.setattr(run, "type_of", lambda puzzle: kind)
+    assert timed(python(f"print(open({str(answer)!r}).read())")).answer == 2
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,6 @@ def test_a_table_reads_the_same_however_it_was_saved(table, content):
         ("\t3", "\t3.5", ":2: optimum must be a whole number"),
         ("\t3", "\t3\t4", ":2: row has 5 cells but the header has 4"),
         ("\t", " ", ":3: row has 3 cells but the header has 4"),
-        ("\t2\t", "\t9\t", ":3: .*t.scen:3: 9 agents were asked for"),
         ("t.scen\t2", "lost.scen\t2", ":3: .*lost.scen: cannot be read"),
         (TABLE.partition("\n")[2], "", ": has no rows"),
     ],

@@ -131,7 +131,7 @@ def _document(
                 raise source.error(source.first, f"{cause} {format.name}")
         cases = format.parse(source)
     except InputError as error:
-        raise InputError(error.file, error.line, "; ".join([error.cause, *hints])) from None
+        raise type(error)(error.file, error.line, "; ".join([error.cause, *hints])) from None
     for hint in hints:
         source.warn(source.first, f"read as {format.name}, though {hint}")
     rules = {key: value for key, value in variant.items() if key not in format.options}

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from cpsolve.core.claim import ERROR, ILLEGAL, Claim, Status
@@ -32,7 +33,7 @@ STORED: dict[str, Any] = {
 class Measurement(Claim):
     """A solver's claim about one instance, with the time and memory that it took.
 
-    Its plan is dropped once it has been replayed.
+    A plan is large, so it stays here only until it has been replayed and, if wanted, saved.
     """
 
     replayed: bool = False  # Whether a plan of that many steps passed the checker.
@@ -41,6 +42,7 @@ class Measurement(Claim):
     backend: str | None = None
     proof: str | None = None
     solver_calls: int | None = None
+    plan_file: Path | None = None  # Where its plan is kept.
 
     def to_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in STORED}
@@ -96,4 +98,4 @@ def with_plan(claim: Measurement, puzzle: Puzzle, plan: Any) -> Measurement:
         return Measurement(status=ILLEGAL, reason=f"illegal at {error}")
     if judged.status == ILLEGAL:
         return Measurement(status=ILLEGAL, reason=judged.reason)
-    return replace(judged, plan=None, replayed=True)
+    return replace(judged, replayed=True)

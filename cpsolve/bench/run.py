@@ -32,6 +32,7 @@ class Run:
 
     instance: Instance
     solver: Solver
+    keeps_plan: bool = False  # Whether the measurement comes back with its plan.
 
     @cached_property
     def key(self) -> str:
@@ -45,7 +46,8 @@ class Run:
 
 def measure(run: Run) -> Measurement:
     """Make one run. If the solver cannot start, raise `InputError`, as every run would fail."""
-    settings = run.solver.settings
+    settings, puzzle = run.solver.settings, run.instance.puzzle
+    type_of(puzzle).prepare(puzzle)  # Otherwise the first run's time would include compiling.
     with TemporaryDirectory(prefix="cpsolve-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
         command = run.solver.prepare(run.instance, scratch)
@@ -67,7 +69,8 @@ def measure(run: Run) -> Measurement:
         if hopeless:
             raise InputError(f"{run.solver.name} on {run.instance.name}", None, complaint)
         measurement = _judge(run, finished, complaint, scratch / PLAN_NAME)
-    puzzle = run.instance.puzzle
+    if not run.keeps_plan:
+        measurement = replace(measurement, plan=None)
     measurement = replace(measurement, objective=type_of(puzzle).objective(puzzle))
     if measurement.answer is not None and finished.seconds > settings.time_limit + START_UP_SECONDS:
         status = Status.UNKNOWN if measurement.cost is None else Status.FEASIBLE

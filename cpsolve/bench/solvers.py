@@ -80,8 +80,8 @@ class Solver:
 
 
 def our_solver(settings: Settings) -> Solver:
-    """cpsolve itself. Its fingerprint covers all its source, OR-Tools and the user's model."""
-    fingerprint = sha256(version("ortools").encode())
+    """cpsolve itself. Its fingerprint covers its source, OR-Tools, Numba and the user's model."""
+    fingerprint = sha256(f"{version('ortools')} {version('numba')}".encode())
     for folder in (Path(__file__).parents[1], Path(bfs_reference.__file__).parent, FOLDER):
         for source in sorted(folder.rglob("*.py")):
             fingerprint.update(source.read_bytes())

@@ -48,6 +48,8 @@ def _records(row: Row) -> list[dict[str, object]]:
             "seconds": measurement.seconds,
             "peak_memory": measurement.peak_memory,
             "fault": _as_text(wrong.get(name, "")),
+            "map": _as_text(instance.map_name or ""),
+            "plan": _as_text(str(measurement.plan_file or "")),
         }
         for name, measurement in measurements.items()
     ]

@@ -1,14 +1,14 @@
 """Reads a suite: a table of scenarios, or a folder of inputs."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from cpsolve.api.reading import Document, load, recognise
 from cpsolve.bench import table
-from cpsolve.core.errors import InputError
+from cpsolve.core.errors import InputError, TooFewAgentsError
 from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
 from cpsolve.formats.format import Format
@@ -32,6 +32,8 @@ class Instance:
     files: tuple[Path, ...]
     format: str | None = None  # That of `text`, where it has to be named.
     warnings: tuple[str, ...] = ()  # From reading it.
+    stem: str = ""  # The name of its file, without the folder and the suffix.
+    map_name: str | None = None  # For a scenario, the stem of its map's file, or "" if it has none.
 
     @property
     def variant(self) -> Variant:
@@ -46,11 +48,18 @@ class Choices:
     variant: Variant = field(default_factory=dict)
     agents: Sequence[int] = ()  # Each scenario gives an instance for each of these numbers.
     map_file: Path | None = None
+    on_skip: Callable[[str], None] = lambda message: None  # It hears of each skipped instance.
 
 
 def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
-    choices = choices or Choices()
+    instances = list(_instances(path, choices or Choices()))
+    if not instances:
+        raise InputError(str(path), None, "has no scenario with as many agents as were asked for")
+    return instances
+
+
+def _instances(path: Path, choices: Choices) -> Iterator[Instance]:
     if path.is_dir():
         found = sorted(_visible_files(path))
         # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
@@ -59,21 +68,26 @@ def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
         if not files:
             cause = "holds no NAME.in files and no path-finding instances; name a table instead"
             raise InputError(str(path), None, cause)
-        return [
-            case for file in files for case in _cases(file, str(file.relative_to(path)), choices)
-        ]
-    if path.suffix.lower() == ".in" or _is_input(path, choices):
-        return list(_cases(path, path.name, choices))
+        for file in files:
+            yield from _cases(file, str(file.relative_to(path)), choices)
+    elif path.suffix.lower() == ".in" or _is_input(path, choices):
+        yield from _cases(path, path.name, choices)
+    else:
+        yield from _table_instances(path, choices)
+
+
+def _table_instances(path: Path, choices: Choices) -> Iterator[Instance]:
     if choices.agents or choices.map_file:
         raise InputError(str(path), None, "--agents and --map are for scenarios, not for a table")
     variant = choices.variant
     known = "optimum" if variant.get("objective", MAKESPAN) == MAKESPAN else "sum_of_costs"
-    instances = [
-        _row_instance(path, line, row, known, variant) for line, row in table.rows(path, known)
-    ]
-    if not instances:
+    if not (rows := list(table.rows(path, known))):
         raise InputError(str(path), None, "has no rows below its header")
-    return instances
+    for line, row in rows:
+        try:
+            yield _row_instance(path, line, row, known, variant)
+        except TooFewAgentsError as error:
+            choices.on_skip(f"{error}, so this row is skipped")
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -102,10 +116,15 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
     """The instances of one input file, with the known answers that lie beside it."""
     format, answers = choices.format, file.with_suffix(".out")
     sweep: Sequence[int | None] = choices.agents
+    skipped = []
     for agents in sweep or [None]:
-        document = load(
-            file, format=format, agents=agents, map=choices.map_file, variant=choices.variant
-        )
+        try:
+            document = load(
+                file, format=format, agents=agents, map=choices.map_file, variant=choices.variant
+            )
+        except TooFewAgentsError:
+            skipped.append(str(agents))
+            continue
         cases, warnings = len(document.puzzles), document.warnings
         optima: Sequence[int | None] = [None] * cases
         if answers.exists() and not agents:
@@ -130,7 +149,17 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
                 files=(*document.files, answers, answers.with_suffix(OPTIONS_SUFFIX)),
                 format=document.format.name if must_name else None,
                 warnings=warnings,
+                stem=file.stem,
+                map_name=_map_name(document),
             )
+    if skipped:
+        choices.on_skip(f"{file}: skipped --agents {','.join(skipped)}, as it has too few agents")
+
+
+def _map_name(document: Document) -> str | None:
+    if "agents" not in document.format.options:
+        return None
+    return document.files[1].stem if len(document.files) > 1 else ""
 
 
 def _options_of(answers: Path) -> set[str]:
@@ -163,7 +192,7 @@ def _row_instance(
     try:
         document = load(scenario, agents=agents, map=map_file, variant=variant)
     except InputError as error:
-        raise InputError(str(path), line, str(error)) from None
+        raise type(error)(str(path), line, str(error)) from None
     puzzle, warnings = document.puzzles[0], document.warnings
     optimum = table.number(row[known], known, -1, path, line)
     if optimum is not None and type_of(puzzle).rules_of(puzzle):
@@ -177,6 +206,8 @@ def _row_instance(
         optimum=optimum,
         files=(path, *document.files),
         warnings=warnings,
+        stem=scenario.stem,
+        map_name=_map_name(document),
     )
 
 

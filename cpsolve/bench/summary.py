@@ -1,8 +1,11 @@
 """Judges the measurements of a benchmark against each other, and lays them out as a table."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import permutations
 from statistics import fmean
+from typing import NamedTuple
 
 from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.solvers import OUR_NAME
@@ -12,6 +15,20 @@ from cpsolve.runtime.output import printable
 
 Row = tuple[Instance, dict[str, Measurement]]
 """An instance, and its measurement by the name of the solver."""
+
+
+class Score(NamedTuple):
+    """How one solver did on some instances. A run with a fault counts as a failure."""
+
+    instances: int
+    proven: int
+    with_plan: int
+    own_gap: float | None  # The mean gap to its own bound, over the runs that have both.
+    best_gap: float | None  # The mean gap to the best bound that anyone has.
+
+
+Scores = dict[str, dict[int, dict[str, Score]]]
+"""Scores by the name of the map, then by the number of agents, then by the name of the solver."""
 
 
 def faults(row: Row) -> dict[str, str]:
@@ -46,10 +63,38 @@ def gaps(row: Row) -> dict[str, float]:
         [instance.optimum or 0, *(measurement.lower_bound or 0 for measurement in sound.values())]
     )
     return {
-        name: (measurement.cost - least) / max(least, 1)
+        name: gap
         for name, measurement in sound.items()
-        if measurement.cost is not None and (least or not measurement.cost)
+        if (gap := replace(measurement, lower_bound=least).gap) is not None
     }
+
+
+def scores(rows: Sequence[Row]) -> Scores:
+    """The scores on the instances that are scenarios, with maps and numbers in rising order."""
+    groups: dict[tuple[str, int], list[Row]] = defaultdict(list)
+    for row in rows:
+        if row[0].map_name is not None:
+            groups[row[0].map_name or "(no map file)", len(row[0].puzzle.names)].append(row)
+    found: Scores = {}
+    for (map_name, agents), group in sorted(groups.items()):
+        found.setdefault(map_name, {})[agents] = {name: _score(group, name) for name in rows[0][1]}
+    return found
+
+
+def _score(rows: Sequence[Row], name: str) -> Score:
+    sound = [row[1][name] for row in rows if name not in faults(row)]
+    return Score(
+        instances=len(rows),
+        proven=sum(measurement.answer is not None for measurement in sound),
+        with_plan=sum(measurement.cost is not None for measurement in sound),
+        own_gap=_mean(measurement.gap for measurement in sound),
+        best_gap=_mean(gaps(row).get(name) for row in rows),
+    )
+
+
+def _mean(shares: Iterable[float | None]) -> float | None:
+    known = [share for share in shares if share is not None]
+    return fmean(known) if known else None
 
 
 def proof_times(rows: Sequence[Row]) -> dict[str, list[float]]:
@@ -63,7 +108,7 @@ def proof_times(rows: Sequence[Row]) -> dict[str, list[float]]:
 
 
 def summary(rows: Sequence[Row]) -> Iterator[str]:
-    """The table, then a line for each fault and each crash."""
+    """The table of instances, any table of maps, and then a line for each fault and each crash."""
     times = proof_times(rows)
     body = [[row[0].name, _known(row[0]), *_cells(row)] for row in rows]
     peaks = [max(measurements[name].peak_memory for _, measurements in rows) for name in times]
@@ -74,6 +119,10 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
         ["peak memory", "", *(f"{peak >> 20} MiB" if peak else "-" for peak in peaks)],
     ]
     yield from _aligned([["instance", "known", *times]], body, totals)
+    if by_map := list(_score_lines(scores(rows))):
+        header = ["map", "agents", "solver", "instances", "proven", "with a plan"]
+        yield ""
+        yield from _aligned([[*header, "mean gap to own bound", "to best bound"]], by_map)
     for row in rows:
         instance, measurements = row
         wrong = faults(row)
@@ -82,6 +131,17 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
                 label = "ERROR" if measurement.status == ERROR else "WRONG"
                 cause = wrong.get(name, measurement.reason)
                 yield printable(f"{label} {instance.name}: {name}: {cause}")
+
+
+def _score_lines(by_map: Scores) -> Iterator[list[str]]:
+    for map_name, by_agents in by_map.items():
+        for agents, by_solver in by_agents.items():
+            for name, score in by_solver.items():
+                rates = (
+                    f"{n / score.instances:.0%} ({n})" for n in (score.proven, score.with_plan)
+                )
+                means = map(_percent, (score.own_gap, score.best_gap))
+                yield [map_name, str(agents), name, str(score.instances), *rates, *means]
 
 
 def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
@@ -96,14 +156,14 @@ def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
         ]
         shares = [gap[name] for gap in map(gaps, rows) if name in gap]
         found, exact = (f"{number} of {len(rows)}" for number in (len(seconds), shares.count(0)))
-        columns.append(
-            [found, f"{sum(seconds):.2f} s", exact, _percent(fmean(shares)) if shares else "-"]
-        )
+        columns.append([found, f"{sum(seconds):.2f} s", exact, _percent(_mean(shares))])
     return list(map(list, zip(*columns, strict=True)))
 
 
-def _percent(share: float) -> str:
+def _percent(share: float | None) -> str:
     """A share as a percentage. A gap that is not zero is never rounded to zero."""
+    if share is None:
+        return "-"
     return f"{max(share, 0.001):.1%}" if share else "0%"
 
 

@@ -1,5 +1,6 @@
 """The command `cpsolve bench`, which times solvers on a suite."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import Variant
 from cpsolve.core.words import count
-from cpsolve.runtime.output import require_writable, write_whole
+from cpsolve.runtime.output import reporting, require_writable, write_whole
 
 
 def _parse_peers(
@@ -54,7 +55,16 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
     help="Also time this shell command. May be repeated.",
 )
 @click.option("--plot", type=options.PATH, help="Draw instances against time: .png, .svg or .pdf.")
+@click.option(
+    "--plot-agents", type=options.PATH, help="Draw each map's success rate and gap against agents."
+)
 @click.option("--csv", type=options.PATH, help="Write the table for a spreadsheet.")
+@click.option("--plans", type=options.PATH, metavar="FOLDER", help="Keep every legal plan here.")
+@click.option(
+    "--tracker-csv",
+    type=options.PATH,
+    help="Write cpsolve's plans and bounds for the MAPF tracker.",
+)
 @click.option(
     "--agents",
     metavar="N,N,...",
@@ -76,7 +86,10 @@ def command(
     out: Path,
     peers: dict[str, str],
     plot: Path | None,
+    plot_agents: Path | None,
     csv: Path | None,
+    plans: Path | None,
+    tracker_csv: Path | None,
     agents: list[int],
     map_file: Path | None,
     input_format: str | None,
@@ -95,38 +108,44 @@ def command(
     proven answer (-1 if unsolvable) or `unknown`. A plan that it writes to {plan} is replayed.
     """
     from cpsolve.bench.benchmark import Benchmark
-    from cpsolve.bench.plot import draw, require_plottable
+    from cpsolve.bench.plot import draw_scores, draw_times, require_plottable
     from cpsolve.bench.results import open_results
     from cpsolve.bench.solvers import our_solver, peer_solver
     from cpsolve.bench.spreadsheet import as_csv
+    from cpsolve.bench.submission import as_submission, require_submittable
     from cpsolve.bench.suite import Choices, read_suite
-    from cpsolve.bench.summary import faults, proof_times, summary
+    from cpsolve.bench.summary import faults, proof_times, scores, summary
 
     settings = reading.chosen_settings(**choices)
     format = reading.Reader(input_format).format(settings.limits)
     instances = read_suite(
-        suite, Choices(format=format, variant=variant, agents=agents, map_file=map_file)
+        suite,
+        Choices(format=format, variant=variant, agents=agents, map_file=map_file, on_skip=note),
     )
     for warning in dict.fromkeys(each for instance in instances for each in instance.warnings):
         note(warning)
     solvers = [our_solver(settings), *(peer_solver(*peer, settings) for peer in peers.items())]
     for solver in solvers:
         solver.require_fit(instances)
-    inputs = {file for instance in instances for file in instance.files}
-    require_writable(out, inputs)
-    if plot is not None:
-        require_plottable(plot)
-    written = {out.resolve(): "--out"}
-    for option, path in (("--plot", plot), ("--csv", csv)):
+    plots = {"--plot": plot, "--plot-agents": plot_agents}
+    for option, path in plots.items():
         if path is not None:
-            require_writable(path, inputs)
-            if (other := written.setdefault(path.resolve(), option)) != option:
-                raise InputError(str(path), None, f"is also {other}; name another file")
+            require_plottable(path, option)
+    if plot_agents is not None and all(instance.map_name is None for instance in instances):
+        raise InputError(str(suite), None, "has no scenarios, so --plot-agents has nothing to draw")
+    if tracker_csv is not None:
+        require_submittable(instances, settings)
+        # A resumed run needs the earlier plans, and the results file does not hold them.
+        plans = plans or Path(f"{out}.plans")
+    outputs = {"--out": out, **plots, "--csv": csv, "--tracker-csv": tracker_csv}
+    _prepare_outputs(outputs, plans, {file for instance in instances for file in instance.files})
 
     with open_results(out) as results:
-        benchmark = Benchmark(instances, solvers, results)
+        benchmark = Benchmark(instances, solvers, results, plans)
         if earlier := benchmark.total - len(benchmark.waiting):
             note(f"{earlier} of {benchmark.total} runs are already in {out}")
+        if benchmark.repeated:
+            note(f"{plans} lacks the plans of {count(benchmark.repeated, 'run')}, to be made again")
         if benchmark.left_out:
             others = count(benchmark.left_out, "result")
             note(f"{out} keeps {others} of other code, settings or instances, not shown here")
@@ -139,6 +158,25 @@ def command(
     if csv is not None:
         write_whole(csv, as_csv(rows))
     if plot is not None:
-        write_whole(plot, draw(proof_times(rows), len(rows), settings.time_limit, plot.suffix))
+        times = proof_times(rows)
+        write_whole(plot, draw_times(times, len(rows), settings.time_limit, plot.suffix))
+    if plot_agents is not None:
+        write_whole(plot_agents, draw_scores(scores(rows), plot_agents.suffix))
+    if tracker_csv is not None:
+        write_whole(tracker_csv, as_submission(rows, note))
     if any(map(faults, rows)):
         raise SystemExit(Exit.WRONG)
+
+
+def _prepare_outputs(files: dict[str, Path | None], plans: Path | None, inputs: set[Path]) -> None:
+    """Raise `InputError` unless each option's file can be written, and make the folder of plans."""
+    written = {} if plans is None else {os.path.realpath(plans): "--plans"}
+    for option, path in files.items():
+        if path is not None:
+            require_writable(path, inputs)
+            if (other := written.setdefault(os.path.realpath(path), option)) != option:
+                raise InputError(str(path), None, f"is also {other}; name another file")
+    if plans is not None:
+        with reporting(plans):
+            plans.mkdir(parents=True, exist_ok=True)
+        require_writable(plans / "plan.json")

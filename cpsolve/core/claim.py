@@ -68,6 +68,15 @@ class Claim:
         return self.cost if self.status == Status.OPTIMAL else None
 
     @property
+    def gap(self) -> float | None:
+        """Cost / lower bound - 1. It is None if either is missing, or only the bound is zero."""
+        cost, bound = self.cost, self.lower_bound
+        if cost is None or bound is None or (bound <= 0 and cost != bound):
+            return None
+        # Subtracting first makes 105 over 100 equal to 0.05, and not a little more.
+        return (cost - bound) / max(bound, 1)
+
+    @property
     def bounds(self) -> Bounds:
         """The least and the greatest answer that agree with this claim."""
         least = inf if self.status == Status.UNSOLVABLE else self.lower_bound or 0

@@ -27,6 +27,10 @@ class InputError(CpsolveError):
         return f"{where}: {self.cause}"
 
 
+class TooFewAgentsError(InputError):
+    """A scenario that has fewer agents than were asked for."""
+
+
 class IllegalPlanError(CpsolveError):
     """A plan that breaks a rule. Step 0 is the start."""
 

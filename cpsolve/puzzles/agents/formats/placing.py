@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from cpsolve.core.errors import TooFewAgentsError
 from cpsolve.core.grid import Cell
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source
@@ -32,9 +33,8 @@ def asked_for(source: Source, line: int, agents: Sequence[T]) -> Sequence[T]:
     wanted = source.agents or len(agents)
     source.require_within(line, wanted, limits.AGENTS)
     if len(agents) < wanted:
-        raise source.error(
-            line, f"{wanted} agents were asked for, but the scenario has only {len(agents)}"
-        )
+        cause = f"{wanted} agents were asked for, but the scenario has only {len(agents)}"
+        raise TooFewAgentsError(source.name, line, cause)
     return agents[:wanted]
 
 
