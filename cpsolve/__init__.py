@@ -8,7 +8,13 @@ if TYPE_CHECKING:
     from cpsolve.api.reading import parse, read
     from cpsolve.api.solving import solve
     from cpsolve.core.claim import Status
-    from cpsolve.core.errors import CpsolveError, DisagreementError, IllegalPlanError, InputError
+    from cpsolve.core.errors import (
+        CpsolveError,
+        DisagreementError,
+        IllegalPlanError,
+        InputError,
+        StopSearch,
+    )
     from cpsolve.core.grid import Cell, Plan
     from cpsolve.core.result import Progress, Proof, Result
     from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush
@@ -42,6 +48,7 @@ __all__ = [
     "Result",
     "Rush",
     "Status",
+    "StopSearch",
     "check",
     "parse",
     "read",

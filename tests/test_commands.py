@@ -77,6 +77,9 @@ def test_json_has_the_documented_keys():
         "prune": 1,
         "reason": None,
         "cross_checked": False,
+        "partly_tidy": False,
+        "costs": None,
+        "gap": 0,
     }
 
 

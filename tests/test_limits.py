@@ -128,7 +128,7 @@ def test_bfs_keeps_to_the_memory_limit(tmp_path):
 
 @needs_unix
 @pytest.mark.parametrize("way", [["--prune", "1"], ["--backend", "bfs"]])
-def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
+def test_ctrl_c_keeps_the_answers_so_far_and_draws_them(tmp_path, way):
     path = tmp_path / "two.in"
     hard = SHUTTLE if "--prune" in way else open_field(30, 12)
     path.write_text(EASY + halloween.write([hard]))
@@ -140,7 +140,7 @@ def test_ctrl_c_keeps_the_answers_so_far_and_writes_no_file(tmp_path, way):
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=30) == ("", "interrupted\n")
     assert process.returncode == 130
-    assert list(tmp_path.iterdir()) == [path]
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "plan.html", path]
 
 
 def test_lines_end_alike_on_every_system():

@@ -9,7 +9,8 @@ from drawn import agents
 from shells import eventually
 
 from cpsolve import DisagreementError, solve
-from cpsolve.api.side_by_side import side_by_side
+from cpsolve.api.results import BestSoFar
+from cpsolve.api.side_by_side import _reporting, side_by_side
 from cpsolve.cli import cli
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles.agents.formats import halloween
@@ -35,7 +36,7 @@ def runs(monkeypatch):
 
 
 def results(jobs, puzzles=PUZZLES, on_progress=lambda _: None, **settings):
-    with side_by_side(puzzles, Settings(**settings), jobs) as pending:
+    with side_by_side([BestSoFar(each, Settings(**settings)) for each in puzzles], jobs) as pending:
         for result in pending:
             yield result(on_progress).to_json() | {"seconds": 0}
 
@@ -78,14 +79,14 @@ def test_a_lost_childs_case_is_solved_here(runs, monkeypatch, fate):
 def test_an_error_waits_for_the_answers_before_it(monkeypatch):
     begun, failed = [], []
 
-    def after_the_error(puzzle, *_):
+    def after_the_error(puzzle, *_, **__):
         begun.append(puzzle)
         assert eventually(lambda: failed)
         return solve(puzzle)
 
     def call(child, function, *_):
         assert eventually(lambda: begun)  # The first case must not go to the child.
-        if function.func is after_the_error:
+        if function.func is _reporting:
             failed.append(function)
             raise DisagreementError("at case 2")
 

@@ -131,7 +131,8 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
     result = _run(
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
-    assert (result.status, result.reason, result.sum_of_costs) == ("optimal", None, 8)
+    assert (result.status, result.reason) == ("optimal", None)
+    assert agents.checker.sum_of_costs(IDLERS, result.plan) == 8
     assert result.to_json()["partly_tidy"] is True
 
 

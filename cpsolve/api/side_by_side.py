@@ -11,11 +11,14 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 
+from cpsolve.api.results import BestSoFar
 from cpsolve.api.solving import solve_with
+from cpsolve.core.errors import StopSearch
 from cpsolve.core.limits import POLL_SECONDS, resident_bytes
 from cpsolve.core.result import Progress, Result
 from cpsolve.engine.settings import Settings
-from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.engine.state import AT_A_PROOF, StopCondition
+from cpsolve.puzzles import type_of
 from cpsolve.runtime.child import Report
 
 MOST_JOBS = 4  # This caps the default. Each process takes 100 MiB, and a contest has ten cases.
@@ -32,30 +35,57 @@ def default_jobs() -> int:
 
 @contextmanager
 def side_by_side(
-    puzzles: Sequence[Puzzle], settings: Settings, jobs: int
+    cases: Sequence[BestSoFar], jobs: int, stop: StopCondition = AT_A_PROOF
 ) -> Iterator[list[Pending]]:
-    """Give a pending result for each puzzle. Leaving the block ends the children."""
-    solves = [partial(solve_with, puzzle, settings) for puzzle in puzzles]
-    children = min(jobs, len(puzzles)) - 1
+    """Give a pending result for each case, and keep its best so far up to date.
+
+    Leaving the block ends the children.
+    """
+    settings, children = cases[0].settings, min(jobs, len(cases)) - 1
+    solves = [partial(solve_with, c.puzzle, settings, stop=stop, start=c.start) for c in cases]
     # A user's file may print or write, and must not do so out of turn.
-    if not children or settings.model_file or type_of(puzzles[0]).file:
-        yield list(solves)
+    if not children or settings.model_file or type_of(cases[0].puzzle).file:
+        yield [partial(solve, on_better=c.keep) for solve, c in zip(solves, cases, strict=True)]
         return
 
-    for puzzle in puzzles:
-        type_of(puzzle).prepare(puzzle)  # Otherwise each process would do that for itself.
-    from cpsolve.runtime.pool import Pool, Task  # A single case starts faster without it.
+    for case in cases:
+        type_of(case.puzzle).prepare(case.puzzle)  # Otherwise each process would do that itself.
+    from cpsolve.runtime.pool import Pool  # A single case starts faster without it.
 
-    def result(task: Task[Result], on_progress: Callable[[Progress], None]) -> Result:
-        while not task.wait(POLL_SECONDS):
-            if task.latest_event:
-                on_progress(task.latest_event)
+    latest: dict[int, Progress] = {}
+    is_over = False
+
+    def on_event(index: int, event: Progress | Result) -> None:
+        if is_over:
+            raise StopSearch  # This ends the case that runs in this process.
+        if isinstance(event, Result):
+            cases[index].keep(event)
+        else:
+            latest[index] = event
+
+    def result(index: int, on_progress: Callable[[Progress], None]) -> Result:
+        while not tasks[index].wait(POLL_SECONDS):
+            if index in latest:
+                on_progress(latest[index])
             if settings.limits.is_near_memory(resident_bytes() + pool.memory()):
                 pool.kill_children()
-        return task.result()
+        return tasks[index].result()
 
     with Pool(children, here=True, prepare=partial(_load_solver, settings)) as pool:
-        yield [partial(result, pool.submit_reporting(solve)) for solve in solves]
+        tasks = [
+            pool.submit_reporting(partial(_reporting, solve), partial(on_event, index))
+            for index, solve in enumerate(solves)
+        ]
+        try:
+            yield [partial(result, index) for index in range(len(cases))]
+        finally:
+            for case, task in zip(cases, tasks, strict=True):
+                case.final = task.result if task.done() else None
+            is_over = True
+
+
+def _reporting(solve: Callable[..., Result], report: Report) -> Result:
+    return solve(report, on_better=report)
 
 
 def _load_solver(settings: Settings, report: Report) -> None:

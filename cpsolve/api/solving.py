@@ -2,22 +2,26 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from cpsolve.api.results import BestSoFar, completed, result_of
 from cpsolve.core.claim import Status
-from cpsolve.core.errors import DisagreementError, LimitError
+from cpsolve.core.errors import DisagreementError, InputError, LimitError, StopSearch
+from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Progress, Proof, Result
 from cpsolve.core.variant import Objective
 from cpsolve.core.words import listed
 from cpsolve.engine import catalog
+from cpsolve.engine.checker import as_plan
 from cpsolve.engine.pruning import Bound, NoPlanError
 from cpsolve.engine.running import Work, run_in_limits
 from cpsolve.engine.sat import Sat
-from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
+from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings, as_gap
 from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
 from cpsolve.engine.tidying import tidy
 from cpsolve.puzzles import TYPES, Puzzle, strategy_for, type_of, varied
@@ -28,6 +32,7 @@ TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has n
 CROSS_CHECK_CELLS = 2_000_000
 CROSS_CHECK_STATES = 250_000
 CROSS_CHECK_TIME_SHARE = 1 / 3
+WITHIN_THE_GAP = "that is within the gap"
 
 
 def solve(
@@ -39,6 +44,8 @@ def solve(
     backend: str | None = None,
     prune: int | None = None,
     model: str | Path | None = None,
+    gap: float | str | None = None,
+    start_from: Iterable[Iterable[Iterable[Any]]] | None = None,
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     on_progress: Callable[[Progress], None] | None = None,
@@ -49,9 +56,11 @@ def solve(
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, or the path of a .py file.
+    gap:          as 0.05 or "5%". The search ends once cost <= (1 + gap) * lower bound.
+    start_from:   a legal plan. The result's plan costs no more.
     time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
     memory_limit: in bytes, for the whole process.
-    on_progress:  called now and then, from another thread.
+    on_progress:  called now and then, from another thread. It may raise `StopSearch`.
     """
     if not isinstance(model, str | os.PathLike | None):
         raise ValueError(f"model must be a name or a path, not {model!r}")
@@ -65,7 +74,14 @@ def solve(
     puzzle = varied(
         puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
     )
-    return solve_with(puzzle, settings, on_progress)
+    stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
+    best = BestSoFar(puzzle, settings, None if start_from is None else as_plan(start_from))
+    try:
+        return solve_with(
+            puzzle, settings, on_progress, stop=stop, start=best.start, on_better=best.keep
+        )
+    except StopSearch:
+        return best.result()
 
 
 def solve_with(
@@ -74,12 +90,23 @@ def solve_with(
     on_progress: Callable[[Progress], None] | None = None,
     on_entry: Callable[[Bound | Attempt], None] | None = None,
     stop: StopCondition = AT_A_PROOF,
+    start: Plan | None = None,
+    on_better: Callable[[Result], None] | None = None,
 ) -> Result:
-    """Like `solve`, but with checked settings. `on_entry` gets each new bound and solved model."""
+    """Like `solve`, but with checked settings.
+
+    `on_entry` gets each new bound and solved model, and `on_better` each new bound and plan.
+    """
     require_backend(puzzle, settings.backend)
     blank = SearchState(
         type_of(puzzle), puzzle, stop=stop, on_progress=on_progress, on_entry=on_entry
     )
+    if start is not None:
+        blank.submit_plan(start)  # No limit runs yet, so none can lose it.
+    blank.kind.prepare(puzzle)
+    began = time.perf_counter()
+    if on_better:
+        blank.on_better = lambda state: on_better(result_of(state, began))
     file = settings.model_file or blank.kind.file
     if settings.backend == "both":
         result = _both(blank, settings)
@@ -87,12 +114,7 @@ def solve_with(
         result = _checked_by_bfs(blank, settings)
     else:
         result = _run(blank, settings)
-    rests_on_the_model = result.proof is Proof.CP_SAT and not result.cross_checked
-    if file and rests_on_the_model:
-        proviso = f"only if {file.name} forbids no legal plan"
-        reason = f"{result.reason}, and the bound holds {proviso}" if result.reason else proviso
-        return replace(result, reason=reason)
-    return result
+    return completed(result, puzzle, settings)
 
 
 def require_backend(puzzle: Puzzle, backend: str | None) -> None:
@@ -112,7 +134,10 @@ def _run(blank: SearchState, settings: Settings, work: Work | None = None) -> Re
     """Run one backend on a copy of a blank state, tidy its plan, and make the result."""
     state = replace(blank, backend=settings.backend or "cp")
     work = work or backend_for(state.puzzle, settings)
-    state.kind.prepare(state.puzzle)
+    if state.plan:
+        work = partial(_from_given_plan, state.plan, work)
+        if settings.model_file:
+            state.plan = state.cost = None
     began = time.perf_counter()
     reason, no_plan = None, None
     try:
@@ -125,28 +150,22 @@ def _run(blank: SearchState, settings: Settings, work: Work | None = None) -> Re
     state = replace(state)  # Work that is slow to stop must not change it while we read.
     state = tidy(state, settings, time.perf_counter() - began)
     state.require_consistent()
+    result = result_of(state, began, reason or (WITHIN_THE_GAP if state.is_done else None))
+    if no_plan and state.plan:
+        raise DisagreementError(f"{no_plan} says that {reason}, but there is a legal plan")
     if no_plan:
-        status = Status.UNSOLVABLE
-    elif state.is_solved:
-        status, reason = Status.OPTIMAL, None
-    else:
-        status = Status.FEASIBLE if state.plan else Status.UNKNOWN
-    kind, puzzle, plan = state.kind, state.puzzle, state.plan
-    return Result(
-        status=status,
-        plan=plan,
-        lower_bound=None if no_plan else state.bound.value,
-        backend=state.backend,
-        proof=no_plan or (Proof.BFS if state.backend == "bfs" else state.bound.proof),
-        solver_calls=state.solver_calls,
-        seconds=time.perf_counter() - began,
-        prune=state.strength,
-        reason=reason,
-        partly_tidy=state.is_partly_tidy,
-        objective=kind.objective(puzzle),
-        rules=kind.rules_of(puzzle),
-        sum_of_costs=kind.sum_of_costs(puzzle, plan) if plan and kind.sum_of_costs else None,
-    )
+        return replace(result, status=Status.UNSOLVABLE, lower_bound=None, proof=no_plan)
+    return result
+
+
+def _from_given_plan(plan: Plan, work: Work, state: SearchState, settings: Settings) -> None:
+    """Do the work with the given plan in the state. A user's model must allow that plan first."""
+    if settings.model_file:
+        Sat(state, settings).submit_plan(plan, required=False)
+        if not state.plan:
+            raise InputError(settings.model_file.name, None, "forbids the plan to start from")
+    state.announce()
+    work(state, settings)
 
 
 def _search_breadth_first(state: SearchState, settings: Settings, most: int | None = None) -> None:
@@ -155,6 +174,8 @@ def _search_breadth_first(state: SearchState, settings: Settings, most: int | No
     def on_depth(depth: int) -> None:
         state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
         state.report("breadth-first search")
+        if state.is_done:  # Only a plan that was given can be there so soon.
+            raise LimitError(WITHIN_THE_GAP)
 
     kind, puzzle, sat = state.kind, state.puzzle, Sat(state, settings)
     each = BYTES_PER_BFS_STATE + BYTES_PER_BFS_PIECE * len(puzzle.names)
@@ -171,9 +192,25 @@ def _both(blank: SearchState, settings: Settings) -> Result:
     """The `both` backend. CP gets up to half of the time, and BFS the rest."""
     cp = _run(blank, replace(settings, backend=None, time_limit=settings.time_limit / 2))
     left = max(settings.time_limit - cp.seconds, settings.time_limit / 4)
-    bfs = _run(blank, replace(settings, backend="bfs", model=None, time_limit=left))
-    chosen = bfs if cp.answer is None and bfs.answer is not None else cp
-    return replace(_compared(chosen, cp, bfs), backend="both")
+    rest = replace(settings, backend="bfs", model=None, time_limit=left)
+    if _is_settled(cp, blank.stop):
+        # A plan within a gap is confirmed as soon as BFS reaches the same bound.
+        enough = cp.bounds.least - 1 if cp.answer is None else blank.stop.bound
+        chosen, bfs = cp, _cross_check(replace(blank, stop=StopCondition(bound=enough)), rest)
+    else:
+        bfs = _run(blank, rest)
+        chosen = bfs if _is_settled(bfs, blank.stop) else cp
+    return replace(_compared(chosen, cp, bfs, blank.stop), backend="both")
+
+
+def _cross_check(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
+    """Run a search that only checks another. It gets no plan, and nobody sees the one it finds."""
+    alone = replace(blank, plan=None, cost=None, on_better=None)
+    return _run(alone, replace(settings, answer_only=True), work)
+
+
+def _is_settled(result: Result, stop: StopCondition) -> bool:
+    return result.answer is not None or stop.accepts(result.cost, result.lower_bound)
 
 
 def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
@@ -183,7 +220,7 @@ def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
     """
     states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(blank.puzzle.names))
     share = settings.time_limit * CROSS_CHECK_TIME_SHARE
-    bfs = _run(
+    bfs = _cross_check(
         replace(blank, on_entry=None),
         replace(settings, backend="bfs", model=None, time_limit=share),
         partial(_search_breadth_first, most=states),
@@ -202,7 +239,7 @@ def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
     best = cp
     if cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
         best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
-    return _compared(best, cp, bfs)
+    return _compared(best, cp, bfs, blank.stop)
 
 
 def _load_model(state: SearchState, settings: Settings) -> None:
@@ -210,7 +247,7 @@ def _load_model(state: SearchState, settings: Settings) -> None:
     _ = Sat(state, settings).model
 
 
-def _compared(chosen: Result, cp: Result, bfs: Result) -> Result:
+def _compared(chosen: Result, cp: Result, bfs: Result, stop: StopCondition) -> Result:
     """The chosen one of two results, once they are known not to contradict each other."""
     if cp.bounds.contradicts(bfs.bounds):
         raise DisagreementError(
@@ -220,5 +257,5 @@ def _compared(chosen: Result, cp: Result, bfs: Result) -> Result:
         chosen,
         solver_calls=cp.solver_calls,
         seconds=cp.seconds + bfs.seconds,
-        cross_checked=cp.answer is not None and bfs.answer is not None,
+        cross_checked=_is_settled(cp, stop) and bfs.bounds.least >= cp.bounds.least,
     )

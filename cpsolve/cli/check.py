@@ -1,6 +1,7 @@
 """The command `cpsolve check`, which replays plans and checks inputs."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -129,6 +130,21 @@ def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
     if not kind.file and judge(kind, puzzle, replace(claim, plan=mended)).status != ILLEGAL:
         reason += f"; {remedy} would mend it"
     return replace(judged, reason=reason)
+
+
+def legal_plans(path: Path, puzzles: Sequence[Puzzle], scenario: str) -> list[Claim]:
+    """The judged claim for each case, for `solve --start-from`. An illegal one is bad input."""
+    entries = read(path)
+    if entries[0].row:
+        entries = for_scenario(entries, scenario, len(puzzles[0].names))
+    if len(entries) != len(puzzles):
+        plans, cases = count(len(entries), "plan"), count(len(puzzles), "case")
+        raise InputError(str(path), entries[-1].line, f"holds {plans}, but the input has {cases}")
+    claims = list(map(_judged, puzzles, entries))
+    for claim, entry in zip(claims, entries, strict=True):
+        if claim.status == ILLEGAL:
+            raise InputError(str(path), entry.line, str(claim.reason))
+    return claims
 
 
 def _words(claim: Claim) -> str:

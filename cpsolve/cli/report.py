@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from cpsolve import Progress, Result
-from cpsolve.cli.terminal import progress_line
+from cpsolve.cli.terminal import note, progress_line
+from cpsolve.core.claim import Claim
+from cpsolve.core.variant import amount
 from cpsolve.core.words import count
 
 
@@ -12,6 +15,7 @@ def summary(result: Result, users_model: bool = False) -> str:
     """A result in one line, as in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; ...)"."""
     strength = "" if result.prune is None else f", K={result.prune}"
     facts = [
+        *([f"gap {_percent(result.gap)}"] if result.gap else []),
         f"proof: {result.proof}",
         f"backend: {result.backend}{strength}",
         count(result.solver_calls, "CP-SAT call"),
@@ -24,9 +28,32 @@ def summary(result: Result, users_model: bool = False) -> str:
     elif users_model and result.backend != "bfs":
         facts.append("not cross-checked by BFS")
     if result.partly_tidy:
-        facts.append("a limit left the plan partly tidy")
+        facts.append("the plan is only partly tidy")
     reason = f": {result.reason}" if result.reason else ""
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
+
+
+def certificate(given: Claim, result: Result) -> str:
+    """How far the plan that a solve started from is from the bound that it ended with."""
+    if not given.plan:
+        return "no plan was given to start from"
+    gap = replace(given, lower_bound=result.lower_bound).gap
+    plan = f"the given plan ({amount(given.cost, given.objective)})"
+    if gap is None:
+        return f"{plan} has no bound to compare with"
+    where = f"is {_percent(gap)} above" if gap else "is optimal: it meets"
+    return f"{plan} {where} the bound of {result.lower_bound}"
+
+
+def log_line(label: str, now: Result) -> None:
+    """Print a line of `--log`, as in "case 1: 0.52 s: cost 105, bound 100, gap 5.00%"."""
+    cost = "no plan" if now.cost is None else f"cost {now.cost}"
+    gap = "" if now.gap is None else f", gap {_percent(now.gap)}"
+    note(f"{label}: {now.seconds:.2f} s: {cost}, bound {now.lower_bound}{gap}")
+
+
+def _percent(gap: float) -> str:
+    return "under 0.01%" if 0 < gap < 0.0001 else f"{gap:.2%}"
 
 
 @contextmanager

@@ -1,16 +1,27 @@
 """The command `cpsolve solve`, which answers each case of an input."""
 
 import json
+from collections.abc import Generator
+from contextlib import ExitStack, closing, nullcontext, suppress
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cpsolve import Agents, InputError, Puzzle, Result, Status
+from cpsolve import Agents, InputError, Puzzle, Result
+from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
+from cpsolve.api.solving import WITHIN_THE_GAP
 from cpsolve.cli import options, reading
-from cpsolve.cli.report import live_progress, summary
+from cpsolve.cli.check import legal_plans
+from cpsolve.cli.interrupts import Interrupted, Interrupts
+from cpsolve.cli.report import certificate, live_progress, log_line, summary
 from cpsolve.cli.terminal import Exit, note
+from cpsolve.core.claim import Claim
+from cpsolve.engine.settings import as_gap
+from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
 from cpsolve.runtime.output import require_writable, write_whole
 
@@ -21,6 +32,12 @@ from cpsolve.runtime.output import require_writable, write_whole
 @options.backend
 @options.prune
 @options.model
+@click.option(
+    "--gap", type=as_gap, metavar="5%", help="Stop at a plan that is this near to the lower bound."
+)
+@click.option(
+    "--start-from", type=options.PATH, metavar="PLANS", help="Improve or certify these plans."
+)
 @options.time_limit
 @options.memory_limit
 @click.option(
@@ -34,29 +51,36 @@ from cpsolve.runtime.output import require_writable, write_whole
 @options.as_json
 @click.option("--plan-out", type=options.PATH, help="Write the plan for mapf-visualizer.")
 @options.picture
+@click.option("--log", is_flag=True, help="Print each new cost and bound on standard error.")
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
 def command(
     file: Path,
+    gap: Fraction | None,
+    start_from: Path | None,
     jobs: int | None,
     yes_no: bool,
     show: bool,
     as_json: bool,
     plan_out: Path | None,
     picture: Path | None,
+    log: bool,
     quiet: bool,
     **choices: Any,
 ) -> None:
     """Find the fewest steps for each case in FILE, or on standard input.
 
     Prints one line a case: the steps, -1 if it is unsolvable, or `unknown` if a limit was reached.
-    Standard error says what proved it.
+    Standard error says what proved it. Ctrl-C ends the search, and keeps the best plan so far.
     """
     if as_json and (yes_no or show):
         raise click.UsageError("--json goes with neither --yes-no nor --show")
+    if start_from == file == Path("-"):
+        raise click.UsageError("FILE and --start-from cannot both be standard input")
     reader = reading.Reader.take(choices)
     answer_only = not (as_json or show or plan_out or picture)
     settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
+    inputs += [start_from] if start_from else []
     if plan_out:
         if not isinstance(document.puzzles[0], Agents):
             raise InputError(document.name, None, "--plan-out is for agents; use --json")
@@ -69,13 +93,20 @@ def command(
         if plan_out and plan_out.resolve() == picture.resolve():
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
 
+    puzzles, stop = document.puzzles, StopCondition(gap=gap or Fraction(0))
+    given = legal_plans(start_from, puzzles, file.stem) if start_from else [Claim()] * len(puzzles)
+    cases = [
+        BestSoFar(puzzle, settings, claim.plan, partial(log_line, f"case {n}") if log else None)
+        for n, (puzzle, claim) in enumerate(zip(puzzles, given, strict=True), 1)
+    ]
     solved: list[tuple[Puzzle, Result]] = []
-    exit_code = Exit.ANSWERED
-    with side_by_side(document.puzzles, settings, jobs or default_jobs()) as results:
-        for number, (puzzle, pending) in enumerate(zip(document.puzzles, results, strict=True), 1):
-            with live_progress(f"case {number}") as on_progress:
-                result = pending(on_progress)
-            answer = _answer(result, yes_no)
+    exit_code, interrupts = Exit.ANSWERED, Interrupts()
+    results = _results(cases, jobs or default_jobs(), stop, interrupts)
+    with interrupts.held(), closing(results):
+        for number, (result, puzzle, start) in enumerate(
+            zip(results, puzzles, given, strict=False), 1
+        ):
+            answer = _answer(result, yes_no, stop)
             if as_json:
                 click.echo(
                     json.dumps({"case": number, "names": puzzle.names, **result.json_fields()})
@@ -83,10 +114,13 @@ def command(
             else:
                 click.echo("unknown" if answer is None else answer)
             unchecked = result.backend == "both" and not result.cross_checked
-            proviso = result.status is Status.OPTIMAL and result.reason
+            is_good = stop.accepts(result.cost, result.lower_bound)
+            proviso = is_good and result.reason not in (None, WITHIN_THE_GAP)
             is_odd = answer is None or unchecked or proviso or result.partly_tidy
             if is_odd or not (quiet or as_json):
                 note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
+            if start_from and not quiet:
+                note(f"case {number}: {certificate(start, result)}")
             if answer is None:
                 exit_code = Exit.LIMIT
             if show and result.plan:
@@ -97,19 +131,37 @@ def command(
             if plan_out or picture:
                 solved.append((puzzle, result))
 
-    if plan_out:
-        _write_plans(plan_out, [result for _, result in solved])
-    if picture:
-        write_whole(
-            picture, render.render(solved, picture.suffix.lower(), Path(document.name).name)
-        )
+        if plan_out and solved:
+            _write_plans(plan_out, [result for _, result in solved])
+        if picture and solved:
+            title = Path(document.name).name
+            write_whole(picture, render.render(solved, picture.suffix.lower(), title))
     raise SystemExit(exit_code)
 
 
-def _answer(result: Result, yes_no: bool) -> int | None:
+def _results(
+    cases: list[BestSoFar], jobs: int, stop: StopCondition, interrupts: Interrupts
+) -> Generator[Result, None, None]:
+    """Each case's result. After Ctrl-C, the best so far of each, up to the last that has a plan."""
+    done = 0
+    with suppress(Interrupted), ExitStack() as stack:
+        pendings = interrupts.wait(partial(stack.enter_context, side_by_side(cases, jobs, stop)))
+        for case, pending in zip(cases, pendings, strict=True):
+            silent = nullcontext(lambda _: None)  # The live line would garble the log.
+            with silent if case.log else live_progress(f"case {done + 1}") as on_progress:
+                result = interrupts.wait(partial(pending, on_progress))
+            yield result
+            done += 1
+    rest = [case.result() for case in cases[done:]]
+    while rest and not rest[-1].plan and rest[-1].answer is None:
+        rest.pop()
+    yield from rest
+
+
+def _answer(result: Result, yes_no: bool, stop: StopCondition) -> int | None:
     """The number to print for a case, or None if a limit left it open."""
     if not yes_no:
-        return result.answer
+        return result.cost if stop.accepts(result.cost, result.lower_bound) else result.answer
     return 1 if result.plan else None if result.answer is None else 0
 
 

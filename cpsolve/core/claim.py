@@ -14,8 +14,8 @@ class Status(StrEnum):
 
     OPTIMAL = "optimal"
     UNSOLVABLE = "unsolvable"
-    FEASIBLE = "feasible"  # A limit was reached with a plan that may not be the shortest.
-    UNKNOWN = "unknown"  # A limit was reached with no plan.
+    FEASIBLE = "feasible"  # The search ended with a plan that may not be the shortest.
+    UNKNOWN = "unknown"  # The search ended with no plan.
 
 
 ILLEGAL: Final = "illegal"

@@ -52,5 +52,9 @@ class LimitError(CpsolveError):
     """Work was stopped, or not begun, because of a limit. `solve` makes a result of it."""
 
 
+class StopSearch(Exception):
+    """Raise this from `on_progress`, and `solve` returns the best that it has so far."""
+
+
 class DisagreementError(CpsolveError):
     """Two methods gave answers that cannot both be right."""

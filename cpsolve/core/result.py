@@ -35,6 +35,7 @@ class Result(Claim):
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
     rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
     partly_tidy: bool = False  # Whether a limit cut the tidying of the plan short.
+    costs: tuple[int, ...] | None = None  # Each agent's cost, in the plan's order.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)
@@ -51,9 +52,11 @@ class Result(Claim):
             "status": self.status.value,
             "steps": self.steps,
             "sum_of_costs": self.sum_of_costs,
+            "costs": self.costs and list(self.costs),
             "objective": self.objective,
             "rules": list(self.rules),
             "lower_bound": self.lower_bound,
+            "gap": self.gap,
             "backend": self.backend,
             "proof": self.proof.value,
             "solver_calls": self.solver_calls,

@@ -18,7 +18,7 @@ def solve_whole(state: SearchState, settings: Settings) -> None:
     sat = Sat(state, settings)
     search(state, state.kind.pruning(state.puzzle, settings.memory_limit), sat)
     if not state.is_done:
-        steps = state.target
+        steps = state.proof_target
         raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 
 
@@ -65,8 +65,11 @@ def _try_horizons(
     stride = 0
     scope = f"{label}K={pruning.strength}"
     while not state.is_done:
-        low, high = state.target, state.steps
-        horizon = low + stride // 2 if high is None else (low + high - 1) // 2
+        low, horizon = state.proof_target, state.target + stride // 2
+        if state.steps is not None:
+            # The strides still count, since a plan that the user gave may be far too long.
+            middle = (state.target + state.steps - 1) // 2
+            horizon = int(min(horizon, middle, state.last_to_rule_out))
         if pruning.exact:
             low = horizon = pruning.bound.value
         state.report(f"pruning (K={pruning.strength})", horizon)

@@ -63,6 +63,8 @@ class PuzzleType(Generic[P]):
     """Gives the options without which a puzzle's text would be read as another puzzle."""
     sum_of_costs: Callable[[P, Plan], int] | None = None
     """Gives a legal plan's sum of costs. A puzzle that has one has the field `objective` too."""
+    costs: Callable[[P, Plan], Iterable[int]] | None = None
+    """Gives the terms of that sum, one for each piece."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
 

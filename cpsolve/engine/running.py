@@ -13,6 +13,7 @@ from cpsolve.runtime.child import Report
 from cpsolve.runtime.isolation import isolated, must_isolate
 
 Work = Callable[[SearchState, Settings], None]
+BETTER = "better"  # What a child reports when it has a new bound or plan.
 
 
 def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: float = 0) -> None:
@@ -34,10 +35,12 @@ def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: flo
         changes, news = event
         vars(state).update(changes)
         listener = state.on_progress if isinstance(news, Progress) else state.on_entry
-        if news and listener:
+        if news == BETTER:
+            state.announce()
+        elif news and listener:
             listener(news)
 
-    silent = replace(state, on_progress=None, on_entry=None)
+    silent = replace(state, on_progress=None, on_entry=None, on_better=None)
     isolated(partial(_mirrored, work, silent, settings), file, limits, on_event)
 
 
@@ -50,6 +53,7 @@ def _mirrored(work: Work, state: SearchState, settings: Settings, report: Report
         report((changes, news))
 
     state.on_progress = state.on_entry = forward
+    state.on_better = lambda _: forward(BETTER)
     sent = dict(vars(state))
     try:
         work(state, settings)

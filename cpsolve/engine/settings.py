@@ -1,7 +1,9 @@
 """How to solve: the choices and limits that the API and the command line share."""
 
 import operator
+import re
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Real
 
 from cpsolve.core.limits import Limits
@@ -43,6 +45,19 @@ class Settings:
     @property
     def model_file(self) -> PythonFile | None:
         return self.model if isinstance(self.model, PythonFile) else None
+
+
+def as_gap(value: object) -> Fraction:
+    """An exact gap, from "5%" or 0.05. A bare 5 could mean either, so it is a `ValueError`."""
+    match = re.fullmatch(r"(\d*\.?\d+(?:e-\d\d?)?|\d+/[1-9]\d*) ?(%?)", str(value), re.IGNORECASE)
+    if not match:
+        raise ValueError(f"the gap must be such as 5% or 0.05, not {value!r}")
+    if match[2]:
+        return Fraction(match[1]) / 100
+    if (gap := Fraction(match[1])) >= 1:
+        raise ValueError(f"a gap of {value} is ambiguous; write '{value}%' or '{100 * gap}%'")
+    # A float stands for the simple fraction beside it, so that 4 against 3 meets a gap of 1 / 3.
+    return gap.limit_denominator(10**9) if isinstance(value, float) else gap
 
 
 def whole_number(value: int, name: str, least: int) -> int:

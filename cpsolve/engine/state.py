@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fractions import Fraction
 from typing import Any
 
 from cpsolve.core.errors import DisagreementError, LimitError
@@ -50,6 +51,12 @@ class StopCondition:
     """A plan that costs at most this is good enough."""
     bound: float = math.inf
     """A lower bound above this settles the question, and ends the search as a limit does."""
+    gap: Fraction = Fraction(0)
+    """A plan that costs at most (1 + gap) times the bound is good enough."""
+
+    def accepts(self, cost: int | None, bound: int | None) -> bool:
+        """Whether a plan of this cost is optimal or good enough, given this lower bound."""
+        return cost is not None and (cost <= self.cost or cost <= (1 + self.gap) * (bound or 0))
 
 
 AT_A_PROOF = StopCondition()
@@ -70,6 +77,7 @@ class SearchState:
     stop: StopCondition = AT_A_PROOF
     on_progress: Callable[[Progress], None] | None = None
     on_entry: Callable[[Bound | Attempt], None] | None = None
+    on_better: Callable[["SearchState"], None] | None = None  # It hears each new bound and plan.
     bound: Bound = NO_BOUND
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
@@ -91,13 +99,26 @@ class SearchState:
     @property
     def is_done(self) -> bool:
         """Whether the best plan is optimal, or good enough for the stop condition."""
-        return self.cost is not None and self.cost <= max(self.bound.value, self.stop.cost)
+        return self.stop.accepts(self.cost, self.bound.value)
 
     @property
     def target(self) -> int:
-        """The cost that a search should aim for, since nothing cheaper is needed or possible."""
+        """The cost that a search for a plan should aim for, since nothing cheaper is needed.
+
+        A gap makes it at most twice the bound, because a longer horizon only takes more memory.
+        """
+        return max(self.proof_target, int((1 + min(self.stop.gap, Fraction(1))) * self.bound.value))
+
+    @property
+    def proof_target(self) -> int:
+        """The least cost that is worth ruling out. With a gap, every rise of the bound helps."""
         enough = 0 if math.isinf(self.stop.cost) else int(self.stop.cost)
         return max(self.bound.value, enough)
+
+    @property
+    def last_to_rule_out(self) -> float:
+        """Once the bound is above this cost, the best plan is good enough."""
+        return math.inf if self.cost is None else math.ceil(self.cost / (1 + self.stop.gap)) - 1
 
     def raise_bound(self, bound: Bound) -> None:
         """Keep a bound if it is the highest so far. Past the stop condition, raise `LimitError`."""
@@ -105,6 +126,7 @@ class SearchState:
             self.bound = bound
             self.log(bound)
             self.require_consistent()
+            self.announce()
             if bound.value > self.stop.bound:
                 raise LimitError(bound.source)
 
@@ -124,6 +146,12 @@ class SearchState:
         if self.cost is None or cost <= self.cost:
             # One update, so that a limit never finds the plan beside another plan's cost.
             vars(self).update(plan=plan, cost=cost)
+            self.announce()
+
+    def announce(self) -> None:
+        """Tell `on_better` that the bound or the plan is new."""
+        if self.on_better:
+            self.on_better(self)
 
     def use_strength(self, strength: int) -> None:
         """Record that pruning of this strength was used."""

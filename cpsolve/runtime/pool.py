@@ -16,12 +16,11 @@ R = TypeVar("R")
 
 
 class Task(Future[R]):
-    """The future of one call, with the latest event that the call has reported."""
+    """The future of one call, with a listener for the events that the call reports."""
 
-    def __init__(self, number: int, call: Callable[[Report], R]) -> None:
+    def __init__(self, number: int, call: Callable[[Report], R], on_event: Report) -> None:
         super().__init__()
-        self.number, self.call = number, call
-        self.latest_event: Any = None
+        self.number, self.call, self.on_event = number, call, on_event
         self.is_retry = False
 
     def wait(self, seconds: float) -> bool:
@@ -30,7 +29,7 @@ class Task(Future[R]):
 
     def run(self, child: Child | None) -> None:
         """Make the call in a child or, with None, in this thread. A child's death is raised."""
-        report = partial(setattr, self, "latest_event")
+        report = self.on_event
         try:
             if self.running() or self.set_running_or_notify_cancel():
                 self.set_result(child.call(self.call, report) if child else self.call(report))
@@ -73,9 +72,11 @@ class Pool(Executor):
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Task[R]:
         return self.submit_reporting(partial(without_events, partial(fn, *args, **kwargs)))
 
-    def submit_reporting(self, call: Callable[[Report], R]) -> Task[R]:
-        """Submit `call(report)`. What it reports becomes the task's `latest_event`."""
-        task = Task(next(self._numbers), call)
+    def submit_reporting(
+        self, call: Callable[[Report], R], on_event: Report = lambda event: None
+    ) -> Task[R]:
+        """Submit `call(report)`. What it reports is passed to `on_event`, in another thread."""
+        task = Task(next(self._numbers), call, on_event)
         self._waiting.put((task.number, task))
         return task
 

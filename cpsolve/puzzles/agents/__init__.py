@@ -46,6 +46,7 @@ AGENTS = PuzzleType(
     history_faults=checker.following_faults,
     rules=RULES,
     sum_of_costs=checker.sum_of_costs,
+    costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,

@@ -66,12 +66,14 @@ def goal_faults(puzzle: Agents, now: State) -> Iterator[Fault]:
             yield Fault(cause, (agent,), goal)
 
 
-def sum_of_costs(puzzle: Agents, plan: Plan) -> int:
-    """The sum of the agents' costs, where a cost is the step of the last arrival at the goal."""
-    total = 0
+def costs(puzzle: Agents, plan: Plan) -> Iterator[int]:
+    """Each agent's cost, which is the step of its last arrival at its goal."""
     for agent, goal in enumerate(puzzle.goals):
         cost = len(plan)
         while cost and plan[cost - 1][agent] == goal:
             cost -= 1
-        total += cost
-    return total
+        yield cost
+
+
+def sum_of_costs(puzzle: Agents, plan: Plan) -> int:
+    return sum(costs(puzzle, plan))

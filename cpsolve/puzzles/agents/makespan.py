@@ -4,7 +4,8 @@ With many agents the shortest plan nearly always takes as long as the longest si
 most of the work is to find a plan at that bound, and CP-SAT is often not called at all.
 
 1. The *bold* negotiation has the bound as its horizon. Mostly it settles soon, and that is all.
-2. If it is slow to, LaCAM gives some plan, so that a limit would leave one.
+2. If it is slow to, LaCAM gives some plan, so that a limit would leave one. From here on, the
+   bold negotiation's horizon includes any gap that the user allows.
 3. A *loose* negotiation then shares the work with the bold one. It starts at a long horizon, and
    shortens that each time it settles. Starting afresh is far quicker than mending LaCAM's plan.
 4. Whenever the bold one stalls, the bound may be too low. Some agents are then solved alone, by
@@ -20,6 +21,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cpsolve.core.errors import LimitError
 from cpsolve.engine.horizon import search
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
@@ -44,16 +46,16 @@ class MakespanSearch:
     def run(self) -> None:
         """Search until the state is done or a limit strikes. No choice depends on the clock."""
         state = self.state
-        bold = self._negotiation(state.target)
+        bold = self._negotiation(state.proof_target)
         bold.place(self.order[: params.TIGHTEST_AGENTS])
         while not self._settles(bold) and self._prove_with_tightest():
             if state.is_done:
                 return
-            bold.set_horizon(state.target)
+            bold.set_horizon(state.proof_target)
             bold.place(self.order[: params.TIGHTEST_AGENTS])
 
         if sum(map(self.distances.distance, self.order)) < params.LONG_WALKS:
-            self._work_on_bold(bold, params.WORK_BEFORE_LACAM)
+            self._work_on_bold(bold, params.WORK_BEFORE_LACAM, with_gap=False)
         if not state.plan and not state.is_done:
             self._submit_any_plan()
         if not self.stalls:
@@ -82,12 +84,13 @@ class MakespanSearch:
             allowed += (1 if is_hopeful else params.SIDE_SHARE) * (loose.routes.work - before)
             self._work_on_bold(bold, allowed)
 
-    def _work_on_bold(self, bold: Negotiation, until: float) -> None:
+    def _work_on_bold(self, bold: Negotiation, until: float, with_gap: bool = True) -> None:
         """Negotiate at the bound until the work so far is this much, or until a stall."""
         state = self.state
         while bold.routes.work < until and not state.is_done:
-            if bold.routes.horizon < state.target:
-                bold.set_horizon(state.target)
+            horizon = state.target if with_gap else state.proof_target
+            if bold.routes.horizon < horizon:
+                bold.set_horizon(horizon)
             if not self._has_settled(bold) and bold.idle > self._patience:
                 bold.forget_progress()
                 self._prove_with_suspects(bold)
@@ -151,12 +154,12 @@ class MakespanSearch:
     def _prove_with_tightest(self) -> bool:
         """Try to raise the bound with as many of the tightest agents as half the effort builds."""
         most = params.TIGHTEST_EFFORT / 2 / EFFORT_PER_CONSTRAINT
-        agents = self.pruning.fitting(self.order, self.state.target, most)
+        agents = self.pruning.fitting(self.order, self.state.proof_target, most)
         return len(agents) > 1 and self._prove(agents, params.TIGHTEST_EFFORT)
 
     def _prove(self, agents: Sequence[int], effort: float) -> bool:
         """Solve these agents alone, and say whether that raised the bound or ended the search."""
-        state, before = self.state, self.state.target
+        state, before = self.state, self.state.proof_target
 
         def on_entry(entry: Bound | Attempt) -> None:
             if isinstance(entry, Bound) and entry.value > state.bound.value:
@@ -169,10 +172,12 @@ class MakespanSearch:
                 search(state, pruning, self.sat, effort)
             else:
                 # If they have a plan at the present target, they cannot raise it.
-                part = SearchState(
-                    state.kind, puzzle, stop=StopCondition(cost=before), on_entry=on_entry
-                )
+                stop = StopCondition(cost=before, bound=state.last_to_rule_out)
+                part = SearchState(state.kind, puzzle, stop=stop, on_entry=on_entry)
                 search(part, pruning, self.sat, effort, f"{len(agents)} agents alone, ")
+        except LimitError:
+            if not state.is_done:  # Otherwise their bound has just passed `last_to_rule_out`.
+                raise
         finally:
             state.use_strength(pruning.strength)
-        return state.is_done or state.target > before
+        return state.is_done or state.proof_target > before

@@ -68,7 +68,8 @@ def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     strengthen(state, pruning, 1)
     if settings.prune is None and pruning.stuck:
         strengthen(state, pruning, len(pruning.stuck))  # This proves that there is no plan.
-    MakespanSearch(state, pruning, sat).run()
+    if not state.is_done:
+        MakespanSearch(state, pruning, sat).run()
 
 
 def _is_small(puzzle: Agents) -> bool:
