@@ -179,6 +179,7 @@ def claims(ways: Ways, paths: memoryview, at: int, past_arrival: int) -> tuple[i
 
 
 @kernel
+@helper
 def spread(moves: memoryview, queue: memoryview, sources: int, table: memoryview) -> int:
     """Fill in each cell's distance from the first few in the queue, and count the cells reached.
 

@@ -150,3 +150,21 @@ IDLE_ROUNDS = 6
 """Rerouting is given at least this many rounds without progress, since it works by chance."""
 RECENT_ROUNDS = 12
 """The pairs that conflicted in this many of the last rounds get linked, and not just the latest."""
+
+# Large neighbourhood search (paths/lns.py).
+
+EARLIEST = Costs(step=1024, move=0, claim=1 << 38, noise=3, greed=30)
+LNS_BEAM = 16
+LARGEST_NEIGHBOURHOOD = 6
+WALKS = 10
+WORK_PER_SLICE = 1_000_000
+
+# The Lagrangian bound (sum_of_costs/lagrangian.py).
+
+RATE = 0.7
+SWEEPS_TO_HALVE_RATE = 30
+MOMENTUM = 0.9
+NUDGE = 0.2
+LEAST_PRICE = 0.02
+CACHED_BYTES = 4 << 20
+WORK_PER_SWEEP = 5000

@@ -1,9 +1,22 @@
 """Each agent's distance to its goal from every cell, which is all that guides the searches."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cpsolve.puzzles.agents.motion import FAR, FOR_GOOD, NOWHERE, Ints, Motion, spread
-from cpsolve.runtime.kernels import kernel
+from cpsolve.runtime.kernels import helper, kernel
+
+
+class Errands(NamedTuple):
+    """All the agents' starts, goals and distances, in the form that kernels can read."""
+
+    starts: memoryview
+    goals: memoryview
+    lengths: memoryview  # Each agent's distance from its start to its goal.
+    tables: memoryview  # The agents' tables end to end, or room for one if they are not kept.
+    moves_back: memoryview
+    queue: memoryview
 
 
 class Distances:
@@ -28,6 +41,13 @@ class Distances:
     def longest_first(self) -> list[int]:
         """The agents, from the longest distance to the shortest."""
         return sorted(self.motion.agents, key=lambda agent: -self.distance(agent))
+
+    def errands(self) -> Errands:
+        """What a kernel needs to route any agent. Each has its own room, so a thread may use it."""
+        motion, lengths = self.motion, list(map(self.distance, self.motion.agents))
+        tables = self.tables if self.are_kept else self.tables.copy()
+        arrays = motion.starts, motion.goals, lengths, tables, motion.moves_back, self._queue.copy()
+        return Errands(*(np.ravel(np.asarray(each, np.int32)).data for each in arrays))
 
     def to_goal(self, agent: int, detour: int = FOR_GOOD) -> Ints:
         """The agent's table. It may be overwritten at the next call.
@@ -61,6 +81,18 @@ class Distances:
             motion.run(
                 _spread_towards, ways, motion.xs.data, motion.ys.data, queue, table.data, *ends
             )
+
+
+@helper
+def table_of(errands: Errands, agent: int) -> tuple[memoryview, int]:
+    """An agent's table, which the next call may overwrite, and the work that it took."""
+    cells = len(errands.moves_back) // 4
+    if len(errands.tables) == cells * len(errands.goals):
+        return errands.tables[agent * cells : (agent + 1) * cells], 0
+    for cell in range(cells):
+        errands.tables[cell] = FAR
+    errands.queue[0] = errands.goals[agent]
+    return errands.tables, spread(errands.moves_back, errands.queue, 1, errands.tables) // 4
 
 
 @kernel

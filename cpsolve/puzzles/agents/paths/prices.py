@@ -39,6 +39,12 @@ def _is_hashed(records: int, slots: int, most_bytes: int) -> bool:
 
 
 @helper
+def is_full(prices: Prices) -> bool:
+    """Whether a hash table should be rebuilt. It fills up with the records of earlier paths."""
+    return 5 * prices.filled[0] > 3 * len(prices.keys)
+
+
+@helper
 def scrambled(step: int, cell: int) -> int:
     """A hash of a step and a cell, whose low bits are well mixed."""
     mixed = step * 0x9E3779B1 + cell * 0x85EBCA6B
@@ -72,7 +78,7 @@ def price(entry: int, per_user: int) -> int:
 
 
 @helper
-def _change(prices: Prices, step: int, place: int, users: int, toll: int) -> None:
+def change(prices: Prices, step: int, place: int, users: int, toll: int) -> None:
     """Add to an entry's users and to its toll, which stays within its bits."""
     cell = place // PLACES
     first = record(prices, step, cell)
@@ -92,16 +98,24 @@ def book(
 
     Going against one of its moves at about the same time gets the toll `oncoming`, so lanes form.
     """
+    add_claims(prices, ways, path, arrival, users)
+    for step in range(1, arrival + 1 if oncoming and not ways.lingers else 0):
+        _, move, _ = claims(ways, path, step, step - arrival)
+        if move != NOWHERE:
+            reach = params.ONCOMING_STEPS
+            for near in range(max(1, step - reach), min(len(path), step + reach + 1)):
+                change(prices, near, move, 0, users * oncoming)
+
+
+@helper
+def add_claims(prices: Prices, ways: Ways, path: memoryview, arrival: int, users: int) -> None:
+    """Add so many users to each place that a path claims."""
     for step in range(1, len(path)):
         cell, move, _ = claims(ways, path, step, step - arrival)
         if cell != NOWHERE:
-            _change(prices, step, cell, users, 0)
+            change(prices, step, cell, users, 0)
         if move != NOWHERE:
-            _change(prices, step, move, users, 0)
-        if move != NOWHERE and oncoming and not ways.lingers:
-            reach = params.ONCOMING_STEPS
-            for near in range(max(1, step - reach), min(len(path), step + reach + 1)):
-                _change(prices, near, move, 0, users * oncoming)
+            change(prices, step, move, users, 0)
 
 
 @helper
@@ -125,7 +139,7 @@ def raise_tolls(prices: Prices, ways: Ways, path: memoryview, arrival: int, toll
         for place in _contested(prices, ways, path, step, step, arrival):
             if place != NOWHERE:
                 conflicts += 1
-                _change(prices, step, place, 0, toll)
+                change(prices, step, place, 0, toll)
     return conflicts
 
 

@@ -2,6 +2,7 @@
 
 It knows no other agent, and no rule beyond what `Ways` says. A path pays for each step until its
 arrival, for each move, and for each place that it needs, which includes its goal after its arrival.
+It may also have *fees*, which are prices for this one agent alone.
 
 The search is dynamic programming over the steps. A *node* is a cell at a step, with the cheapest
 way to it. Each step's nodes are made from those of the step before, and a node is dropped if no
@@ -16,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ways, crossing
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths.prices import Prices, price, record, scrambled
@@ -26,6 +28,10 @@ NO_LIMIT = 1 << 38
 PARENTS = 1 << 22  # An offer is a cost times this, plus the index of the node that it comes from.
 NO_OFFER = 1 << 62
 BYTES_PER_NODE = 16
+# A fee is for a move out of a cell, in one of the directions 0 to 3, or it is one of these.
+ARRIVING = 4  # It is paid by a path that ends on the cell.
+LEAVING = 5  # It is paid by any move out of the cell. While it holds, to wait there is free.
+FEE_FIELDS = 6  # The cell, what the fee is for, its first and last step, its amount, and a link.
 
 
 class Trip(NamedTuple):
@@ -52,19 +58,28 @@ class Workspace(NamedTuple):
     staying: memoryview  # For each step, what the goal costs after an arrival at that step.
     ending: memoryview  # For each step, the least that an arrival then or later adds to a cost.
     firsts: memoryview  # Each step's first node.
+    fees_of: memoryview  # For each cell, where its first fee ends in `fees`, or 0 if it has none.
+    fees: memoryview  # The fees, end to end. Each links in the same way to the next of its cell.
+
+
+def widest(horizon: int, memory_limit: int) -> int:
+    """The widest search whose nodes fit in the router's share of the memory."""
+    nodes = min(params.MOST_NODES, memory_limit // 8 // BYTES_PER_NODE)
+    return max(1, nodes // (2 * horizon + 2))
 
 
 def workspace(width: int, cells: int, horizon: int) -> Workspace:
     """Room for a search of this width. Only the part that a search touches takes up memory."""
     nodes = min(cells, 2 * width + 1) * (horizon + 1) + cells + 1
     narrow = [np.zeros(nodes, np.int32).data for _ in range(2)]
-    sizes = nodes, cells + 1, cells, cells, *[horizon + 2] * 3
+    sizes = nodes, cells + 1, cells, cells, *[horizon + 2] * 3, cells, 0
     room = Workspace(*narrow, *(np.zeros(size, np.int64).data for size in sizes))
     np.asarray(room.offers)[:NOWHERE] = NO_OFFER
     return room
 
 
 @kernel
+@helper
 def route(
     ways: Ways, prices: Prices, trip: Trip, costs: Costs, room: Workspace, path: memoryview
 ) -> tuple[int, int, int, bool]:
@@ -75,14 +90,14 @@ def route(
     _price_the_goal(ways, prices, trip, costs, room, len(path) - 1)
     room.cells[0], room.costs[0] = trip.start, 0
     first, end, step, limit, is_exact = 0, 1, 0, trip.limit, True
-    best, best_step = NOWHERE, 0
+    best, arrival = NOWHERE, NO_PATH
     while first < end:
         room.firsts[step] = first
         for node in range(first, end):
             if room.cells[node] == trip.goal:
                 total = room.costs[node] + costs.step * step + room.staying[step]
                 if total < limit:
-                    best, best_step, limit = node, step, total
+                    best, arrival, limit = node, step, total
         if step == trip.deadline:
             break
         step += 1
@@ -90,8 +105,21 @@ def route(
         end = _price_and_drop(prices, trip, costs, room, step, first, end, limit)
         if end - first > trip.width:
             end, is_exact = _narrow(trip, room, first, end), False
-    arrival = NO_PATH if best == NOWHERE else _trace(room, best, best_step, path)
+    if best != NOWHERE:
+        _trace(room, best, arrival, path)
     return arrival, limit, end, is_exact
+
+
+@helper
+def fee(room: Workspace, link: int, kind: int, step: int) -> int:
+    """The sum of one cell's fees of this kind at this step. `link` is the cell's `fees_of`."""
+    total = 0
+    while link:
+        fees, at = room.fees, link - FEE_FIELDS
+        if fees[at + 1] == kind and fees[at + 2] <= step <= fees[at + 3]:
+            total += fees[at + 4]
+        link = fees[at + 5]
+    return total
 
 
 @helper
@@ -102,9 +130,9 @@ def _price_the_goal(
     staying, ending = 0, trip.limit
     room.ending[horizon + 1] = ending
     for step in range(horizon, -1, -1):
-        room.staying[step] = staying
+        room.staying[step] = staying + fee(room, room.fees_of[trip.goal], ARRIVING, step)
         if step <= trip.deadline:
-            ending = min(ending, costs.step * step + staying)
+            ending = min(ending, costs.step * step + room.staying[step])
         room.ending[step] = ending
         now = price(prices.entries[record(prices, step, trip.goal)], costs.claim)
         staying = now * ways.goal_held_for if ways.leaves else min(staying + now, trip.limit)
@@ -131,12 +159,15 @@ def _expand(
         if ways.leaves and cell == trip.goal:
             continue
         here = record(prices, step, cell) - PLACES * cell
-        offer = room.costs[node] * PARENTS + node - first
-        new_end = _offer(room, cell, offer, new_end)
+        offer, link = room.costs[node] * PARENTS + node - first, room.fees_of[cell]
+        leaving = fee(room, link, LEAVING, step)
+        refund = price(prices.entries[here + PLACES * cell], costs.claim) if leaving else 0
+        new_end = _offer(room, cell, offer - refund * PARENTS, new_end)
         for direction in range(4):
-            way = prices.entries[here + crossing(ways, cell, direction)]
-            extra = (costs.move + price(way, costs.claim)) * PARENTS
-            new_end = _offer(room, ways.moves[4 * cell + direction], offer + extra, new_end)
+            way = price(prices.entries[here + crossing(ways, cell, direction)], costs.claim)
+            extra = costs.move + way + leaving + fee(room, link, direction, step)
+            near = ways.moves[4 * cell + direction]
+            new_end = _offer(room, near, offer + extra * PARENTS, new_end)
     return new_end
 
 
@@ -222,13 +253,9 @@ def _select(numbers: memoryview, count: int, index: int) -> int:
 
 
 @helper
-def _trace(room: Workspace, node: int, steps: int, path: memoryview) -> int:
-    """Write the path that ends at this node and then stays, and return its last arrival."""
-    goal, arrival = room.cells[node], 0
+def _trace(room: Workspace, node: int, steps: int, path: memoryview) -> None:
+    """Write the path that ends at this node and then stays."""
     for step in range(len(path) - 1, -1, -1):
         if step < steps:
             node = room.firsts[step] + room.parents[node]
         path[step] = room.cells[node]
-        if not arrival and path[step] != goal:
-            arrival = step + 1
-    return arrival

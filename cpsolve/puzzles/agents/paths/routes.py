@@ -15,7 +15,6 @@ from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.router import NO_LIMIT
 
 HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY
-FULL = 0.6  # A hash table is rebuilt once this share of it is in use.
 
 
 class Routes:
@@ -42,8 +41,7 @@ class Routes:
         steps = np.minimum(np.arange(horizon + 1), self.paths.shape[1] - 1)
         self.paths = self.paths.take(steps, axis=1)
         self.arrivals[self.arrivals > horizon] = NOWHERE
-        nodes = min(params.MOST_NODES, self.memory_limit // 8 // router.BYTES_PER_NODE)
-        self._widest = max(1, nodes // (2 * horizon + 2))
+        self._widest = router.widest(horizon, self.memory_limit)
         self._room = router.workspace(self._widest, cells, horizon)
         self.forget_tolls()
 
@@ -63,8 +61,8 @@ class Routes:
         self.paths[agent, len(path) :] = path[-1]
         self.arrivals[agent] = arrival_of(path)
         self._book(agent, 1)
-        if 0 < FULL * len(self.prices.keys) < self.prices.filled[0]:
-            self.forget_tolls()  # A hash table fills up with the records of earlier paths.
+        if prices.is_full(self.prices):
+            self.forget_tolls()
 
     def put_all(self, paths: Ints) -> None:
         for agent, path in enumerate(paths):

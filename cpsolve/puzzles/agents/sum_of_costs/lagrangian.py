@@ -1,0 +1,204 @@
+"""The Lagrangian bound on the sum of costs, which is strong in crowds that CP-SAT cannot model.
+
+Put a price of at least 0 on each of the constraints in `constraints.py`, and let each agent find
+its cheapest path as if it were alone, paying for its steps and for what it uses. Then
+
+    the sum of those paths' costs - the sum of all prices <= the least sum of costs.
+
+That is because the paths of a legal plan are among those that the agents may choose, and together
+they pay each price at most once. It holds for any prices. Good ones are found by the subgradient
+method, in which a price rises while its constraint is broken and falls while nobody uses it.
+
+The bound is exact, although floats choose the prices. Each price is rounded to a whole number of
+`STEP`ths before it is either charged or subtracted. An agent whose search was not exact counts only
+its distance, and one that would cost more than the horizon counts only that much.
+"""
+
+import numpy as np
+
+from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Ways, claims
+from cpsolve.puzzles.agents.params import Costs
+from cpsolve.puzzles.agents.paths import router
+from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
+from cpsolve.puzzles.agents.paths.prices import USER, Prices, change, empty_prices, entry
+from cpsolve.puzzles.agents.paths.router import (
+    ARRIVING,
+    FEE_FIELDS,
+    LEAVING,
+    NO_PATH,
+    Trip,
+    Workspace,
+    fee,
+    route,
+)
+from cpsolve.puzzles.agents.sum_of_costs.constraints import Constraints, Walks, all_constraints
+from cpsolve.runtime.kernels import helper, kernel
+
+STEP = 256  # What a path pays for one step.
+DEAREST = USER - 1  # The most that the price table can hold.
+
+
+class Multipliers:
+    """The prices of one kind of constraint, for those constraints whose price is above 0."""
+
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints = constraints
+        self.keys: Ints = np.zeros(0, np.int64)
+        self.values, self.momentum = np.zeros(0), np.zeros(0)
+
+    def prices(self) -> Ints:
+        return np.rint(STEP * self.values).clip(0, DEAREST).astype(np.int64)
+
+    def update(self, walks: Walks, rate: float) -> None:
+        """Take one subgradient step, with momentum. A high price takes longer steps."""
+        keys = np.union1d(self.keys, self.constraints.broken(walks))
+        values, momentum = np.zeros((2, len(keys)))
+        known = np.searchsorted(keys, self.keys)
+        values[known], momentum[known] = self.values, self.momentum
+        excess = self.constraints.uses(keys, walks) - 1
+        momentum += (1 - params.MOMENTUM) * (excess - momentum)
+        values += rate * (momentum + params.NUDGE * excess) * np.sqrt(params.LEAST_PRICE + values)
+        kept = values > 0
+        self.keys, self.values, self.momentum = keys[kept], values[kept], momentum[kept]
+
+
+class Lagrangian:
+    """The search for prices, and the best bound that any prices so far have given."""
+
+    def __init__(self, distances: Distances, horizon: int, memory_limit: int) -> None:
+        self.motion = motion = distances.motion
+        self.errands, self.steps = distances.errands(), horizon + 1
+        self.multipliers = [Multipliers(each) for each in all_constraints(motion, self.steps)]
+        self.bound = sum(self.errands.lengths)
+        self.sweeps = self.work = 0
+        self._paths = np.zeros((len(motion.agents), self.steps), np.int32)
+        self._arrivals = np.full(len(motion.agents), NO_PATH, np.int32)
+        self._places = np.full((*self._paths.shape, 3), NOWHERE, np.int32)
+        self._width = router.widest(horizon, memory_limit)
+        self._room = router.workspace(self._width, motion.size, horizon)
+
+    def sweep(self) -> None:
+        """Find the bound at the present prices, and then improve them."""
+        prices = [each.prices() for each in self.multipliers]
+        charges = [
+            table
+            for each, amounts in zip(self.multipliers, prices, strict=True)
+            for table in each.constraints.charges(each.keys, amounts)
+        ]
+        total = self._route_all(np.concatenate(charges)) - sum(int(p.sum()) for p in prices)
+        self.bound = max(self.bound, -(-total // STEP))  # A sum of costs is whole, so round up.
+
+        walks, rate = self._walks(), params.RATE / (1 + self.sweeps / params.SWEEPS_TO_HALVE_RATE)
+        for each in self.multipliers:
+            each.update(walks, rate)
+        self.sweeps += 1
+
+    def _route_all(self, charges: Ints) -> int:
+        """Give each agent its cheapest path under these charges, and add up what they pay."""
+        motion, charges = self.motion, charges[np.argsort(charges[:, -1], kind="stable")]
+        firsts = FEE_FIELDS * np.searchsorted(charges[:, -1], range(len(motion.agents) + 1))
+        tolls = int(firsts[0]) // FEE_FIELDS
+        table = empty_prices(motion.size, self.steps, tolls // self.steps, params.CACHED_BYTES)
+        room = self._room._replace(fees=charges.ravel().data)
+        motion.run(_set_tolls, table, room.fees[: firsts[0]])
+        arrays = firsts, self._paths.ravel(), self._arrivals, self._places.ravel()
+        tables = motion.ways, table, self.errands, room, *(each.data for each in arrays)
+        total = agent = 0
+        while agent < len(motion.agents):
+            agent, paid, work = motion.run(_route_from, *tables, self._width, agent)
+            total, self.work = total + paid, self.work + work
+        self.work += params.WORK_PER_SWEEP + self._paths.size
+        return total
+
+    def _walks(self) -> Walks:
+        stands, claimed, needed = self._places.reshape(-1, 3).T
+        stood, moved = np.flatnonzero(stands != NOWHERE), np.flatnonzero(needed != NOWHERE)
+        places = PLACES * self.motion.size
+        return Walks(
+            arrivals=np.where(self._arrivals == NO_PATH, self.steps, self._arrivals),
+            stands=stood % self.steps * places + stands[stood],
+            movers=moved // self.steps,
+            needed=moved % self.steps * places + needed[moved],
+            claimed=moved % self.steps * places + claimed[moved],
+        )
+
+
+@kernel
+def _set_tolls(prices: Prices, charges: memoryview) -> None:
+    """Put the charges that hold for everyone into the table."""
+    for at in range(0, len(charges), FEE_FIELDS):
+        place = PLACES * charges[at] + 1 + charges[at + 1]
+        change(prices, charges[at + 2], place, 0, charges[at + 4])
+
+
+@kernel
+def _route_from(
+    ways: Ways,
+    prices: Prices,
+    errands: Errands,
+    room: Workspace,
+    first_fees: memoryview,
+    paths: memoryview,
+    arrivals: memoryview,
+    places: memoryview,
+    width: int,
+    agent: int,
+) -> tuple[int, int, int]:
+    """Route the agents from this one on, for one slice of work.
+
+    Return the next agent, a lower bound on what those before it pay, and the work done.
+    """
+    steps, paid, work = len(paths) // len(arrivals), 0, 0
+    while agent < len(arrivals) and work < params.WORK_PER_SLICE:
+        fees = range(first_fees[agent], first_fees[agent + 1], FEE_FIELDS)
+        for at in fees:
+            cell = room.fees[at]
+            room.fees[at + 5], room.fees_of[cell] = room.fees_of[cell], at + FEE_FIELDS
+        path = paths[agent * steps : (agent + 1) * steps]
+        used = places[3 * agent * steps : 3 * (agent + 1) * steps]
+
+        # Only a path that beats the last one is looked for, which rules out most nodes.
+        limit = STEP * steps
+        if arrivals[agent] != NO_PATH:
+            limit = min(limit, _walk(ways, prices, room, path, arrivals[agent], used))
+        elif not len(room.fees):
+            limit = min(limit, STEP * errands.lengths[agent] + 1)
+        to_goal, searching = table_of(errands, agent)
+        start, goal = errands.starts[agent] + 0, errands.goals[agent] + 0
+        trip = Trip(start, goal, steps - 1, to_goal, limit, width, 0)
+        arrival, cost, nodes, is_exact = route(ways, prices, trip, Costs(STEP, 0, 0, 0, 0), room, path)
+        paid += cost if is_exact else STEP * errands.lengths[agent]
+        work += searching + nodes
+
+        if arrival != NO_PATH:
+            arrivals[agent] = arrival
+            _walk(ways, prices, room, path, arrival, used)
+        elif cost == STEP * steps:  # It would rather arrive after the horizon, and uses nothing.
+            arrivals[agent] = NO_PATH
+            for at in range(len(used)):
+                used[at] = NOWHERE
+        for at in fees:
+            room.fees_of[room.fees[at]] = 0
+        agent += 1
+    return agent, paid, work
+
+
+@helper
+def _walk(
+    ways: Ways, prices: Prices, room: Workspace, path: memoryview, arrival: int, used: memoryview
+) -> int:
+    """Note the three places of each step of a path, as `claims` gives them, and return its cost."""
+    cost = STEP * arrival + fee(room, room.fees_of[path[arrival]], ARRIVING, arrival)
+    for step in range(1, len(path)):
+        cell, move, needed = claims(ways, path, step, step - arrival)
+        link = room.fees_of[path[step - 1]] if step <= arrival else 0
+        leaving = fee(room, link, LEAVING, step)
+        if needed != NOWHERE:
+            cost += entry(prices, step, needed) + leaving + fee(room, link, needed % PLACES - 1, step)
+        elif leaving:
+            cell = NOWHERE
+        if cell != NOWHERE:
+            cost += entry(prices, step, cell)
+        used[3 * step], used[3 * step + 1], used[3 * step + 2] = cell, move, needed
+    return cost
