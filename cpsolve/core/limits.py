@@ -122,6 +122,27 @@ def stoppable(stop_native: Callable[[], None]) -> Iterator[None]:
     checkpoint()
 
 
+@contextmanager
+def alongside(work: Callable[[], None]) -> Iterator[Callable[[], None]]:
+    """Run the work in another thread, and give a function that waits for it.
+
+    Leaving the block stops the work if it has not ended.
+    """
+    worker = _Worker(work)
+
+    def wait() -> None:
+        while not worker.done.wait(POLL_SECONDS):
+            checkpoint()
+        if worker.error:
+            raise worker.error
+
+    try:
+        worker.start()
+        yield wait
+    finally:
+        worker.stop(GRACE_SECONDS)
+
+
 def run_within(work: Callable[[], None], limits: Callable[[], Limits]) -> None:
     """Run the work, or raise `LimitError`. An error of the work's own comes before a limit."""
     began, worker, reason = time.monotonic(), _Worker(work), None

@@ -15,6 +15,7 @@ class Proof(StrEnum):
     DISTANCE = "distance"
     JOINT_SEARCH = "joint-search"
     CP_SAT = "cp-sat"
+    LAGRANGIAN = "lagrangian"
     BFS = "bfs"
 
 

@@ -46,6 +46,8 @@ class Sat:
         self.state, self.settings, self.export = state, settings, export
         self.objective = state.kind.objective(state.puzzle)
         self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
+        self.effort = 0.0
+        """The effort of all its attempts so far."""
         if settings.model_file:
             _ = self.model  # A fault in the user's file is reported even if no model gets built.
 
@@ -120,14 +122,22 @@ class Sat:
         return attempt
 
     def minimise(
-        self, puzzle: object, relaxation: Relaxation, scope: str, on_bound: Callable[[int], None]
+        self,
+        puzzle: object,
+        relaxation: Relaxation,
+        scope: str,
+        on_bound: Callable[[int], None],
+        effort: float = math.inf,
     ) -> list[Journey]:
-        """Find a solution of least total delay. `on_bound` is told each bound, even at a limit."""
+        """Find a solution of least total delay, or none if that takes more than this effort.
+
+        `on_bound` is told each bound, even at a limit.
+        """
         horizon = len(relaxation.windows[0].candidates) - 1
         encoding, attempt = self._build(puzzle, Candidates(horizon, relaxation), scope)
         if len(encoding.model.proto.constraints) > self.largest_model:
             raise LimitError(f"the model ({scope}) would not fit in the memory limit")
-        solver = _minimiser()
+        solver = _minimiser(effort)
         with stoppable(solver.stop_search):
             attempt = self._search(solver, encoding.model, attempt)
             # A user's objective is known to be the total delay only once there is a solution.
@@ -135,7 +145,10 @@ class Sat:
                 on_bound(math.floor(max(0, solver.best_objective_bound)))
 
         if attempt.feasibility is Feasibility.UNKNOWN:
-            raise LimitError("CP-SAT gave up before it proved its optimum")
+            if math.isinf(effort):
+                raise LimitError("CP-SAT gave up before it proved its optimum")
+            self._finish(encoding.model, attempt)
+            return []
         if attempt.feasibility is Feasibility.INFEASIBLE:
             raise DisagreementError(f"the model ({scope}) rules out every plan, but one is legal")
         journeys = self.model.decode_journeys(encoding, solver)
@@ -189,6 +202,7 @@ class Sat:
     def _finish(self, model: "CpModel", attempt: Attempt) -> None:
         """Log an attempt, and free its model."""
         vars(model).clear()  # A CpModel refers to itself, and would wait for the garbage collector.
+        self.effort += attempt.effort
         self.state.log(attempt)
 
 
@@ -197,9 +211,9 @@ def _minimises(model: "CpModel") -> bool:
     return model.has_objective() and model.proto.objective.scaling_factor >= 0
 
 
-def _minimiser() -> "CpSolver":
+def _minimiser(effort: float) -> "CpSolver":
     """A solver for the least total delay. A search that a limit stops still leaves a bound."""
-    solver = _solver(math.inf)
+    solver = _solver(effort)
     parameters = solver.parameters
     # Raise the bound from below, by one set of pieces at a time that cannot all be on time.
     parameters.optimize_with_core = True

@@ -83,7 +83,8 @@ def _is_small(puzzle: Agents) -> bool:
 
 def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
-    from cpsolve.puzzles.agents.sum_of_costs import bounding, floor, linking, planning, whole
+    from cpsolve.puzzles.agents.paths import routes
+    from cpsolve.puzzles.agents.sum_of_costs import anytime, bounding, planning, whole
 
     few = len(state.puzzle.names) <= params.FEW_AGENTS_FOR_A_USERS_MODEL
     state.backend = settings.backend or ("cp" if settings.model_file and few else "groups")
@@ -98,20 +99,16 @@ def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
 
     # A plan comes first. A limit then leaves one, and no relaxation can show that there is none.
     state.report("looking for a first plan")
-    plan = planning.first_plan(distances, settings.memory_limit) or _any_plan(state, settings)
-    sat.submit_plan(plan, required=False)
+    plan = state.plan or planning.first_plan(distances, settings.memory_limit)
+    plan = plan or _any_plan(state, settings)
+    if not state.plan:
+        sat.submit_plan(plan, required=False)
     if state.is_done:
         return
-    if not motion.suits(floor.HONOURS):
-        raise LimitError("only --backend bfs can prove the sum of costs under these rules")
-    bitboards = floor.Floor(distances, settings.memory_limit // 4)
-    if params.MDDS_AT_ONCE * bitboards.mdd_bytes > settings.memory_limit:
-        raise LimitError("the search on so large a map would not fit in the memory limit")
-    bounds = bounding.Bounding(bitboards, sat)
-    if state.backend == "cp":
-        whole.solve_whole_relaxation(bounds)
+    if state.backend == "groups" and motion.suits(routes.HONOURS):
+        anytime.AnytimeSearch(distances, sat, plan).run()
     else:
-        linking.Linking(bounds, distances).run()
+        whole.solve_whole_relaxation(bounding.Bounding(distances, sat))
 
 
 def _any_plan(state: SearchState, settings: Settings) -> Plan:

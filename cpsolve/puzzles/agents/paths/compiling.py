@@ -4,9 +4,11 @@ from cpsolve.engine.settings import MEMORY_LIMIT
 from cpsolve.puzzles.agents.motion import Motion
 from cpsolve.puzzles.agents.paths import lacam
 from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.puzzles.agents.paths.lns import Lns
 from cpsolve.puzzles.agents.paths.routes import Routes
 from cpsolve.puzzles.agents.paths.tidy import tidied
 from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
 
 
 def call_every_kernel() -> None:
@@ -21,3 +23,6 @@ def call_every_kernel() -> None:
     routes.put_all(distances.motion.paths((plan[0], ((1, 1), (1, 1)), plan[-1])))
     routes.conflicts()
     routes.raise_tolls(0, 0)
+    lagrangian = Lagrangian(distances, MEMORY_LIMIT)
+    lagrangian.sweep()
+    Lns(distances, plan, MEMORY_LIMIT).improve(1, 0, lagrangian.tolls)

@@ -42,6 +42,11 @@ class Distances:
         """The agents, from the longest distance to the shortest."""
         return sorted(self.motion.agents, key=lambda agent: -self.distance(agent))
 
+    def roomy_horizon(self) -> int:
+        """A horizon that seldom gets in the way of a cheap plan for the sum of costs."""
+        longest = max(map(self.distance, self.motion.agents))
+        return longest + min(longest // 2, 150) + 20
+
     def errands(self) -> Errands:
         """What a kernel needs to route any agent. Each has its own room, so a thread may use it."""
         motion, lengths = self.motion, list(map(self.distance, self.motion.agents))

@@ -6,18 +6,21 @@ new paths stay if their delays add up to no more than before. As in simulated an
 now and then be a little worse, with a chance that falls as the search *cools*.
 """
 
+import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from cpsolve.core.grid import Plan
 from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Ways
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths import router
-from cpsolve.puzzles.agents.paths.distances import Errands, table_of
-from cpsolve.puzzles.agents.paths.prices import USER, Prices, add_claims, entry, is_full
+from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
+from cpsolve.puzzles.agents.paths.prices import USER, Prices, add_claims, add_tolls, entry, is_full
 from cpsolve.puzzles.agents.paths.router import NO_LIMIT, NO_PATH, Trip, Workspace, route
-from cpsolve.puzzles.agents.paths.routes import Routes
+from cpsolve.puzzles.agents.paths.routes import Routes, arrival_of
 from cpsolve.runtime.kernels import helper, kernel
 
 CERTAIN = 1000  # Chances are whole numbers up to this.
@@ -35,34 +38,64 @@ class Board(NamedTuple):
 
 
 class Lns:
-    """Improves routes that have no conflict, and remembers the best that it has seen."""
+    """Improves a legal plan, and remembers the best that it has seen."""
 
-    def __init__(self, routes: Routes) -> None:
-        self.routes, self.errands = routes, routes.distances.errands()
-        self.best: Ints = routes.paths.copy()
-        self.cost = int(routes.arrivals.sum())
-        self.work = 0
+    def __init__(self, distances: Distances, plan: Plan, memory_limit: int) -> None:
+        self.distances, self.memory_limit = distances, memory_limit
+        self.best: Ints = distances.motion.paths(plan)
+        self.cost = sum(map(arrival_of, self.best))
+        self.work = self.work_at_best = 0
 
-    def improve(self, work: float, enough: int) -> None:
-        """Search for about this much work, or until the best plan costs at most `enough`."""
-        routes, motion, until = self.routes, self.routes.motion, self.work + work
+    @property
+    def has_stalled(self) -> bool:
+        """Whether most of the work so far has come since the best plan was found."""
+        return self.work > params.ROUND + params.STALL * self.work_at_best
+
+    def plan(self) -> Plan:
+        return self.distances.motion.plan(self.best)
+
+    def improve(self, work: float, enough: int, tolls: Ints) -> None:
+        """Search for about this much work, or until the best plan costs at most `enough`.
+
+        An agent tries to avoid the `tolls`, but only the true cost decides what is kept.
+        """
+        routes, motion, until = self._routes, self.distances.motion, self.work + work
+        routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
+        # A hash table has room for only so many.
+        tolls = tolls[: routes.paths.size // 2].copy()
+        tolls[:,2] = tolls[:,2] * params.GUIDE
+        motion.run(add_tolls, routes.prices, tolls.ravel().data)
         room = router.workspace(params.LNS_BEAM, motion.size, routes.horizon)
-        most = params.LARGEST_NEIGHBOURHOOD
-        spare = (np.zeros(size, np.int32) for size in (most, most * (routes.horizon + 1), most))
-        random = np.array([routes.random.getrandbits(31)])
-        arrays = routes.paths.ravel(), routes.arrivals, *spare, random
-        board = Board(*(each.data for each in arrays))
+        errands, board = self.distances.errands(), self._board()
         while self.work < until and self.cost > enough:
             if is_full(routes.prices):
                 routes.forget_tolls()
-            tables = motion.ways, routes.prices, self.errands, room, board
+                motion.run(add_tolls, routes.prices, tolls.ravel().data)
+            tables = motion.ways, routes.prices, errands, room, board
             amount = int(min(until - self.work, params.WORK_PER_SLICE)) + 1
-            self.work += motion.run(_improve, *tables, params.EARLIEST, params.LNS_BEAM, self.heat(), amount, enough)
+            self.work += motion.run(
+                _improve, *tables, params.EARLIEST, params.LNS_BEAM, self._heat(), amount, enough
+            )
             if (cost := int(routes.arrivals.sum())) < self.cost:
-                self.best, self.cost = routes.paths.copy(), cost
+                self.best = routes.paths[:, : routes.arrivals.max() + 1].copy()
+                self.cost, self.work_at_best = cost, self.work
 
-    def heat(self) -> int:
-        return 0
+    @cached_property
+    def _routes(self) -> Routes:
+        routes = Routes(self.distances, self.best.shape[1] - 1, self.memory_limit)
+        routes.put_all(self.best)
+        return routes
+
+    def _board(self) -> Board:
+        routes, most = self._routes, params.LARGEST_NEIGHBOURHOOD
+        spare = (np.zeros(size, np.int32) for size in (most, most * (routes.horizon + 1), most))
+        random = np.array([routes.random.getrandbits(31)], np.int64)
+        return Board(*(each.data for each in (routes.paths.ravel(), routes.arrivals, *spare, random)))
+
+    def _heat(self) -> int:
+        """The search cools again and again, each time more slowly, since no end is known."""
+        cooled = math.log(1 + self.work / params.FIRST_COOLING, params.COOLING_GROWTH) % 1
+        return int(CERTAIN * math.exp(-1 / (params.TEMPERATURE * (1 - cooled))))
 
 
 @kernel

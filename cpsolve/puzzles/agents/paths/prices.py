@@ -78,7 +78,7 @@ def price(entry: int, per_user: int) -> int:
 
 
 @helper
-def change(prices: Prices, step: int, place: int, users: int, toll: int) -> None:
+def _change(prices: Prices, step: int, place: int, users: int, toll: int) -> None:
     """Add to an entry's users and to its toll, which stays within its bits."""
     cell = place // PLACES
     first = record(prices, step, cell)
@@ -88,6 +88,13 @@ def change(prices: Prices, step: int, place: int, users: int, toll: int) -> None
     old = prices.entries[first + place % PLACES]
     toll = min(max(0, (old & (USER - 1)) + toll), USER - 1)
     prices.entries[first + place % PLACES] = ((old >> 16) + users) * USER + toll
+
+
+@kernel
+def add_tolls(prices: Prices, tolls: memoryview) -> None:
+    """Add tolls that lie end to end, each as its step, its place and its amount."""
+    for at in range(0, len(tolls), 3):
+        _change(prices, tolls[at], tolls[at + 1], 0, tolls[at + 2])
 
 
 @kernel
@@ -104,7 +111,7 @@ def book(
         if move != NOWHERE:
             reach = params.ONCOMING_STEPS
             for near in range(max(1, step - reach), min(len(path), step + reach + 1)):
-                change(prices, near, move, 0, users * oncoming)
+                _change(prices, near, move, 0, users * oncoming)
 
 
 @helper
@@ -113,9 +120,9 @@ def add_claims(prices: Prices, ways: Ways, path: memoryview, arrival: int, users
     for step in range(1, len(path)):
         cell, move, _ = claims(ways, path, step, step - arrival)
         if cell != NOWHERE:
-            change(prices, step, cell, users, 0)
+            _change(prices, step, cell, users, 0)
         if move != NOWHERE:
-            change(prices, step, move, users, 0)
+            _change(prices, step, move, users, 0)
 
 
 @helper
@@ -139,7 +146,7 @@ def raise_tolls(prices: Prices, ways: Ways, path: memoryview, arrival: int, toll
         for place in _contested(prices, ways, path, step, step, arrival):
             if place != NOWHERE:
                 conflicts += 1
-                change(prices, step, place, 0, toll)
+                _change(prices, step, place, 0, toll)
     return conflicts
 
 

@@ -25,7 +25,8 @@ from cpsolve.runtime.kernels import helper, kernel
 
 NO_PATH = -1
 NO_LIMIT = 1 << 38
-PARENTS = 1 << 22  # An offer is a cost times this, plus the index of the node that it comes from.
+PARENT_BITS = 22  # An offer is a cost, with the index of the node that it comes from in these bits.
+PARENTS = 1 << PARENT_BITS
 NO_OFFER = 1 << 62
 BYTES_PER_NODE = 16
 # A fee is for a move out of a cell, in one of the directions 0 to 3, or it is one of these.
@@ -196,10 +197,10 @@ def _price_and_drop(
         cell = room.cells[node]
         offer, left = room.offers[cell], trip.to_goal[cell]
         room.offers[cell] = NO_OFFER
-        cost = offer // PARENTS + price(prices.entries[record(prices, step, cell)], costs.claim)
+        cost = (offer >> PARENT_BITS) + price(prices.entries[record(prices, step, cell)], costs.claim)
         cost += scrambled(step + trip.seed, cell) & costs.noise
         least = cost + room.ending[min(step + left, trip.deadline + 1)]
-        room.cells[kept], room.costs[kept], room.parents[kept] = cell, cost, offer % PARENTS
+        room.cells[kept], room.costs[kept], room.parents[kept] = cell, cost, offer & (PARENTS - 1)
         room.ranks[kept - first] = least + costs.greed * left
         kept += least + costs.move * left < limit
     return kept

@@ -9,27 +9,39 @@ Each component's model is a relaxation. An agent's paths are modelled only for d
 model allows the delays of every legal plan, and its optimum is a lower bound.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.errors import IllegalPlanError, LimitError
 from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.sat import Sat
 from cpsolve.models.relaxation import Cut, Journey, Relaxation
+from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.motion import Ints
+from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.sum_of_costs.cuts import PairCuts
-from cpsolve.puzzles.agents.sum_of_costs.floor import Floor, Layers
+from cpsolve.puzzles.agents.sum_of_costs.floor import HONOURS, Floor, Layers
 from cpsolve.puzzles.agents.sum_of_costs.windows import presence, window
 
 
 class Bounding:
     """The slacks and cuts that are modelled so far, and the delays of the latest solutions."""
 
-    def __init__(self, floor: Floor, sat: Sat) -> None:
+    def __init__(self, distances: Distances, sat: Sat) -> None:
+        """This raises `LimitError` if the rules or the size of the map rule the method out."""
+        memory = sat.settings.memory_limit
+        if not distances.motion.suits(HONOURS):
+            raise LimitError("only --backend bfs can prove the sum of costs under these rules")
+        floor = Floor(distances, memory // 4)
+        if params.MDDS_AT_ONCE * floor.mdd_bytes > memory:
+            raise LimitError("the search on so large a map would not fit in the memory limit")
         self.floor, self.sat = floor, sat
+        self.value = sum(floor.distances)
+        """The highest bound that CP-SAT has proved."""
         self.slacks = [1 for _ in floor.agents]
         self.delays = [0 for _ in floor.agents]
         self.most_candidates = 0  # In any model so far.
@@ -75,9 +87,10 @@ class Bounding:
             agent: presence(self.floor, agent, self.slacks[agent], steps) for agent in component
         }
 
-    def solve(self, may_conflict: Mapping[int, Layers]) -> None:
+    def solve(self, may_conflict: Mapping[int, Layers], effort: float = math.inf) -> bool:
         """Minimise the delays of one component, given where each of its agents may be in conflict.
 
+        If that takes more than this effort, the delays stay as they were and the result is False.
         The component must hold the whole of each earlier one that it touches, and both agents of
         each cut. Otherwise a delay would be counted twice.
         """
@@ -87,6 +100,7 @@ class Bounding:
         agents = count(len(component), "agent")
 
         def on_bound(delay: int) -> None:
+            self.value = max(self.value, rest + delay)
             if rest + delay > state.bound.value:
                 source = f"the delays of {agents} add up to at least {delay}"
                 state.raise_bound(Bound(rest + delay, Proof.CP_SAT, source))
@@ -95,12 +109,15 @@ class Bounding:
         size = sum(len(cells) for each in relaxation.windows for cells in each.candidates)
         self.most_candidates = max(self.most_candidates, size)
         scope = f"{agents}, {count(len(relaxation.cuts), 'cut')}"
-        journeys = self.sat.minimise(floor.puzzle.subset(component), relaxation, scope, on_bound)
+        puzzle = floor.puzzle.subset(component)
+        if not (journeys := self.sat.minimise(puzzle, relaxation, scope, on_bound, effort)):
+            return False
         for agent, journey in zip(component, journeys, strict=True):
             self.delays[agent] = journey.delay
             self._allowed.pop(agent, None)
             if not self.dropped_out(agent):
                 self._allowed[agent] = self._reachable(agent, journey, may_conflict[agent])
+        return True
 
     def _cuts(self, first: int, second: int) -> list[Cut]:
         return self._pair_cuts.between(first, second, self.slacks[first])

@@ -23,10 +23,10 @@ class Walks(NamedTuple):
     """Each agent's cheapest path on its own. A *visit* is `step * places + place`."""
 
     arrivals: Ints
-    stands: Ints  # The visits of the cells that the agents stand on.
-    movers: Ints  # For each move, its agent.
-    needed: Ints  # For each move, the visit that it needs free.
-    claimed: Ints  # For each move, the visit that it claims.
+    stands: Ints  # The visits of the cells that the agents stand on, in order.
+    needed: Ints  # For each move, the visit that it needs free, in order.
+    claimed: Ints  # For each of those moves, the visit that it claims.
+    movers: Ints  # For each of those moves, its agent.
 
 
 class Constraints(Protocol):
@@ -62,13 +62,14 @@ class Places:
         self.motion = motion
 
     def broken(self, walks: Walks) -> Ints:
-        visits = np.sort(np.concatenate([walks.stands, walks.needed]))
-        twice = visits[1:][visits[1:] == visits[:-1]]
-        is_swap = (walks.needed < walks.claimed) & (_count(walks.claimed, walks.needed) > 0)
-        return np.concatenate([twice[twice % PLACES == 0], walks.needed[is_swap]])
+        cells = np.concatenate([walks.stands, walks.needed[walks.needed == walks.claimed]])
+        edges = walks.needed[walks.needed < walks.claimed]
+        cells, backs = np.sort(cells, kind="stable"), np.sort(walks.claimed)
+        return np.concatenate([cells[1:][cells[1:] == cells[:-1]], edges[_count(edges, backs) > 0]])
 
     def uses(self, keys: Ints, walks: Walks) -> Ints:
-        return _count(keys, np.concatenate([walks.stands, np.minimum(walks.needed, walks.claimed)]))
+        moves = np.sort(np.minimum(walks.needed, walks.claimed))
+        return _count(keys, walks.stands) + _count(keys, moves)
 
     def charges(self, keys: Ints, prices: Ints) -> list[Ints]:
         is_edge = keys % PLACES > 0
@@ -98,7 +99,7 @@ class GoalCuts:
 
     def uses(self, keys: Ints, walks: Walks) -> Ints:
         _, owner, step = np.unravel_index(keys, self.shape)
-        passes = _count(keys, self._passings(walks), span=self.shape[2] - step) > 0
+        passes = _count(keys, np.sort(self._passings(walks)), span=self.shape[2] - step) > 0
         return np.add(passes, walks.arrivals[owner] <= step, dtype=int)
 
     def charges(self, keys: Ints, prices: Ints) -> list[Ints]:
@@ -131,22 +132,24 @@ class HeadOnCuts:
         self.shape = len(motion.agents), len(motion.agents), (steps + 1) * self.step
 
     def broken(self, walks: Walks) -> Ints:
-        order, found = np.argsort(walks.needed, kind="stable"), []
-        needed, movers, claimed = walks.needed[order], walks.movers[order], walks.claimed[order]
-        for later, earlier in ((0, 0), (0, 1), (1, 0), (-1, 1)):
-            against = claimed + later * self.step
+        needed, movers, found = walks.needed, walks.movers, []
+        for later in (-1, 0, 1):
+            against = walks.claimed + later * self.step
             other = np.searchsorted(needed, against).clip(max=len(needed) - 1)
-            meet = (needed[other] == against) & (movers < movers[other])
-            cuts = movers[meet], movers[other[meet]], needed[meet] - earlier * self.step
-            found.append(np.ravel_multi_index(cuts, self.shape))
+            meet = np.flatnonzero(needed[other] == against)
+            meet = meet[movers[meet] < movers[other[meet]]]
+            cuts = movers[meet], movers[other[meet]], needed[meet]
+            keys = np.ravel_multi_index(cuts, self.shape)
+            # The two steps begin with the earlier move. A swap lies in two such pairs of steps.
+            found += [keys] * (later >= 0) + [keys - self.step] * (later <= 0)
         return np.concatenate(found)
 
     def uses(self, keys: Ints, walks: Walks) -> Ints:
         one, other, way = np.unravel_index(keys, self.shape)
         size = self.shape[2]
         moves = np.stack([one * size + way, other * size + _way_back(self.motion, way)])
-        both_steps = np.concatenate([moves, moves + self.step])
-        uses: Ints = _count(both_steps, walks.movers * size + walks.needed).sum(axis=0)
+        made = np.sort(walks.movers * size + walks.needed)
+        uses: Ints = (_count(moves, made) + _count(moves + self.step, made)).sum(axis=0)
         return uses
 
     def charges(self, keys: Ints, prices: Ints) -> list[Ints]:
@@ -167,8 +170,9 @@ def _charge(
 
 def _parts(motion: Motion, visits: Ints) -> tuple[Ints, Ints, Ints]:
     """The step, the cell and the direction of each visit."""
-    step, place = np.divmod(visits, PLACES * motion.size)
-    return step, place // PLACES, place % PLACES - 1
+    records = visits // PLACES  # NumPy divides by a constant far faster than it takes remainders.
+    step = records // motion.size
+    return step, records - step * motion.size, visits - records * PLACES - 1
 
 
 def _way_back(motion: Motion, visits: Ints) -> Ints:
@@ -179,7 +183,6 @@ def _way_back(motion: Motion, visits: Ints) -> Ints:
 
 
 def _count(keys: Ints, among: Ints, span: ArrayLike = 1) -> Ints:
-    """For each key, how many of these numbers are that key, or in the span that it begins."""
-    among = np.sort(among)
+    """For each key, how many of these sorted numbers are that key, or in the span it begins."""
     counts: Ints = np.searchsorted(among, np.add(keys, span)) - np.searchsorted(among, keys)
     return counts

@@ -21,7 +21,7 @@ from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Ways, claims
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths import router
 from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
-from cpsolve.puzzles.agents.paths.prices import USER, Prices, change, empty_prices, entry
+from cpsolve.puzzles.agents.paths.prices import USER, Prices, add_tolls, empty_prices, entry
 from cpsolve.puzzles.agents.paths.router import (
     ARRIVING,
     FEE_FIELDS,
@@ -52,7 +52,8 @@ class Multipliers:
 
     def update(self, walks: Walks, rate: float) -> None:
         """Take one subgradient step, with momentum. A high price takes longer steps."""
-        keys = np.union1d(self.keys, self.constraints.broken(walks))
+        keys = np.sort(np.concatenate([self.keys, self.constraints.broken(walks)]))
+        keys = keys[np.diff(keys, prepend=-1) > 0]
         values, momentum = np.zeros((2, len(keys)))
         known = np.searchsorted(keys, self.keys)
         values[known], momentum[known] = self.values, self.momentum
@@ -66,12 +67,17 @@ class Multipliers:
 class Lagrangian:
     """The search for prices, and the best bound that any prices so far have given."""
 
-    def __init__(self, distances: Distances, horizon: int, memory_limit: int) -> None:
+    def __init__(self, distances: Distances, memory_limit: int) -> None:
+        horizon = distances.roomy_horizon()
         self.motion = motion = distances.motion
         self.errands, self.steps = distances.errands(), horizon + 1
         self.multipliers = [Multipliers(each) for each in all_constraints(motion, self.steps)]
         self.bound = sum(self.errands.lengths)
-        self.sweeps = self.work = 0
+        self.bounds: list[int] = []
+        """The best bound after each sweep so far."""
+        self.tolls: Ints = np.zeros((0, 3), np.int64)
+        """The latest prices of places, each as its step, its place and its amount."""
+        self.work = 0
         self._paths = np.zeros((len(motion.agents), self.steps), np.int32)
         self._arrivals = np.full(len(motion.agents), NO_PATH, np.int32)
         self._places = np.full((*self._paths.shape, 3), NOWHERE, np.int32)
@@ -89,19 +95,21 @@ class Lagrangian:
         total = self._route_all(np.concatenate(charges)) - sum(int(p.sum()) for p in prices)
         self.bound = max(self.bound, -(-total // STEP))  # A sum of costs is whole, so round up.
 
-        walks, rate = self._walks(), params.RATE / (1 + self.sweeps / params.SWEEPS_TO_HALVE_RATE)
+        rate = params.RATE / (1 + len(self.bounds) / params.SWEEPS_TO_HALVE_RATE)
+        self.bounds.append(self.bound)
+        walks = self._walks()
         for each in self.multipliers:
             each.update(walks, rate)
-        self.sweeps += 1
 
     def _route_all(self, charges: Ints) -> int:
         """Give each agent its cheapest path under these charges, and add up what they pay."""
         motion, charges = self.motion, charges[np.argsort(charges[:, -1], kind="stable")]
         firsts = FEE_FIELDS * np.searchsorted(charges[:, -1], range(len(motion.agents) + 1))
-        tolls = int(firsts[0]) // FEE_FIELDS
-        table = empty_prices(motion.size, self.steps, tolls // self.steps, params.CACHED_BYTES)
+        cells, directions, steps, _, amounts, _ = charges[: firsts[0] // FEE_FIELDS].T
+        self.tolls = np.column_stack([steps, PLACES * cells + 1 + directions, amounts])
+        table = empty_prices(motion.size, self.steps, len(steps) // self.steps, params.CACHED_BYTES)
+        motion.run(add_tolls, table, self.tolls.ravel().data)
         room = self._room._replace(fees=charges.ravel().data)
-        motion.run(_set_tolls, table, room.fees[: firsts[0]])
         arrays = firsts, self._paths.ravel(), self._arrivals, self._places.ravel()
         tables = motion.ways, table, self.errands, room, *(each.data for each in arrays)
         total = agent = 0
@@ -112,24 +120,19 @@ class Lagrangian:
         return total
 
     def _walks(self) -> Walks:
-        stands, claimed, needed = self._places.reshape(-1, 3).T
-        stood, moved = np.flatnonzero(stands != NOWHERE), np.flatnonzero(needed != NOWHERE)
-        places = PLACES * self.motion.size
+        stands, claimed, needed = self._places.transpose(2, 0, 1)
+        offsets = PLACES * self.motion.size * np.arange(self.steps)
+        stands = np.sort(stands.T)
+        movers, steps = np.nonzero(needed != NOWHERE)
+        visits = offsets[steps] + needed[movers, steps]
+        order = np.argsort(visits * len(self._paths) + movers)  # No ties, so that runs repeat.
         return Walks(
             arrivals=np.where(self._arrivals == NO_PATH, self.steps, self._arrivals),
-            stands=stood % self.steps * places + stands[stood],
-            movers=moved // self.steps,
-            needed=moved % self.steps * places + needed[moved],
-            claimed=moved % self.steps * places + claimed[moved],
+            stands=(stands + offsets[:, None])[stands != NOWHERE],
+            needed=visits[order],
+            claimed=(offsets[steps] + claimed[movers, steps])[order],
+            movers=movers[order],
         )
-
-
-@kernel
-def _set_tolls(prices: Prices, charges: memoryview) -> None:
-    """Put the charges that hold for everyone into the table."""
-    for at in range(0, len(charges), FEE_FIELDS):
-        place = PLACES * charges[at] + 1 + charges[at + 1]
-        change(prices, charges[at + 2], place, 0, charges[at + 4])
 
 
 @kernel

@@ -7,6 +7,7 @@ speed.
 """
 
 from collections import deque
+from collections.abc import Generator, Iterator
 from functools import cache, partial
 from itertools import combinations
 
@@ -18,7 +19,6 @@ from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.negotiation import Negotiation
 from cpsolve.puzzles.agents.paths.routes import Routes
-from cpsolve.puzzles.agents.sum_of_costs import planning
 from cpsolve.puzzles.agents.sum_of_costs.bounding import Bounding
 from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
 from cpsolve.puzzles.agents.sum_of_costs.windows import presence, where_may_conflict
@@ -33,19 +33,28 @@ class Linking:
         self.links: list[set[int]] = [set() for _ in self.floor.agents]
         self.routes = Routes(distances, max(self.floor.distances), self.sat.settings.memory_limit)
         """A path for each agent, which arrives within the delay of its latest solution."""
+        self._other_work = 0
         self._meetings = cache(partial(_meetings, self.floor))
 
-    def run(self) -> None:
-        """Search until the state is done. Each round adds a link or a cut, or widens a slack."""
+    @property
+    def work(self) -> float:
+        """The work so far, with CP-SAT's effort counted in the same unit."""
+        return self.routes.work + self._other_work + params.WORK_PER_EFFORT * self.sat.effort
+
+    def run(self) -> Iterator[None]:
+        """Search until the state is done, with a pause after each piece of work.
+
+        Each round adds a link or a cut, or widens a slack.
+        """
         while not self.state.is_done:
-            if stubborn := self._negotiate():
-                self._submit_dearer_plan()
+            if stubborn := (yield from self._negotiate()):
+                changed = yield from self._tighten(stubborn)
+                changed = changed or (yield from self._tighten_at_solution())
+                yield from self._solve_components_of(changed)
             else:
                 self.sat.submit_plan(self.routes.plan(), required=True)
-            if not self.state.is_done:
-                self._solve_components_of(self._tighten(stubborn) or self._tighten_at_solution())
 
-    def _negotiate(self) -> set[Pair]:
+    def _negotiate(self) -> Generator[None, None, set[Pair]]:
         """Reroute agents within their delays, and return the pairs that kept conflicting, if any.
 
         It gives up once it has long made no progress.
@@ -65,6 +74,7 @@ class Linking:
             elif (rounds := rounds + 1) >= params.IDLE_ROUNDS and routes.work > due:
                 return best.union(*recent)
             negotiation.negotiate(sorted({agent for pair in conflicts for agent in pair}))
+            yield
         return set()
 
     def _negotiation(self) -> Negotiation:
@@ -76,17 +86,7 @@ class Linking:
             self.routes.set_horizon(max(negotiation.deadlines))
         return negotiation
 
-    def _submit_dearer_plan(self) -> None:
-        """Let the agents in conflict take longer, so that a limit would leave a good plan."""
-        distances, memory = self.routes.distances, self.routes.memory_limit
-        routes = Routes(
-            distances, max(self.routes.horizon, planning.roomy_horizon(distances)), memory
-        )
-        routes.put_all(self.routes.paths)
-        if planning.settle(routes) and routes.arrivals.sum() < (self.state.cost or 1e99):
-            self.sat.submit_plan(routes.plan(), required=False)
-
-    def _tighten(self, conflicts: set[Pair]) -> set[int]:
+    def _tighten(self, conflicts: set[Pair]) -> Generator[None, None, set[int]]:
         """Model these conflicts, and return the agents whose latest solution may no longer hold."""
         bounding, changed, prune = self.bounding, set(), self.bounding.sat.settings.prune
         for one, other in sorted(conflicts):
@@ -94,12 +94,14 @@ class Linking:
             if cut_off or other not in self.links[one]:
                 self._link(one, other)
                 changed.add(one)
+            self._other_work += params.WORK_PER_PAIR * self.floor.distances[one]
+            yield
         dropped = {agent for pair in conflicts for agent in pair if bounding.dropped_out(agent)}
         for agent in dropped:
             bounding.widen(agent)
         return changed | dropped
 
-    def _tighten_at_solution(self) -> set[int]:
+    def _tighten_at_solution(self) -> Generator[None, None, set[int]]:
         """Go back to CP-SAT's own paths, and model their conflicts.
 
         This is needed when rerouting has left only conflicts that are modelled already.
@@ -107,7 +109,7 @@ class Linking:
         self._place(list(self.floor.agents))
         return self._tighten(self.routes.conflicts())
 
-    def _solve_components_of(self, agents: set[int]) -> None:
+    def _solve_components_of(self, agents: set[int]) -> Iterator[None]:
         """Solve each component that holds one of these agents, and give its agents new paths."""
         while agents and not self.state.is_done:
             component = self._component_of(min(agents))
@@ -115,10 +117,11 @@ class Linking:
             self._link_likely_rivals(component)
             present = self.bounding.presences(component)
             rivals = {agent: [present[other] for other in self.links[agent]] for agent in component}
-            self.bounding.solve(
-                {a: where_may_conflict(self.floor, present[a], rivals[a]) for a in component}
-            )
+            risks = {a: where_may_conflict(self.floor, present[a], rivals[a]) for a in component}
+            while not self.bounding.solve(risks, params.FIRST_EFFORT + 2 * self.sat.effort):
+                yield
             self._place(component)
+            yield
 
     def _place(self, agents: list[int]) -> None:
         """Give these agents the paths of their latest solution. The others find their own."""

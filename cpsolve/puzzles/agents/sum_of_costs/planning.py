@@ -10,18 +10,13 @@ from cpsolve.puzzles.agents.paths.routes import HONOURS, Routes
 
 def first_plan(distances: Distances, memory_limit: int) -> Plan | None:
     """A plan by negotiation among agents in a hurry, or else by LaCAM, if either finds one."""
-    routes = Routes(distances, roomy_horizon(distances), memory_limit)
-    if distances.motion.suits(HONOURS) and settle(routes):
+    routes = Routes(distances, distances.roomy_horizon(), memory_limit)
+    if distances.motion.suits(HONOURS) and _settles(routes):
         return routes.plan()
     return lacam.find_plan(distances, memory_limit)
 
 
-def roomy_horizon(distances: Distances) -> int:
-    longest = max(map(distances.distance, distances.motion.agents))
-    return longest + min(longest // 2, 150) + 20
-
-
-def settle(routes: Routes) -> bool:
+def _settles(routes: Routes) -> bool:
     """Negotiate with no deadline but the horizon, and say whether all conflicts went."""
     negotiation, most = Negotiation(routes, params.SOON), routes.work + params.FIRST_PLAN_WORK
     negotiation.place(routes.distances.longest_first())
