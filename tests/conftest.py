@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 def pytest_sessionstart(session):
     """Compile the kernels before any test, so that none meets the wait or its message."""
     if not hasattr(session.config, "workerinput"):
-        AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)]))
+        AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], objective="sum-of-costs"))
 
 
 @pytest.fixture(params=["modest", "huge"])

@@ -9,12 +9,16 @@ import pytest
 from drawn import open_field
 
 import cpsolve
-from cpsolve.puzzles.agents import motion
-from cpsolve.puzzles.agents.paths.compiling import call_every_kernel
+from cpsolve.puzzles.agents import compiling, motion
 from cpsolve.runtime import kernels
 
 ROOT = Path(__file__).parents[1]
 SOLVE = [sys.executable, "-X", "importtime", "-m", "cpsolve", "solve"]
+
+
+def call_every_kernel():
+    compiling.call_routing_kernels()
+    compiling.call_sum_of_costs_kernels()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +63,12 @@ def test_the_largest_contest_file_never_imports_numba():
 
 def test_the_router_passes_its_tests_with_bounds_checking_and_compiles_once(tmp_path):
     env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    tests = ["tests/test_router.py", "tests/test_tidy.py::test_no_agent_could_arrive_sooner"]
+    tests = [
+        "tests/test_router.py",
+        "tests/test_tidy.py::test_no_agent_could_arrive_sooner",
+        "tests/test_lns.py::test_the_best_plan_is_legal_and_gets_cheaper",
+        "tests/test_lagrangian.py::test_the_bound_is_sound_and_mostly_beats_the_distances",
+    ]
     command = [sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -9,7 +9,10 @@ from drawn import agents, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
+from cpsolve.api.solving import solve_with
 from cpsolve.cli import cli
+from cpsolve.engine.settings import Settings
+from cpsolve.puzzles.agents import params
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import sat
@@ -75,23 +78,20 @@ def test_groups_agree_with_the_whole_model_beyond_the_joint_search(rules):
     assert result.plan == cpsolve.solve(puzzle).plan
 
 
-def test_a_search_that_is_cut_short_leaves_a_plan_and_a_true_bound(monkeypatch):
-    def hasty(minimiser=sat._minimiser):
-        solver = minimiser()
-        solver.parameters.max_number_of_conflicts = 1
-        return solver
-
+def test_a_model_that_is_cut_short_is_tried_again_with_more_effort(monkeypatch):
     puzzle = costed(open_field(7, 22))
-    answer = cpsolve.solve(puzzle).answer
-    monkeypatch.setattr(sat, "_minimiser", hasty)
-    result = cpsolve.solve(puzzle)
-    assert result.status == "feasible"
-    assert result.lower_bound <= answer <= result.sum_of_costs
+    answer, attempts = cpsolve.solve(puzzle).answer, []
+    monkeypatch.setattr(params, "FIRST_EFFORT", 1e-6)
+    monkeypatch.setattr(sat, "EFFORT_PER_CONSTRAINT", 0)
+    assert solve_with(puzzle, Settings(), on_entry=attempts.append).answer == answer
+    assert "unknown" in [getattr(each, "feasibility", None) for each in attempts]
 
 
-def test_a_model_too_large_for_the_memory_leaves_a_plan(monkeypatch):
+def test_the_prices_take_over_from_a_model_too_large_for_the_memory(monkeypatch):
     monkeypatch.setattr(sat, "BYTES_PER_CONSTRAINT", 1 << 60)
-    result = cpsolve.solve(POCKET)
+    result = cpsolve.solve(CROSSING)
+    assert (result.answer, result.proof, result.solver_calls) == (5, "lagrangian", 0)
+    result = cpsolve.solve(POCKET, backend="cp")
     assert (result.status, result.proof, result.lower_bound) == ("feasible", "distance", 6)
     assert "memory" in result.reason
 

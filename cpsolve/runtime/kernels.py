@@ -27,13 +27,13 @@ R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 PLAIN_SECONDS = 0.25  # After so long in plain Python, a search is likely to repay the import.
-READY = "ready"  # The name of the file that marks a folder in which every kernel is compiled.
 # Kernels allocate nothing and have no array expressions, so Numba may leave out its work for those.
 LEAN: dict[str, Any] = {"_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": True}
 
 _kernels: list[Callable[..., Any]] = []
 _new_helpers: list[Callable[..., Any]] = []  # Those that Numba has not been given yet.
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_ready: set[str] = set()  # What `compile_once` has compiled in this process.
 _lock = Lock()
 
 
@@ -44,7 +44,7 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """Mark a function that kernels call."""
+    """Mark a function that kernels call. It may be a kernel too."""
     _new_helpers.append(function)
     return function
 
@@ -69,19 +69,20 @@ class Runner:
         return result
 
 
-def compile_once(call_every_kernel: Callable[[], None]) -> None:
-    """Compile the kernels now, unless this installation or this process has them already."""
+def compile_once(what: str, call_kernels: Callable[[], None]) -> None:
+    """Compile the kernels that a function calls, unless this installation or process has them."""
     folder = _folder()
-    if (folder / READY).exists() if folder else _compiled:
+    if what in _ready or (folder and (folder / call_kernels.__name__).exists()):
         return
     kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
     with suppress(OSError):
-        print(f"cpsolve: compiling the router, which takes a few seconds; {kept}", file=sys.stderr)
+        print(f"cpsolve: compiling {what}, which takes a few seconds; {kept}", file=sys.stderr)
     _load()
-    call_every_kernel()
+    call_kernels()
+    _ready.add(what)
     if folder:
         with suppress(OSError):
-            (folder / READY).touch()
+            (folder / call_kernels.__name__).touch()
 
 
 def _load() -> None:

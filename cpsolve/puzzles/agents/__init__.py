@@ -28,10 +28,9 @@ def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
 def _compile(puzzle: Agents) -> None:
     """Compile the kernels, unless that has been done or the puzzle is too small to use them."""
     if puzzle.positions(0) > params.MOST_PLAIN_POSITIONS:
-        from cpsolve.puzzles.agents.paths.compiling import call_every_kernel
-        from cpsolve.runtime.kernels import compile_once
+        from cpsolve.puzzles.agents.compiling import compile_for
 
-        compile_once(call_every_kernel)
+        compile_for(puzzle)
 
 
 AGENTS = PuzzleType(

@@ -24,7 +24,6 @@ nor a method that it does not need.
 
 from dataclasses import replace
 
-from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN

@@ -51,8 +51,9 @@ class Distances:
         """What a kernel needs to route any agent. Each has its own room, so a thread may use it."""
         motion, lengths = self.motion, list(map(self.distance, self.motion.agents))
         tables = self.tables if self.are_kept else self.tables.copy()
-        arrays = motion.starts, motion.goals, lengths, tables, motion.moves_back, self._queue.copy()
-        return Errands(*(np.ravel(np.asarray(each, np.int32)).data for each in arrays))
+        wide = (np.array(each, np.int64).data for each in (motion.starts, motion.goals, lengths))
+        narrow = (each.ravel().data for each in (tables, motion.moves_back, self._queue.copy()))
+        return Errands(*wide, *narrow)
 
     def to_goal(self, agent: int, detour: int = FOR_GOOD) -> Ints:
         """The agent's table. It may be overwritten at the next call.

@@ -19,7 +19,7 @@ from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths import router
 from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
 from cpsolve.puzzles.agents.paths.prices import USER, Prices, add_claims, add_tolls, entry, is_full
-from cpsolve.puzzles.agents.paths.router import NO_LIMIT, NO_PATH, Trip, Workspace, route
+from cpsolve.puzzles.agents.paths.router import NO_PATH, Trip, Workspace, route
 from cpsolve.puzzles.agents.paths.routes import Routes, arrival_of
 from cpsolve.runtime.kernels import helper, kernel
 
@@ -63,7 +63,7 @@ class Lns:
         routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
         # A hash table has room for only so many.
         tolls = tolls[: routes.paths.size // 2].copy()
-        tolls[:,2] = tolls[:,2] * params.GUIDE
+        tolls[:, 2] = tolls[:, 2] * params.GUIDE
         motion.run(add_tolls, routes.prices, tolls.ravel().data)
         room = router.workspace(params.LNS_BEAM, motion.size, routes.horizon)
         errands, board = self.distances.errands(), self._board()
@@ -90,7 +90,9 @@ class Lns:
         routes, most = self._routes, params.LARGEST_NEIGHBOURHOOD
         spare = (np.zeros(size, np.int32) for size in (most, most * (routes.horizon + 1), most))
         random = np.array([routes.random.getrandbits(31)], np.int64)
-        return Board(*(each.data for each in (routes.paths.ravel(), routes.arrivals, *spare, random)))
+        return Board(
+            *(each.data for each in (routes.paths.ravel(), routes.arrivals, *spare, random))
+        )
 
     def _heat(self) -> int:
         """The search cools again and again, each time more slowly, since no end is known."""
@@ -143,7 +145,9 @@ def _below(board: Board, limit: int) -> int:
 
 
 @helper
-def _gather(ways: Ways, prices: Prices, errands: Errands, board: Board, leader: int) -> tuple[int, int]:
+def _gather(
+    ways: Ways, prices: Prices, errands: Errands, board: Board, leader: int
+) -> tuple[int, int]:
     """Choose and shuffle the members, and return their number and the work done.
 
     Each walk leaves a member's path at random, on a way that would be sooner. Whoever it meets
@@ -171,7 +175,11 @@ def _gather(ways: Ways, prices: Prices, errands: Errands, board: Board, leader: 
             other = _occupant(prices, board, step, onward)
             if other == NOWHERE and onward != cell:
                 other = _occupant(prices, board, step - 1, onward)
-                if other != NOWHERE and not ways.lingers and board.paths[other * steps + step] != cell:
+                if (
+                    other != NOWHERE
+                    and not ways.lingers
+                    and board.paths[other * steps + step] != cell
+                ):
                     other = NOWHERE
             for index in range(size):
                 other = NOWHERE if other == members[index] else other
@@ -222,9 +230,9 @@ def _reroute(
     while done < size:
         agent, path = board.members[done], _row(board.new_paths, done, steps)
         to_goal, searching = table_of(errands, agent)
-        start, goal = errands.starts[agent] + 0, errands.goals[agent] + 0
+        start, goal = errands.starts[agent], errands.goals[agent]
         deadline = min(errands.lengths[agent] + spare, steps - 1)
-        trip = Trip(start, goal, deadline, to_goal, NO_LIMIT, width, _below(board, 1 << 20))
+        trip = Trip(start, goal, deadline, to_goal, costs.claim, width, _below(board, 1 << 20))
         arrival, _, nodes, _ = route(ways, prices, trip, costs, room, path)
         work += searching + nodes
         if arrival == NO_PATH:

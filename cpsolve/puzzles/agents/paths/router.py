@@ -197,7 +197,9 @@ def _price_and_drop(
         cell = room.cells[node]
         offer, left = room.offers[cell], trip.to_goal[cell]
         room.offers[cell] = NO_OFFER
-        cost = (offer >> PARENT_BITS) + price(prices.entries[record(prices, step, cell)], costs.claim)
+        cost = (offer >> PARENT_BITS) + price(
+            prices.entries[record(prices, step, cell)], costs.claim
+        )
         cost += scrambled(step + trip.seed, cell) & costs.noise
         least = cost + room.ending[min(step + left, trip.deadline + 1)]
         room.cells[kept], room.costs[kept], room.parents[kept] = cell, cost, offer & (PARENTS - 1)

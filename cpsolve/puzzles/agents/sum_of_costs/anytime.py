@@ -94,8 +94,18 @@ class AnytimeSearch:
                 next(steps, None)
                 self.slowest = max(self.slowest, linking.work - before)
             self.sat_bound = linking.bounding.value
-            import os,sys
-            if os.environ.get("DBG"): print("SAT",self.sat_bound,round(linking.work/1e6),round(self.sat.effort,1),round(self.slowest/1e6),file=sys.stderr)
+            import os
+            import sys
+
+            if os.environ.get("DBG"):
+                print(
+                    "SAT",
+                    self.sat_bound,
+                    round(linking.work / 1e6),
+                    round(self.sat.effort, 1),
+                    round(self.slowest / 1e6),
+                    file=sys.stderr,
+                )
         except LimitError:
             self.is_too_large = True
 

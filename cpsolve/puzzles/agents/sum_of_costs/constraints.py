@@ -164,7 +164,10 @@ class HeadOnCuts:
 def _charge(
     agent: ArrayLike, cell: Ints, kind: ArrayLike, first: ArrayLike, last: ArrayLike, amount: Ints
 ) -> Ints:
-    """A table with a row for each price. It has the form of the router's fees, with the agent last."""
+    """A table with a row for each price, in the form of the router's fees with the agent last.
+
+    A price for everyone goes into the price table. Its kind is a direction, or -1 for the cell.
+    """
     return np.column_stack(np.broadcast_arrays(cell, kind, first, last, amount, agent))
 
 

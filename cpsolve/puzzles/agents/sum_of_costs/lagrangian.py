@@ -14,6 +14,8 @@ The bound is exact, although floats choose the prices. Each price is rounded to 
 its distance, and one that would cost more than the horizon counts only that much.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cpsolve.puzzles.agents import params
@@ -36,6 +38,7 @@ from cpsolve.puzzles.agents.sum_of_costs.constraints import Constraints, Walks, 
 from cpsolve.runtime.kernels import helper, kernel
 
 STEP = 256  # What a path pays for one step.
+COSTS = Costs(step=STEP, move=0, claim=0, noise=0, greed=0)
 DEAREST = USER - 1  # The most that the price table can hold.
 
 
@@ -64,59 +67,68 @@ class Multipliers:
         self.keys, self.values, self.momentum = keys[kept], values[kept], momentum[kept]
 
 
+class Choices(NamedTuple):
+    """The path that each agent has chosen, in the form that kernels can read."""
+
+    paths: memoryview  # They lie end to end.
+    arrivals: memoryview  # NO_PATH for an agent that has none within the horizon.
+    places: memoryview  # For each step of each path, the three places that `claims` gives.
+
+
 class Lagrangian:
     """The search for prices, and the best bound that any prices so far have given."""
 
     def __init__(self, distances: Distances, memory_limit: int) -> None:
-        horizon = distances.roomy_horizon()
-        self.motion = motion = distances.motion
+        self.motion, horizon = distances.motion, distances.roomy_horizon()
         self.errands, self.steps = distances.errands(), horizon + 1
-        self.multipliers = [Multipliers(each) for each in all_constraints(motion, self.steps)]
+        self.multipliers = [Multipliers(each) for each in all_constraints(self.motion, self.steps)]
         self.bound = sum(self.errands.lengths)
         self.bounds: list[int] = []
         """The best bound after each sweep so far."""
         self.tolls: Ints = np.zeros((0, 3), np.int64)
         """The latest prices of places, each as its step, its place and its amount."""
         self.work = 0
-        self._paths = np.zeros((len(motion.agents), self.steps), np.int32)
-        self._arrivals = np.full(len(motion.agents), NO_PATH, np.int32)
+        self._paths = np.zeros((len(self.motion.agents), self.steps), np.int32)
+        self._arrivals = np.full(len(self._paths), NO_PATH, np.int64)
         self._places = np.full((*self._paths.shape, 3), NOWHERE, np.int32)
         self._width = router.widest(horizon, memory_limit)
-        self._room = router.workspace(self._width, motion.size, horizon)
+        self._room = router.workspace(self._width, self.motion.size, horizon)
 
     def sweep(self) -> None:
         """Find the bound at the present prices, and then improve them."""
-        prices = [each.prices() for each in self.multipliers]
-        charges = [
-            table
-            for each, amounts in zip(self.multipliers, prices, strict=True)
-            for table in each.constraints.charges(each.keys, amounts)
-        ]
-        total = self._route_all(np.concatenate(charges)) - sum(int(p.sum()) for p in prices)
-        self.bound = max(self.bound, -(-total // STEP))  # A sum of costs is whole, so round up.
-
+        self.bound = max(self.bound, -(-self.value() // STEP))  # Any cost is whole, so round up.
         rate = params.RATE / (1 + len(self.bounds) / params.SWEEPS_TO_HALVE_RATE)
         self.bounds.append(self.bound)
         walks = self._walks()
         for each in self.multipliers:
             each.update(walks, rate)
+        self.work += params.WORK_PER_SWEEP + self._paths.size
+
+    def value(self) -> int:
+        """What the agents pay for their cheapest paths at the present prices, less those prices."""
+        tables, total = [], 0
+        for each in self.multipliers:
+            prices = each.prices()
+            tables += each.constraints.charges(each.keys, prices)
+            total += int(prices.sum())
+        return self._route_all(np.concatenate(tables)) - total
 
     def _route_all(self, charges: Ints) -> int:
         """Give each agent its cheapest path under these charges, and add up what they pay."""
         motion, charges = self.motion, charges[np.argsort(charges[:, -1], kind="stable")]
-        firsts = FEE_FIELDS * np.searchsorted(charges[:, -1], range(len(motion.agents) + 1))
-        cells, directions, steps, _, amounts, _ = charges[: firsts[0] // FEE_FIELDS].T
+        firsts = np.searchsorted(charges[:, -1], range(len(motion.agents) + 1))
+        cells, directions, steps, _, amounts, _ = charges[: firsts[0]].T  # These are for everyone.
         self.tolls = np.column_stack([steps, PLACES * cells + 1 + directions, amounts])
         table = empty_prices(motion.size, self.steps, len(steps) // self.steps, params.CACHED_BYTES)
         motion.run(add_tolls, table, self.tolls.ravel().data)
+
         room = self._room._replace(fees=charges.ravel().data)
-        arrays = firsts, self._paths.ravel(), self._arrivals, self._places.ravel()
-        tables = motion.ways, table, self.errands, room, *(each.data for each in arrays)
+        choices = Choices(self._paths.ravel().data, self._arrivals.data, self._places.ravel().data)
+        given = motion.ways, table, self.errands, room, choices, firsts.data, COSTS, self._width
         total = agent = 0
         while agent < len(motion.agents):
-            agent, paid, work = motion.run(_route_from, *tables, self._width, agent)
+            agent, paid, work = motion.run(_route_from, *given, agent)
             total, self.work = total + paid, self.work + work
-        self.work += params.WORK_PER_SWEEP + self._paths.size
         return total
 
     def _walks(self) -> Walks:
@@ -141,10 +153,9 @@ def _route_from(
     prices: Prices,
     errands: Errands,
     room: Workspace,
+    choices: Choices,
     first_fees: memoryview,
-    paths: memoryview,
-    arrivals: memoryview,
-    places: memoryview,
+    costs: Costs,
     width: int,
     agent: int,
 ) -> tuple[int, int, int]:
@@ -152,26 +163,27 @@ def _route_from(
 
     Return the next agent, a lower bound on what those before it pay, and the work done.
     """
-    steps, paid, work = len(paths) // len(arrivals), 0, 0
+    arrivals, paid, work = choices.arrivals, 0, 0
+    steps = len(choices.paths) // len(arrivals)
     while agent < len(arrivals) and work < params.WORK_PER_SLICE:
-        fees = range(first_fees[agent], first_fees[agent + 1], FEE_FIELDS)
-        for at in fees:
+        fees = range(FEE_FIELDS * first_fees[agent], FEE_FIELDS * first_fees[agent + 1], FEE_FIELDS)
+        for at in fees:  # The field that named the agent becomes the link.
             cell = room.fees[at]
             room.fees[at + 5], room.fees_of[cell] = room.fees_of[cell], at + FEE_FIELDS
-        path = paths[agent * steps : (agent + 1) * steps]
-        used = places[3 * agent * steps : 3 * (agent + 1) * steps]
+        path = choices.paths[agent * steps : (agent + 1) * steps]
+        used = choices.places[3 * agent * steps : 3 * (agent + 1) * steps]
 
-        # Only a path that beats the last one is looked for, which rules out most nodes.
-        limit = STEP * steps
+        # Any limit is sound, since the agent pays no more than it. A tight one is far quicker.
+        limit, least = STEP * steps, STEP * errands.lengths[agent]
         if arrivals[agent] != NO_PATH:
             limit = min(limit, _walk(ways, prices, room, path, arrivals[agent], used))
         elif not len(room.fees):
-            limit = min(limit, STEP * errands.lengths[agent] + 1)
+            limit = least + 1
         to_goal, searching = table_of(errands, agent)
-        start, goal = errands.starts[agent] + 0, errands.goals[agent] + 0
-        trip = Trip(start, goal, steps - 1, to_goal, limit, width, 0)
-        arrival, cost, nodes, is_exact = route(ways, prices, trip, Costs(STEP, 0, 0, 0, 0), room, path)
-        paid += cost if is_exact else STEP * errands.lengths[agent]
+        start, goal = errands.starts[agent], errands.goals[agent]
+        trip = Trip(start, goal, steps - 1, to_goal, limit, width, agent)
+        arrival, cost, nodes, is_exact = route(ways, prices, trip, costs, room, path)
+        paid += cost if is_exact else least
         work += searching + nodes
 
         if arrival != NO_PATH:
@@ -191,14 +203,15 @@ def _route_from(
 def _walk(
     ways: Ways, prices: Prices, room: Workspace, path: memoryview, arrival: int, used: memoryview
 ) -> int:
-    """Note the three places of each step of a path, as `claims` gives them, and return its cost."""
+    """Note the places that a path uses, and return what the router would charge for it."""
     cost = STEP * arrival + fee(room, room.fees_of[path[arrival]], ARRIVING, arrival)
     for step in range(1, len(path)):
         cell, move, needed = claims(ways, path, step, step - arrival)
         link = room.fees_of[path[step - 1]] if step <= arrival else 0
         leaving = fee(room, link, LEAVING, step)
         if needed != NOWHERE:
-            cost += entry(prices, step, needed) + leaving + fee(room, link, needed % PLACES - 1, step)
+            direction = needed % PLACES - 1
+            cost += entry(prices, step, needed) + leaving + fee(room, link, direction, step)
         elif leaving:
             cell = NOWHERE
         if cell != NOWHERE:

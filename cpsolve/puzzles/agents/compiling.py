@@ -1,0 +1,44 @@
+"""Compiles the kernels, by calling each on a tiny puzzle.
+
+Those for the sum of costs take as long as all the others, so they wait until they are needed.
+"""
+
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.engine.settings import MEMORY_LIMIT
+from cpsolve.puzzles.agents.motion import Motion
+from cpsolve.puzzles.agents.paths import lacam
+from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.puzzles.agents.paths.lns import Lns
+from cpsolve.puzzles.agents.paths.routes import Routes
+from cpsolve.puzzles.agents.paths.tidy import tidied
+from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
+from cpsolve.runtime.kernels import compile_once
+
+# The second agent must wait for the first, which gives tidying something to look into.
+CROSSING = Agents(("#.#", "...", "#.#"), starts=((0, 1), (1, 0)), goals=((2, 1), (1, 2)))
+PLAN = ((0, 1), (1, 0)), ((1, 1), (1, 0)), ((2, 1), (1, 1)), ((2, 1), (1, 2))
+
+
+def compile_for(puzzle: Agents) -> None:
+    compile_once("the router", call_routing_kernels)
+    if puzzle.objective != MAKESPAN:
+        compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
+
+
+def call_routing_kernels() -> None:
+    distances = Distances(Motion(CROSSING), MEMORY_LIMIT)
+    distances.from_start(0, detour=0)
+    lacam.find_plan(distances, MEMORY_LIMIT)
+    list(tidied(CROSSING, PLAN, MEMORY_LIMIT))
+    routes = Routes(distances, len(PLAN), MEMORY_LIMIT)
+    routes.put_all(distances.motion.paths((PLAN[0], ((1, 1), (1, 1)), PLAN[-1])))
+    routes.conflicts()
+    routes.raise_tolls(0, 0)
+
+
+def call_sum_of_costs_kernels() -> None:
+    distances = Distances(Motion(CROSSING), MEMORY_LIMIT)
+    lagrangian = Lagrangian(distances, MEMORY_LIMIT)
+    lagrangian.sweep()
+    Lns(distances, PLAN, MEMORY_LIMIT).improve(1, 0, lagrangian.tolls)
