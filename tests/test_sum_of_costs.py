@@ -11,13 +11,13 @@ import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
 from cpsolve.api.solving import solve_with
 from cpsolve.cli import cli
-from cpsolve.engine.settings import Settings
-from cpsolve.puzzles.agents import params
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import sat
 from cpsolve.engine.catalog import source
+from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import FORMATS
+from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.sum_of_costs import cuts
 from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
 from cpsolve.runtime.python_file import PythonFile

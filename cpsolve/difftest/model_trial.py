@@ -15,15 +15,13 @@ from cpsolve.engine.probe import distance_bound, probe
 from cpsolve.engine.pruning import NoPruning
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
 from cpsolve.engine.state import StopCondition
-from cpsolve.puzzles import Agents, Puzzle, type_of
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.runtime.python_file import PythonFile
 
 # With no pruning at all, a model is tried only while it has at most this many candidates.
 MOST_UNPRUNED = 450
 # How far past the distance bound an unsolvable case is tried. A loose model soon finds a plan.
 PAST_THE_BOUND = 3
-# A solve of so small a case is over before it tries prices, so `diff` runs this many sweeps itself.
-SWEEPS = 30
 
 Check = tuple[str, Callable[[], Verdict]]
 
@@ -95,26 +93,18 @@ class ModelTrial:
 
     def _cost_checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
         """The named checks of a model of the sum of costs, which are full solves."""
-        if isinstance(puzzle, Agents) and answer >= 0 and not self.model:
+        if answer >= 0 and not self.model:
             yield "the Lagrangian bound", partial(self._price, puzzle, answer)
         runs = [("cp", 1), ("cp", 2), ("groups", 1), ("groups", 2)]
         for backend, prune in runs if answer >= 0 else runs[-1:]:
             name = f"--backend {backend} --prune {prune}"
             yield name, partial(self._solve, puzzle, answer, backend, prune)
 
-    def _price(self, puzzle: Agents, answer: int) -> Verdict:
-        """Check that the Lagrangian bound does not pass the answer."""
-        from cpsolve.puzzles.agents.motion import Motion
-        from cpsolve.puzzles.agents.paths.distances import Distances
-        from cpsolve.puzzles.agents.paths.routes import HONOURS
-        from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
-
-        motion = Motion(puzzle)
-        lagrangian = Lagrangian(Distances(motion, self.memory_limit // 4), self.memory_limit)
-        for _ in range(SWEEPS if motion.suits(HONOURS) else 0):
-            lagrangian.sweep()
-        if lagrangian.bound > answer:
-            got = f"{lagrangian.bound} or more"
+    def _price(self, puzzle: Puzzle, answer: int) -> Verdict:
+        """Check the Lagrangian bound, which a solve of so small a case would not get to."""
+        bound_of = type_of(puzzle).lagrangian_bound
+        if bound_of and (bound := bound_of(puzzle, self.memory_limit)) > answer:
+            got = f"{bound} or more"
             return Verdict(VerdictKind.WRONG_ANSWER, "it rules out a legal plan", got)
         return Verdict(VerdictKind.AGREED)
 

@@ -67,6 +67,8 @@ class PuzzleType(Generic[P]):
     """Gives the terms of that sum, one for each piece."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
+    lagrangian_bound: Callable[[P, int], int] | None = None
+    """Gives a solvable puzzle's bound on that sum by prices, within a memory limit, for `diff`."""
 
     reference: Callable[..., Outcome]
     """Runs BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""

@@ -13,7 +13,7 @@ from cpsolve.puzzles.agents.puzzle import Agents as Agents
 
 
 def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
-    # This and the next two import NumPy, which BFS and `gen` start faster without.
+    # This and the next three import NumPy, which BFS and `gen` start faster without.
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
 
     return AgentPruning(puzzle, memory_limit)
@@ -23,6 +23,12 @@ def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
     from cpsolve.puzzles.agents.paths.tidy import tidied
 
     return tidied(puzzle, plan, memory_limit)
+
+
+def _lagrangian_bound(puzzle: Agents, memory_limit: int) -> int:
+    from cpsolve.puzzles.agents.sum_of_costs.lagrangian import quick_bound
+
+    return quick_bound(puzzle, memory_limit)
 
 
 def _compile(puzzle: Agents) -> None:
@@ -47,6 +53,7 @@ AGENTS = PuzzleType(
     sum_of_costs=checker.sum_of_costs,
     costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
+    lagrangian_bound=_lagrangian_bound,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,

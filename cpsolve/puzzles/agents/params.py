@@ -150,37 +150,58 @@ IDLE_ROUNDS = 6
 """Rerouting is given at least this many rounds without progress, since it works by chance."""
 RECENT_ROUNDS = 12
 """The pairs that conflicted in this many of the last rounds get linked, and not just the latest."""
+WORK_PER_PAIR = 200
+"""Finding a pair's cuts takes as long as this much work for each step of a distance."""
+WORK_PER_EFFORT = 10e6
+FIRST_EFFORT = 3.0
+"""A model gets this effort and twice all earlier effort, so that none holds up the search."""
+
+# The rounds of that search (sum_of_costs/anytime.py).
+
+ROUND = 2e6
+ROUND_PER_POSITION = 40
+"""The work of a round. It is more for a large plan, which is replayed after each round."""
+MOST_DELAY_FOR_CP_SAT = 1000
+"""With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
+HEAD_START = 5e6
+"""CP-SAT works alone for this long, which is enough for an easy case."""
+LEAST_SWEEPS = 20
+LEAST_GAIN = 0.04
+"""Prices have stalled once the later half of their sweeps has closed less than this of the gap."""
+STALLED_SHARE = 0.2
+"""A search for plans that has stalled gets this share of a round, in case there is one core."""
 
 # Large neighbourhood search (paths/lns.py).
 
 EARLIEST = Costs(step=1024, move=0, claim=1 << 38, noise=3, greed=30)
-LNS_BEAM = 24
-LARGEST_NEIGHBOURHOOD = 6
+"""Another's claim is forbidden. A step is four times that of the Lagrangian bound, so its prices
+count for a quarter. That makes a crowd's plan 2% cheaper, while the full prices gain less."""
+LNS_BEAM = 40
+"""A narrower beam misses too many ways round, and a wider one is too slow in a crowd."""
+LARGEST_NEIGHBOURHOOD = 7
 WALKS = 10
-WORK_PER_SLICE = 1_000_000
-
-# The Lagrangian bound (sum_of_costs/lagrangian.py).
-
-RATE = 0.7
-SWEEPS_TO_HALVE_RATE = 30
-MOMENTUM = 0.9
-NUDGE = 0.2
-LEAST_PRICE = 0.02
-CACHED_BYTES = 4 << 20
-WORK_PER_SWEEP = 5000
-
-GUIDE = 0.8
+"""The most agents that are rerouted together, and the most walks that look for them."""
+TEMPERATURE = 3.0
+"""When it is hottest, a neighbourhood may get about this many steps worse."""
 FIRST_COOLING = 2e6
 COOLING_GROWTH = 1.6
-TEMPERATURE = 2.0
-STALL = 3
-ROUND = 2e6
-ROUND_PER_POSITION = 40
-HEAD_START = 5e6
-STALLED_SHARE = 0.3
-MOST_DELAY_FOR_CP_SAT = 1000
-LEAST_SWEEPS = 20
-LEAST_GAIN = 0.02
-WORK_PER_EFFORT = 10e6
-WORK_PER_PAIR = 200
-FIRST_EFFORT = 3.0
+"""The first cooling takes about this much work, and each is this many times as long as the last."""
+STALL = 2
+"""The search has stalled once its work is this many times what it was at the best plan."""
+WORK_PER_SLICE = 500_000
+"""A kernel returns after this much work, so that a limit or Ctrl-C can stop it."""
+
+# The Lagrangian bound (sum_of_costs/lagrangian.py). Prices are in steps here.
+
+RATE = 1.4
+SWEEPS_TO_HALVE_RATE = 15
+"""The length of the first subgradient step. Later ones shrink inversely with the sweeps."""
+MOMENTUM = 0.9
+NUDGE = 0.2
+"""A step follows the average of the recent sweeps, and a little the latest, which damps swings."""
+LEAST_PRICE = 0.02
+"""A step grows with the root of this plus the price, which takes a quarter of the sweeps."""
+CACHED_BYTES = 4 << 20
+"""Few places have a price, so a table larger than this is hashed, and then fits in the cache."""
+WORK_PER_SWEEP = 20_000
+"""Besides its routing, a sweep takes this much work and one unit for each agent and step."""

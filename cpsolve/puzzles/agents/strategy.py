@@ -13,8 +13,8 @@ Under the sum of costs, negotiation and then LaCAM look for any plan. If both fa
 the makespan runs until it has one, or has proved that there is none. Then:
 
     --backend cp       CP-SAT minimises the delays of all the agents in one model.
-    --backend groups   CP-SAT minimises the delays of each component of conflicting agents, and
-                       rerouting looks for a plan with those delays (`sum_of_costs/`).
+    --backend groups   Large neighbourhood search improves the plan, while Lagrangian prices or
+                       CP-SAT on components of conflicting agents raise the bound (`sum_of_costs/`).
     no backend         `groups`, unless the user has given a model and there are few agents.
 
 After any of these, the plan is tidied (`paths/tidy.py`). A method that does not honour the puzzle's

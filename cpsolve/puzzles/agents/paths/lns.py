@@ -4,6 +4,8 @@ A *neighbourhood* is a delayed agent and some of those in its way, as in MAPF-LN
 They lose their paths, and take their earliest ones round all the others in a random order. The
 new paths stay if their delays add up to no more than before. As in simulated annealing they may
 now and then be a little worse, with a chance that falls as the search *cools*.
+
+The inner loop is one kernel, which lets go of Python's lock, so that it can have a core to itself.
 """
 
 import math
@@ -61,12 +63,11 @@ class Lns:
         """
         routes, motion, until = self._routes, self.distances.motion, self.work + work
         routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
-        # A hash table has room for only so many.
-        tolls = tolls[: routes.paths.size // 2].copy()
-        tolls[:, 2] = tolls[:, 2] * params.GUIDE
+        tolls = tolls[: routes.paths.size // 2]  # A hash table has room for only so many.
         motion.run(add_tolls, routes.prices, tolls.ravel().data)
         room = router.workspace(params.LNS_BEAM, motion.size, routes.horizon)
         errands, board = self.distances.errands(), self._board()
+        enough = max(enough, sum(errands.lengths))
         while self.work < until and self.cost > enough:
             if is_full(routes.prices):
                 routes.forget_tolls()
@@ -115,13 +116,14 @@ def _improve(
 ) -> int:
     """Try one neighbourhood after another, and return the work done.
 
+    `enough` must be at least the sum of the distances, so that some agent is delayed.
     `heat` is the chance that a neighbourhood may get one step worse, and then one more, and so on.
     """
     work = cost = least = 0
     for agent in range(len(board.arrivals)):
         cost += board.arrivals[agent]
         least += errands.lengths[agent]
-    while work < most_work and cost > max(least, enough) and not is_full(prices):
+    while work < most_work and cost > enough and not is_full(prices):
         # The first member is drawn with a chance in proportion to its delay.
         leader, left = NOWHERE, _below(board, cost - least)
         while left >= 0:

@@ -26,16 +26,15 @@ from cpsolve.puzzles.agents.sum_of_costs.linking import Linking
 
 
 class AnytimeSearch:
-    """One run of the search. The state must hold a plan, or at least a user's model refused one."""
+    """One run of the search. It starts from a legal plan."""
 
     def __init__(self, distances: Distances, sat: Sat, plan: Plan) -> None:
         self.distances, self.sat, self.state = distances, sat, sat.state
         self.lns = Lns(distances, plan, sat.settings.memory_limit)
         self.lagrangian = Lagrangian(distances, sat.settings.memory_limit)
-        self.least = self.lagrangian.bound
+        self.least = self.sat_bound = self.lagrangian.bound  # So far, the sum of the distances.
         self.slowest = 0.0  # The most work that CP-SAT has done without a pause.
-        self.is_too_large = False  # Whether CP-SAT is out of the question.
-        self.sat_work, self.sat_bound = 0.0, self.least
+        self.is_too_large = False  # Whether the map or a model is too large for CP-SAT.
 
     def run(self) -> None:
         """Search until the state is done or a limit strikes."""
@@ -94,18 +93,6 @@ class AnytimeSearch:
                 next(steps, None)
                 self.slowest = max(self.slowest, linking.work - before)
             self.sat_bound = linking.bounding.value
-            import os
-            import sys
-
-            if os.environ.get("DBG"):
-                print(
-                    "SAT",
-                    self.sat_bound,
-                    round(linking.work / 1e6),
-                    round(self.sat.effort, 1),
-                    round(self.slowest / 1e6),
-                    file=sys.stderr,
-                )
         except LimitError:
             self.is_too_large = True
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Ways, claims
+from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Motion, Ways, claims
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths import router
 from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
@@ -34,6 +34,8 @@ from cpsolve.puzzles.agents.paths.router import (
     fee,
     route,
 )
+from cpsolve.puzzles.agents.paths.routes import HONOURS
+from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.sum_of_costs.constraints import Constraints, Walks, all_constraints
 from cpsolve.runtime.kernels import helper, kernel
 
@@ -145,6 +147,16 @@ class Lagrangian:
             claimed=(offsets[steps] + claimed[movers, steps])[order],
             movers=movers[order],
         )
+
+
+def quick_bound(puzzle: Agents, memory_limit: int) -> int:
+    """The bound after a few sweeps, or 0 under a rule that the router does not honour."""
+    if not (motion := Motion(puzzle)).suits(HONOURS):
+        return 0
+    lagrangian = Lagrangian(Distances(motion, memory_limit // 4), memory_limit)
+    for _ in range(params.LEAST_SWEEPS):
+        lagrangian.sweep()
+    return lagrangian.bound
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The `groups` backend for the sum of costs, which is a form of independence detection.
+"""Proves the least sum of costs by CP-SAT, with a form of independence detection.
 
 Agents are taken to be independent until they keep conflicting, and then they are *linked*.
 Conflicts are modelled only between linked agents, and each connected component of the links is
