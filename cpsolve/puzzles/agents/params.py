@@ -161,6 +161,8 @@ FIRST_EFFORT = 3.0
 ROUND = 2e6
 ROUND_PER_POSITION = 40
 """The work of a round. It is more for a large plan, which is replayed after each round."""
+PLAIN_PACE = 0.01
+"""Kernels that are never compiled do only this share of that work, as they are so much slower."""
 MOST_DELAY_FOR_CP_SAT = 1000
 """With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
 HEAD_START = 5e6

@@ -33,6 +33,8 @@ class AnytimeSearch:
         self.lns = Lns(distances, plan, sat.settings.memory_limit)
         self.lagrangian = Lagrangian(distances, sat.settings.memory_limit)
         self.least = self.sat_bound = self.lagrangian.bound  # So far, the sum of the distances.
+        is_plain = self.state.puzzle.positions(0) <= params.MOST_PLAIN_POSITIONS
+        self.pace = params.PLAIN_PACE if is_plain else 1
         self.slowest = 0.0  # The most work that CP-SAT has done without a pause.
         self.is_too_large = False  # Whether the map or a model is too large for CP-SAT.
 
@@ -48,7 +50,7 @@ class AnytimeSearch:
                 raise_bound, work = self._link, max(work, self.slowest)
             share = params.STALLED_SHARE if lns.has_stalled else 1
             before = lns.cost
-            improve = partial(lns.improve, share * work, state.target, self.lagrangian.tolls)
+            improve = partial(lns.improve, share * self.pace * work, state.target, self.lagrangian.tolls)
             with alongside(improve) as wait:
                 raise_bound(work)
                 if state.is_done:
@@ -77,7 +79,7 @@ class AnytimeSearch:
     def _sweep(self, work: float) -> None:
         """Raise the bound by Lagrangian prices, for about this much work."""
         state, lagrangian = self.state, self.lagrangian
-        until = lagrangian.work + work
+        until = lagrangian.work + self.pace * work
         while lagrangian.work < until and not state.is_done:
             state.report("pricing conflicts, and improving the plan")
             lagrangian.sweep()
