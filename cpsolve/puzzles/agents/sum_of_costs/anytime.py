@@ -48,9 +48,9 @@ class AnytimeSearch:
             raise_bound = self._sweep
             if self._prefers_cp_sat:
                 raise_bound, work = self._link, max(work, self.slowest)
-            share = params.STALLED_SHARE if lns.has_stalled else 1
+            share = self.pace * (params.STALLED_SHARE if lns.has_stalled else 1)
             before = lns.cost
-            improve = partial(lns.improve, share * self.pace * work, state.target, self.lagrangian.tolls)
+            improve = partial(lns.improve, share * work, state.target, self.lagrangian.tolls)
             with alongside(improve) as wait:
                 raise_bound(work)
                 if state.is_done:
@@ -96,6 +96,8 @@ class AnytimeSearch:
                 self.slowest = max(self.slowest, linking.work - before)
             self.sat_bound = linking.bounding.value
         except LimitError:
+            if self.state.bound.value > self.state.stop.bound:
+                raise  # The caller has asked to stop at this bound.
             self.is_too_large = True
 
     @cached_property
