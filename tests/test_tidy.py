@@ -65,7 +65,7 @@ def could_arrive_sooner(puzzle, plan, agent):
                 new = with_path([*path, cell])
                 faults = [
                     *checker.step_faults(puzzle, *new[-2:]),
-                    *checker.following_faults(puzzle, new, step),
+                    *checker.history_faults(puzzle, new, step),
                 ]
                 if not faults:
                     longer[cell] = [*path, cell]
@@ -95,7 +95,7 @@ def random_walks(rng, no_following, leave_at_goal):
     while len(plan) < 14:
         plan.append(tuple(rng.choice(puzzle.within_one_step(cell)) for cell in plan[-1]))
         if any(checker.step_faults(puzzle, *plan[-2:])) or any(
-            checker.following_faults(puzzle, plan, len(plan) - 1)
+            checker.history_faults(puzzle, plan, len(plan) - 1)
         ):
             plan.pop()
     paths = list(zip(*plan, strict=True))

@@ -15,12 +15,17 @@ def check(
     objective: Objective | None = None,
     no_following: bool | None = None,
     leave_at_goal: bool | None = None,
+    any_goal: bool | None = None,
 ) -> None:
     """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed.
 
     The keywords are those of `solve`.
     """
     puzzle = varied(
-        puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
+        puzzle,
+        objective=objective,
+        no_following=no_following,
+        leave_at_goal=leave_at_goal,
+        any_goal=any_goal,
     )
     replay(type_of(puzzle), puzzle, as_plan(plan))

@@ -41,6 +41,7 @@ def solve(
     objective: Objective | None = None,
     no_following: bool | None = None,
     leave_at_goal: bool | None = None,
+    any_goal: bool | None = None,
     backend: str | None = None,
     prune: int | None = None,
     model: str | Path | None = None,
@@ -52,7 +53,7 @@ def solve(
 ) -> Result:
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
 
-    objective, no_following, leave_at_goal: in place of the fields of `Agents` with these names.
+    objective, no_following, leave_at_goal, any_goal: in place of these fields of `Agents`.
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, or the path of a .py file.
@@ -72,7 +73,11 @@ def solve(
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
     )
     puzzle = varied(
-        puzzle, objective=objective, no_following=no_following, leave_at_goal=leave_at_goal
+        puzzle,
+        objective=objective,
+        no_following=no_following,
+        leave_at_goal=leave_at_goal,
+        any_goal=any_goal,
     )
     stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
     best = BestSoFar(puzzle, settings, None if start_from is None else as_plan(start_from))

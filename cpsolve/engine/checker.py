@@ -44,12 +44,12 @@ def _faults(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Iterator[tuple[int, F
         if len(now) != len(puzzle.names):
             yield step, Fault(f"{len(now)} positions, not {len(puzzle.names)}")
         if step:
-            last = kind.step_faults(puzzle, plan[step - 1], now)
-            faults: Iterable[Fault] = chain(last, kind.history_faults(puzzle, plan, step))
+            faults = kind.step_faults(puzzle, plan[step - 1], now)
         else:
             faults = _start_faults(kind, puzzle, now)
-        yield from ((step, fault) for fault in faults)
-    for fault in kind.goal_faults(puzzle, plan[-1]):
+        for fault in chain(faults, kind.history_faults(puzzle, plan, step)):
+            yield step, fault
+    for fault in kind.ending_faults(puzzle, plan[-1], len(plan) - 1):
         yield len(plan) - 1, fault._replace(cause=f"the plan ends, but {fault.cause}")
 
 

@@ -1,6 +1,6 @@
 """All that the engine, the pictures and the commands know about a kind of puzzle."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
@@ -30,8 +30,12 @@ def _no_options(puzzle: Any) -> Variant:
     return {}
 
 
-def _no_faults(puzzle: Any, plan: Plan, step: int) -> Iterable[Fault]:
+def _no_faults(puzzle: Any, where: Plan | State, step: int) -> Iterable[Fault]:
     return ()
+
+
+def _unknown(puzzle: Any) -> None:
+    return None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,10 +59,14 @@ class PuzzleType(Generic[P]):
     may_idle: bool = False
     """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
     history_faults: Callable[[P, Plan, int], Iterable[Fault]] = _no_faults
-    """Like `step_faults` for one step of a plan, but for rules that look further back."""
+    """Like `step_faults` for any step of a plan, even step 0, for rules that need more of it."""
+    staying_faults: Callable[[P, State, int], Iterable[Fault]] = _no_faults
+    """Lists the reasons why the pieces cannot stay in a goal state for good after this step."""
 
     rules: Mapping[str, str] = field(default_factory=dict)
     """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
+    site_rules: Mapping[str, str] = field(default_factory=dict)
+    """The fields of `data` that hold a rule which an input states, each with its meaning."""
     reading_options: Callable[[P], Variant] = _no_options
     """Gives the options without which a puzzle's text would be read as another puzzle."""
     sum_of_costs: Callable[[P, Plan], int] | None = None
@@ -77,6 +85,8 @@ class PuzzleType(Generic[P]):
     scene: Callable[[P, Plan], Scene]
     subset: Callable[[P, Sequence[int]], P | None] | None = None
     """Gives the puzzle with only these pieces, which is never harder, or None if they make none."""
+    max_steps: Callable[[P], int | None] = _unknown
+    """Gives a number of steps that no shortest plan exceeds, if one is known."""
 
     pruning: Callable[[P, int], Pruning] = NoPruning
     """Makes the pruning for a puzzle, given the memory limit."""
@@ -100,13 +110,18 @@ class PuzzleType(Generic[P]):
 
     def rules_of(self, puzzle: P) -> tuple[str, ...]:
         """The names of the optional rules that hold in this puzzle."""
-        return tuple(rule for rule in self.rules if getattr(puzzle, rule))
+        return tuple(rule for rule in (*self.rules, *self.site_rules) if getattr(puzzle, rule))
 
     def variant(self, puzzle: P) -> Variant:
         """The choices that a command needs besides the puzzle's text, leaving out defaults."""
         objective = {} if self.objective(puzzle) == MAKESPAN else {"objective": SUM_OF_COSTS}
-        rules = dict.fromkeys(self.rules_of(puzzle), True)
+        rules = {rule: True for rule in self.rules if getattr(puzzle, rule)}
         return {**objective, **rules, **self.reading_options(puzzle)}
+
+    def ending_faults(self, puzzle: P, now: State, step: int) -> Iterator[Fault]:
+        """The reasons why a plan cannot end at this step, in this state."""
+        yield from self.goal_faults(puzzle, now)
+        yield from self.staying_faults(puzzle, now, step)
 
     def cost(self, puzzle: P, plan: Plan) -> int:
         """What a legal plan costs, in the units of the puzzle's objective."""

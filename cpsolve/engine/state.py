@@ -11,9 +11,9 @@ from cpsolve.core.errors import DisagreementError, LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Progress
-from cpsolve.core.variant import amount
+from cpsolve.core.variant import MAKESPAN, amount
 from cpsolve.engine.checker import replay
-from cpsolve.engine.pruning import NO_BOUND, Bound
+from cpsolve.engine.pruning import NO_BOUND, Bound, NoPlanError
 from cpsolve.engine.puzzle_type import PuzzleType
 
 
@@ -127,14 +127,23 @@ class SearchState:
             self.log(bound)
             self.require_consistent()
             self.announce()
+            self._require_a_possible_length()
             if bound.value > self.stop.bound:
                 raise LimitError(bound.source)
 
+    def _require_a_possible_length(self) -> None:
+        """Raise `NoPlanError` once the bound has passed the most steps that a plan could need."""
+        kind, puzzle = self.kind, self.puzzle
+        most = kind.max_steps(puzzle) if kind.objective(puzzle) == MAKESPAN else None
+        if most is not None and self.bound.value > most:
+            reason = kind.why_unsolvable(puzzle, range(len(puzzle.names)))
+            raise NoPlanError(reason, self.bound.proof)
+
     def check_plan(self, plan: Plan) -> tuple[Plan, int]:
-        """Replay a plan without keeping it. Return it cut at its first goal state, and its cost."""
+        """Replay a plan without keeping it. Return it cut where it first may end, and its cost."""
         kind, puzzle = self.kind, self.puzzle
         replay(kind, puzzle, plan)
-        end = next(t for t, cells in enumerate(plan) if not any(kind.goal_faults(puzzle, cells)))
+        end = next(t for t, now in enumerate(plan) if not any(kind.ending_faults(puzzle, now, t)))
         cost = kind.cost(puzzle, plan[: end + 1])
         self.upper_bound = min(self.upper_bound, cost)
         self.require_consistent()

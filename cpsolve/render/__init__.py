@@ -7,7 +7,7 @@ from cpsolve.core.claim import ILLEGAL, Claim
 from cpsolve.core.errors import InputError
 from cpsolve.core.result import Result
 from cpsolve.engine.checker import first_fault
-from cpsolve.puzzles import Puzzle, type_of, varied
+from cpsolve.puzzles import RULES, Puzzle, type_of, varied
 from cpsolve.render.style import Case, rules_explained, under_rules, verdict
 from cpsolve.runtime.output import printable
 
@@ -23,7 +23,7 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
     """The content of a file that shows every case. One with no plan is shown at its start."""
     shown = []
     for puzzle, result in cases:
-        solved = varied(puzzle, **dict.fromkeys(result.rules, True))
+        solved = varied(puzzle, **{rule: True for rule in result.rules if rule in RULES})
         shown.append(Case(solved, result.plan, result.status.value, *verdict(solved, result)))
     return draw(shown, suffix, title)
 

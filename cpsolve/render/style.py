@@ -56,7 +56,9 @@ def under_rules(puzzle: Puzzle) -> str:
 def rules_explained(puzzle: Puzzle) -> str:
     """A sentence for each optional rule that holds, each after a space."""
     kind = type_of(puzzle)
-    return "".join(f" {kind.rules[rule]}" for rule in kind.rules_of(puzzle))
+    return "".join(
+        f" {({**kind.rules, **kind.site_rules})[rule]}" for rule in kind.rules_of(puzzle)
+    )
 
 
 def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from cpsolve.engine.puzzle_type import Example, PuzzleType
 from cpsolve.puzzles.agents import checker, params, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
-from cpsolve.puzzles.agents.puzzle import RULES, reference_search
+from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, reference_search
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
 
 
@@ -31,6 +31,12 @@ def _lagrangian_bound(puzzle: Agents, memory_limit: int) -> int:
     return quick_bound(puzzle, memory_limit)
 
 
+def _last_deadline(puzzle: Agents) -> int | None:
+    """The step at which every plan is over, if all the agents have deadlines."""
+    deadlines = [step for step in puzzle.deadline if step is not None]
+    return max(deadlines) if len(deadlines) == len(puzzle.names) else None
+
+
 def _compile(puzzle: Agents) -> None:
     """Compile the kernels, unless that has been done or the puzzle is too small to use them."""
     if puzzle.positions(0) > params.MOST_PLAIN_POSITIONS:
@@ -48,8 +54,10 @@ AGENTS = PuzzleType(
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
     may_idle=True,
-    history_faults=checker.following_faults,
+    history_faults=checker.history_faults,
+    staying_faults=checker.staying_faults,
     rules=RULES,
+    site_rules=SITE_RULES,
     sum_of_costs=checker.sum_of_costs,
     costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
@@ -58,6 +66,7 @@ AGENTS = PuzzleType(
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
     subset=Agents.subset,
+    max_steps=_last_deadline,
     pruning=_pruning,
     backends=("groups",),
     prepare=_compile,

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from cpsolve.core.grid import DIRECTIONS, Cell, Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.puzzle import RULES, Agents
+from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
 from cpsolve.runtime.kernels import PLAIN_SECONDS, Runner, helper, kernel
 
 Ints = NDArray[np.integer[Any]]
@@ -84,7 +84,7 @@ class Motion:
             self._number(floor)
 
         self.traits = Trait.NONE
-        for rule in RULES:
+        for rule in (*RULES, *SITE_RULES):
             if getattr(puzzle, rule):
                 self.traits |= _TRAITS.get(rule, Trait.UNKNOWN)
         if not np.array_equal(self.moves, self.moves_back):

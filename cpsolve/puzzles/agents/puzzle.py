@@ -1,6 +1,7 @@
 """Agents that walk from their starts to their goals, all at the same time."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -9,12 +10,26 @@ import bfs_reference
 from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, rectangle
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
+from cpsolve.puzzles.agents import site
 
 RULES = {
     "no_following": "An agent may enter only a cell that was empty before the step.",
     "leave_at_goal": "An agent is gone after it first stands on its goal.",
+    "any_goal": "Every agent may take any of the goals.",
 }
 """The fields of `Agents` that switch an optional rule on, each with its meaning."""
+
+SITE_RULES = {
+    "one_way": "Some moves may be made in one direction only.",
+    "closed": "Some cells are closed at some steps.",
+    "release": "Some agents wait on their starts until they are released.",
+    "deadline": "Some agents must have arrived by a deadline.",
+    "potential_goals": "Some agents may end on any of several goals.",
+}
+"""The fields that hold a site's own rules, each with its meaning. An unused one is empty."""
+
+PER_AGENT = ("starts", "goals", "names", "lines", "release", "deadline", "potential_goals")
+"""The fields that have one value for each agent, unless they are empty."""
 
 MOST_NAMED = 12  # In a message.
 
@@ -28,18 +43,32 @@ class Agents:
 
     With `no_following` an agent may enter only a cell that was empty before the step. With
     `leave_at_goal` it is gone after it first stands on its goal, where a plan goes on listing it.
-    Only then may several agents have the same goal.
+    Only then may several agents have the same goal. With `any_goal` each may take any of the goals.
+
+    The other keywords are a site's own rules:
+
+    one_way:          pairs of neighbours. No agent moves from the second cell to the first.
+    closed:           triples (cell, first, last). Nobody stands on the cell at those steps.
+    release:          for each agent, the last step at which it must still be on its start.
+    deadline:         for each agent, the most that it may cost, or None.
+    potential_goals:  in place of `goals`: for each agent, the cells on which it may end.
     """
 
     rows: tuple[str, ...]
     starts: tuple[Cell, ...]
-    goals: tuple[Cell, ...]
+    goals: tuple[Cell, ...] = ()
     names: tuple[str, ...] = ()
     lines: tuple[int, ...] = field(default=(), compare=False)
     _: KW_ONLY
     objective: Objective = MAKESPAN
     no_following: bool = False
     leave_at_goal: bool = False
+    any_goal: bool = False
+    one_way: frozenset[site.Move] = frozenset()
+    closed: tuple[site.Closure, ...] = ()
+    release: tuple[int, ...] = ()
+    deadline: tuple[int | None, ...] = ()
+    potential_goals: tuple[frozenset[Cell], ...] = ()
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
@@ -55,7 +84,10 @@ class Agents:
             set_field(rule, bool(getattr(self, rule)))
         if not self.rows or any(len(row) != self.width or row.strip("#.") for row in self.rows):
             raise ValueError("rows must be equally long and hold only '#' and '.'")
-        if not 0 < len(self.starts) == len(self.goals) == len(self.names):
+        self._take_site_rules()
+        if self.goals and self.potential_goals:
+            raise ValueError("give either goals or potential_goals, not both")
+        if not 0 < len(self.starts) == len(self.goals or self.potential_goals) == len(self.names):
             raise ValueError("give one start, one goal and one name for each of 1 or more agents")
         if not all(map(self.is_free, self.starts + self.goals)):
             raise ValueError("starts and goals must be floor cells")
@@ -63,6 +95,38 @@ class Agents:
             raise ValueError("starts must be distinct floor cells")
         if len(set(self.goals)) < len(self.goals) and not self.leave_at_goal:
             raise ValueError("goals must be distinct floor cells, unless agents leave at them")
+
+    def _take_site_rules(self) -> None:
+        """Check the site's rules, and keep them as plain values."""
+        set_field, is_floor = partial(object.__setattr__, self), self.is_free
+        moves: set[site.Move] = set()
+        for cells in self._listed("one_way"):
+            moves.add(site.as_one_way(cells, is_floor, moves))
+        set_field("one_way", frozenset(moves))
+        set_field("closed", tuple(site.as_closure(c, is_floor) for c in self._listed("closed")))
+
+        release = tuple(site.as_step(step, "a release") for step in self._listed("release"))
+        set_field("release", release if any(release) else ())
+        deadline = tuple(
+            None if step is None else site.as_step(step, "a deadline")
+            for step in self._listed("deadline")
+        )
+        set_field("deadline", deadline if set(deadline) - {None} else ())
+        # A team's agents mostly share one list, which is then checked and kept only once.
+        lists = self._listed("potential_goals")
+        distinct = {id(cells): cells for cells in lists}
+        checked = {key: site.as_goals(cells, is_floor) for key, cells in distinct.items()}
+        set_field("potential_goals", tuple(checked[id(cells)] for cells in lists))
+
+    def _listed(self, rule: str) -> list[Any]:
+        """The values that were given for one of the site's rules."""
+        given = getattr(self, rule)
+        if not isinstance(given, Iterable) or isinstance(given, str | dict):
+            raise ValueError(f"{rule} must be a list")
+        values = list(given)
+        if rule in PER_AGENT and len(values) not in (0, len(self.starts)):
+            raise ValueError(f"{rule} must have one value for each agent")
+        return values
 
     @property
     def width(self) -> int:
@@ -87,19 +151,32 @@ class Agents:
     def _within_one_step(self) -> dict[Cell, tuple[Cell, ...]]:
         return {}
 
+    @cached_property
+    def allowed_goals(self) -> tuple[frozenset[Cell], ...]:
+        """For each agent, the cells on which it may end, whichever field gives them."""
+        own = self.potential_goals or tuple(frozenset([goal]) for goal in self.goals)
+        return (frozenset[Cell]().union(*set(own)),) * len(own) if self.any_goal else own
+
+    @cached_property
+    def teams(self) -> tuple[tuple[int, ...], ...]:
+        """The agents, in groups that have the same allowed goals and the same deadline."""
+        teams = defaultdict(list)
+        for agent, goals in enumerate(self.allowed_goals):
+            teams[goals, self.deadline[agent] if self.deadline else None].append(agent)
+        return tuple(map(tuple, teams.values()))
+
     def positions(self, horizon: int) -> int:
         """How many candidates one step has without pruning."""
         return len(self.starts) * sum(row.count(".") for row in self.rows)
 
     def subset(self, agents: Sequence[int]) -> "Agents":
-        """The same map with only these agents."""
-        return replace(
-            self,
-            starts=tuple(self.starts[agent] for agent in agents),
-            goals=tuple(self.goals[agent] for agent in agents),
-            names=tuple(self.names[agent] for agent in agents),
-            lines=tuple(self.lines[agent] for agent in agents) if self.lines else (),
-        )
+        """The same map with only these agents. Each keeps all the goals that it may take."""
+        fields: dict[str, Any] = {name: getattr(self, name) for name in PER_AGENT}
+        if self.any_goal:
+            fields |= {"goals": (), "potential_goals": self.allowed_goals}
+        for name, values in fields.items():
+            fields[name] = tuple(values[agent] for agent in agents) if values else ()
+        return replace(self, **fields)
 
     def redrawn(
         self, rows: Sequence[str], starts: Sequence[Cell], goals: Sequence[Cell]
@@ -109,16 +186,37 @@ class Agents:
             self, rows=tuple(rows), starts=tuple(starts), goals=tuple(goals), names=(), lines=()
         )
 
-    def why_unsolvable(self, stuck: Sequence[int]) -> str:
-        """The reason, in words, when these agents alone have no plan."""
+    def named(self, agents: Sequence[int]) -> str:
+        """These agents' names and lines, for a message."""
         named = [
             self.names[agent] + (f" (line {self.lines[agent]})" if self.lines else "")
-            for agent in stuck[:MOST_NAMED]
+            for agent in agents[:MOST_NAMED]
         ]
-        who = listed([*named, f"{len(stuck) - MOST_NAMED} more"] if stuck[MOST_NAMED:] else named)
+        more = [f"{len(agents) - MOST_NAMED} more"] if agents[MOST_NAMED:] else []
+        return listed([*named, *more])
+
+    def why_unsolvable(self, stuck: Sequence[int]) -> str:
+        """The reason, in words, when these agents alone have no plan."""
+        who = self.named(stuck)
         if len(stuck) == 1:
-            return f"agent {who} cannot reach its goal"
-        return f"agents {who} cannot get past each other to their goals"
+            reason = f"agent {who} cannot reach its goal"
+        else:
+            reason = f"agents {who} cannot get past each other to their goals"
+        rules = list(self._rules_on(stuck[:MOST_NAMED]))
+        return f"{reason}, given {listed(rules)}" if rules else reason
+
+    def _rules_on(self, agents: Sequence[int]) -> Iterator[str]:
+        """The site's rules that hold for these agents, in words."""
+        for agent in agents:
+            whose = "its" if len(agents) == 1 else f"{self.names[agent]}'s"
+            if self.release and self.release[agent]:
+                yield f"{whose} release at step {self.release[agent]}"
+            if self.deadline and self.deadline[agent] is not None:
+                yield f"{whose} deadline at step {self.deadline[agent]}"
+        if self.one_way:
+            yield "the one-way moves"
+        if self.closed:
+            yield "the closed cells"
 
 
 def floor_of(puzzle: Agents) -> list[Cell]:

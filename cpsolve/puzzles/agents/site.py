@@ -1,0 +1,71 @@
+"""A site's own rules, as the values that `Agents` holds.
+
+Each function takes one value as a caller or a file gives it, and returns it in plain types. Bad
+data raises `ValueError`, to which a file's reader adds the line.
+"""
+
+import operator
+from collections.abc import Callable, Container, Iterable
+from typing import Any, NamedTuple
+
+from cpsolve.core.grid import Cell, as_cells, neighbours
+
+LAST_STEP = 10_000
+"""The highest step that a rule may name. A plan lists every agent at every step until then."""
+
+Move = tuple[Cell, Cell]
+IsFloor = Callable[[Cell], bool]
+
+
+class Closure(NamedTuple):
+    """Nobody stands on the cell at the steps from `first` to `last`, both included."""
+
+    cell: Cell
+    first: int
+    last: int
+
+
+def as_step(value: Any, what: str) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not 0 <= value <= LAST_STEP:
+        raise ValueError(f"{what} must be a step from 0 to {LAST_STEP:,}, not {value!r}")
+    return operator.index(value)
+
+
+def as_one_way(cells: Iterable[Any], is_floor: IsFloor, earlier: Container[Move]) -> Move:
+    """A move that may not be made backwards. It must not contradict an `earlier` one."""
+    pair = _on_the_floor(cells, is_floor, "a one-way move's cells")
+    if len(pair) != 2:
+        raise ValueError(f"a one-way move has two cells, not {len(pair)}")
+    here, there = pair
+    if there not in neighbours(here):
+        raise ValueError(f"a one-way move joins neighbours, which {here} and {there} are not")
+    if (there, here) in earlier:
+        raise ValueError(f"the move between {here} and {there} is one-way in both directions")
+    return here, there
+
+
+def as_closure(closure: Any, is_floor: IsFloor) -> Closure:
+    try:
+        cell, first, last = closure
+    except (TypeError, ValueError):
+        raise ValueError("a closure must be a cell, a first step and a last step") from None
+    (cell,) = _on_the_floor([cell], is_floor, "closed cells")
+    first, last = as_step(first, "a closure's start"), as_step(last, "a closure's end")
+    if last < first:
+        raise ValueError(f"a closure ends at step {last}, before it begins at step {first}")
+    return Closure(cell, first, last)
+
+
+def as_goals(cells: Iterable[Any], is_floor: IsFloor) -> frozenset[Cell]:
+    """One agent's potential goals."""
+    if not (goals := _on_the_floor(cells, is_floor, "potential goals")):
+        raise ValueError("a list of potential goals must hold at least one cell")
+    return frozenset(goals)
+
+
+def _on_the_floor(cells: Iterable[Any], is_floor: IsFloor, what: str) -> tuple[Cell, ...]:
+    cells = as_cells(cells, what)
+    for cell in cells:
+        if not is_floor(cell):
+            raise ValueError(f"{what} must be floor, but {cell} is a wall or outside the map")
+    return cells
