@@ -237,7 +237,11 @@ def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_
     return bfs_reference.solve_agents(
         puzzle.rows,
         puzzle.starts,
-        puzzle.goals,
+        potential_goals=puzzle.allowed_goals,
+        one_way=puzzle.one_way,
+        closed=puzzle.closed,
+        release=puzzle.release,
+        deadline=puzzle.deadline,
         no_following=puzzle.no_following,
         leave_at_goal=puzzle.leave_at_goal,
         sum_of_costs=puzzle.objective == SUM_OF_COSTS,
