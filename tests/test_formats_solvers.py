@@ -100,7 +100,6 @@ def test_what_is_left_unread_gets_a_warning(load, text, agents, warning):
 @pytest.mark.parametrize(
     ("format", "old", "new", "message"),
     [
-        ("yaml", "goal: [2, 0]", "potentialGoals: [[2, 0]]", "5: 'potentialGoals' gives several"),
         ("yaml", "{}", "{cart: [{x: 0, y: 0, t: 0}]}", "14: 'dynamic_obstacles' asks for"),
         ("yaml", "map:", "roadmap:", "9: 'roadmap' is a graph"),
         ("yaml", "  obstacles", "  obstacle", "9: 'map' has no 'obstacles'"),

@@ -214,8 +214,8 @@ def _row_instance(
 def _alone(document: Document, puzzle: Puzzle) -> bytes:
     """An input that holds this case alone, and needs no other file."""
     format = document.format
-    if movingai_files := (format.plain or format).movingai_files:
+    if movingai_files := format.for_programs([puzzle]).movingai_files:
         return "".join(movingai_files(puzzle, STEM).values()).encode()
-    if format.write and (len(document.puzzles) > 1 or not document.stands_alone):
+    if format.write and (format.plain or len(document.puzzles) > 1 or not document.stands_alone):
         return format.write([puzzle]).encode()
     return document.files[0].read_bytes()

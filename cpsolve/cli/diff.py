@@ -185,7 +185,7 @@ def _inputs(document: Document, for_a_program: bool) -> list[Input]:
     """A file as inputs: one for each case for a model, or the whole file for a program."""
     format = document.format
     if for_a_program or not format.write:
-        format = format.plain or format
+        format = format.for_programs(document.puzzles)
     if not for_a_program:
         return [Input(format, (puzzle,)) for puzzle in document.puzzles]
     return [Input(format, tuple(document.puzzles)).reread()]

@@ -90,9 +90,16 @@ class Format(Generic[P]):
     """How many cases one input holds at most, as `gen` writes it and as any contest promises."""
     plain: "Format[P] | None" = None
     """The format in which a program under test gets such a case, if not in this one."""
+    is_plain: Callable[[P], bool] | None = None
+    """Says whether `plain` can hold a case, if there are some that it cannot."""
     movingai_files: Callable[[P, str], dict[str, str]] | None = None
     """Makes the text of a case's Moving AI files by suffix, given the name that they share."""
     generator: Generator[P] | None = None
     contest: Contest[P] | None = None
     smaller: Callable[[P], Iterable[P]] | None = None
     """Lists strictly smaller cases, the largest reduction first. They may break guarantees."""
+
+    def for_programs(self, cases: Iterable[P]) -> "Format[P]":
+        """The format in which a program under test gets these cases, with no rule lost."""
+        fits = not self.is_plain or all(map(self.is_plain, cases))
+        return self.plain if self.plain and fits else self

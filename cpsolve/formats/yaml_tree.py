@@ -5,6 +5,7 @@ The library is slow to import, so import this module only once a file is known t
 
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import yaml
@@ -35,7 +36,33 @@ class Value:
         return self.source.error(self.line, f"{self.name} {cause}")
 
     def is_empty(self) -> bool:
-        return not self.node.value or self.node.tag.endswith(":null")
+        return not self.node.value or self.is_null()
+
+    def is_null(self) -> bool:
+        return self.node.tag.endswith(":null")
+
+    def is_text(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode) and not self.is_empty()
+
+    def key(self, name: str) -> "Value":
+        """One of a mapping's keys, whose line may be above that of its value."""
+        node = next(left for left, _ in self.node.value if left.value == name)
+        return Value(self.source, node, "the key")
+
+    def keys_within(self) -> Iterator["Value"]:
+        """The keys of all the mappings in this value, at any depth."""
+        nodes, seen = [self.node], set()
+        for node in nodes:
+            if isinstance(node, yaml.ScalarNode) or id(node) in seen:
+                continue
+            seen.add(id(node))
+            if isinstance(node, yaml.SequenceNode):
+                nodes += node.value
+                continue
+            for left, right in node.value:
+                if isinstance(left, yaml.ScalarNode):
+                    yield Value(self.source, left, "the key")
+                nodes.append(right)
 
     def fields(self, *required: str) -> dict[str, "Value"]:
         """The values of a mapping by key, which must include the required ones."""
@@ -81,11 +108,19 @@ class Value:
         return x.whole(), y.whole()
 
 
-def load(source: Source) -> Value:
-    """The root of a file's tree. Text that is not plain, small YAML raises `InputError`."""
+def quoted(text: str) -> str:
+    """Any text as a YAML string on one line."""
+    return yaml.safe_dump(text, default_style='"', width=limits.FILE_BYTES.most).strip()
+
+
+def load(source: Source, read_once: str | None = None) -> Value:
+    """The root of a file's tree. Text that is not plain, small YAML raises `InputError`.
+
+    `read_once` is a key whose aliased values the caller reads only once, so they count only once.
+    """
     text = textwrap.dedent("".join(f"{text.rstrip()}\n" for _, text in source.numbered()))
     try:
-        _require_small(source, text)
+        _require_small(source, text, read_once)
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = source.first + (error.problem_mark.line if error.problem_mark else 0)
@@ -100,7 +135,7 @@ def load(source: Source) -> Value:
     return Value(source, root, "the file")
 
 
-def _require_small(source: Source, text: str) -> None:
+def _require_small(source: Source, text: str, read_once: str | None) -> None:
     """Refuse too large a tree before it is built.
 
     Deep nesting would crash the loader, and aliases can multiply a small file many times over.
@@ -108,6 +143,7 @@ def _require_small(source: Source, text: str) -> None:
     values = characters = 0
     sizes: dict[str | None, tuple[int, int]] = {}  # The values and characters of each anchor.
     opened: list[tuple[str | None, int, int]] = []  # Each anchor, with those counts before it.
+    is_shared = False  # Whether the last event was the key `read_once`.
     for event in yaml.parse(text, _LOADER):
         line = source.first + (event.start_mark.line if event.start_mark else 0)
         if (tag := getattr(event, "tag", None)) and not _TAG.fullmatch(tag):
@@ -125,7 +161,8 @@ def _require_small(source: Source, text: str) -> None:
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in sizes:
                 raise source.error(line, "bad YAML: the alias names no finished value above it")
-            more_values, more_characters = sizes[event.anchor]
+            more_values, more_characters = (1, 0) if is_shared else sizes[event.anchor]
             values, characters = values + more_values, characters + more_characters
+        is_shared = isinstance(event, yaml.ScalarEvent) and event.value == read_once
         source.require_within(line, values, limits.YAML_VALUES)
         source.require_within(line, characters, limits.YAML_CHARACTERS)

@@ -6,6 +6,7 @@ from cpsolve.formats import limits
 from cpsolve.formats.format import Contest, Format, Generator
 from cpsolve.formats.text import NUMBERS
 from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirobot, pibt, terrain
+from cpsolve.puzzles.agents.formats.plain import is_plain
 from cpsolve.puzzles.agents.generate import extremes, guarantees
 from cpsolve.puzzles.agents.generate.cases import generate
 from cpsolve.puzzles.agents.generate.shrink import smaller
@@ -58,10 +59,13 @@ MAPF = Format(
 YAML = Format(
     name="yaml",
     parse=multirobot.parse,
+    write=multirobot.write,
     opening=multirobot.FIRST_LINE,
     recognise=multirobot.recognise,
-    options=("agents",),
+    options=("agents", "map"),
     plain=MAPF,
+    is_plain=is_plain,
+    smaller=smaller,
 )
 
 PIBT = Format(

@@ -9,6 +9,7 @@ from cpsolve.core.grid import Cell
 from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import NUMBERS, Line, Source, is_numeric, quote
+from cpsolve.puzzles.agents.formats.plain import require_plain
 from cpsolve.puzzles.agents.puzzle import Agents
 
 _HEADER = "a case's `width height ghosts`, or `0 0 0`"
@@ -162,6 +163,7 @@ def write(cases: Sequence[Agents]) -> str:
     """The judge's text, with ghosts lettered in order. `ValueError` if it cannot draw a case."""
     lines = []
     for puzzle in cases:
+        require_plain(puzzle, "Halloween")
         if len(puzzle.starts) > len(ascii_lowercase):
             raise ValueError("the Halloween format has letters for only 26 agents")
         if len({*puzzle.starts, *puzzle.goals}) < 2 * len(puzzle.starts):

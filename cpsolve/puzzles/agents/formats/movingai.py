@@ -10,6 +10,7 @@ from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, quote
 from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place
+from cpsolve.puzzles.agents.formats.plain import require_plain
 from cpsolve.puzzles.agents.puzzle import Agents
 
 _COLUMNS = "bucket, map, width, height, start x, start y, goal x, goal y, length"
@@ -118,6 +119,7 @@ def write(cases: Sequence[Agents]) -> str:
 
 def files(puzzle: Agents, name: str) -> dict[str, str]:
     """The text of a case's map and scenario, by suffix."""
+    require_plain(puzzle, "Moving AI")
     return {".map": _write_map(puzzle), ".scen": _write_scenario(puzzle, f"{name}.map")}
 
 

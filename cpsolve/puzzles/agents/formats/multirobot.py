@@ -1,26 +1,49 @@
-"""The YAML of libMultiRobotPlanning: a `map` of dimensions and obstacles, and `agents`."""
+"""The YAML of libMultiRobotPlanning, with more keys for a site's rules. See docs/sites.md."""
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from cpsolve.core.grid import Cell, rectangle
 from cpsolve.formats.text import Source, quote
+from cpsolve.puzzles.agents import site
+from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place
 from cpsolve.puzzles.agents.puzzle import Agents
 
 if TYPE_CHECKING:
     from cpsolve.formats.yaml_tree import Value
 
+T = TypeVar("T")
+Fields = dict[str, "Value"]
+
 FIRST_LINE = r"""[#%{]|---$|["']?\w+["']?\s*:"""
 
 _UNSOLVED = {
     "roadmap": "is a graph, and only grids are solved",
-    "dynamic_obstacles": "asks for obstacles that move, and only fixed ones are solved",
-    "potentialGoals": "gives several possible goals; give each agent one 'goal'",
+    "dynamic_obstacles": "asks for obstacles that move; list the cells under 'closed' instead",
 }
+_RULES = {
+    "oneway": "write 'one_way' directly under 'map'",
+    "closed": "write 'closed' directly under 'map'",
+    "release": "write 'release' beside an agent's 'start'",
+    "deadline": "write 'deadline' beside an agent's 'start'",
+    "potentialgoals": "write 'potentialGoals' beside an agent's 'start'",
+    "anygoal": "give the option --any-goal",
+    "nofollowing": "give the option --no-following",
+    "leaveatgoal": "give the option --leave-at-goal",
+}
+"""Each rule's name in small letters alone, and how to ask for the rule."""
+
+_MOST_REPEATED_GOALS = 4  # A list that is no longer is easier to read than an alias.
 
 
 def recognise(source: Source) -> bool:
     """Whether the text has this format's keys. A colon is not enough, as a title may have one."""
-    inner = r""".*\b(?-i:dimensions|obstacles|start|goal|edges)["']?\s*:"""
+    keys = "dimensions|obstacles|file|one_way|closed|start|goal|potentialGoals|edges"
+    inner = rf""".*\b(?-i:{keys})["']?\s*:"""
     outer = r"""(.*[{,]\s*)?["']?(?-i:map|agents|roadmap)["']?\s*:"""
     return source.opens_with(FIRST_LINE) and source.holds(outer) and source.holds(inner)
 
@@ -28,34 +51,102 @@ def recognise(source: Source) -> bool:
 def parse(source: Source) -> dict[int, Agents]:
     from cpsolve.formats.yaml_tree import load
 
-    top = _fields(load(source), ("map", "agents"))
-    terrain = _terrain(top["map"])
+    top = _fields(load(source, read_once="potentialGoals"), ("map", "agents"))
+    layout = _map_fields(top["map"])
+    grid = _terrain(source, layout)
+    rows = terrain.as_rows(grid)
+
+    def is_floor(cell: Cell) -> bool:
+        x, y = cell
+        return 0 <= y < len(rows) and 0 <= x < len(rows[0]) and rows[y][x] == "."
+
     trips: dict[str, Trip] = {}
+    release, deadline = [], []
+    teams: dict[int, frozenset[Cell]] = {}  # By node, so that an aliased list is read only once.
     agents = asked_for(source, top["agents"].line, top["agents"].items("an agent"))
     for number, agent in enumerate(agents):
-        fields = _fields(agent, ("start", "goal"), "name")
+        optional = ("name", "goal", "potentialGoals", "release", "deadline")
+        fields = _fields(agent, ("start",), *optional)
         name = (fields["name"].text() if "name" in fields else "") or str(number)
         if name in trips:
             raise agent.error(f"is named {quote(name)}, like the one on line {trips[name].line}")
-        trips[name] = Trip(agent.line, fields["start"].pair(), fields["goal"].pair())
-    return {source.first: place(source, list(trips.values()), terrain, names=list(trips))}
+        if ("goal" in fields) == ("potentialGoals" in fields):
+            has = "both 'goal' and" if "goal" in fields else "no 'goal' and no"
+            raise agent.error(f"has {has} 'potentialGoals'; give one of them")
+        start = fields["start"].pair()
+        if goals := fields.get("potentialGoals"):
+            if id(goals.node) not in teams:
+                teams[id(goals.node)] = _potential_goals(goals, is_floor)
+            trips[name] = Trip(agent.line, start, None, teams[id(goals.node)])
+        else:
+            trips[name] = Trip(agent.line, start, fields["goal"].pair())
+        release.append(_step(fields.get("release")) or 0)
+        deadline.append(_step(fields.get("deadline")))
+    puzzle = replace(
+        place(source, list(trips.values()), grid, names=list(trips)),
+        one_way=_one_way(_items(layout, "one_way", "a one-way move"), is_floor),
+        closed=tuple(_closure(each, is_floor) for each in _items(layout, "closed", "a closure")),
+        release=tuple(release),
+        deadline=tuple(deadline),
+    )
+    return {source.first: puzzle}
 
 
-def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> dict[str, "Value"]:
-    """The fields of a mapping. An unknown key gets a warning, and an unsupported one an error."""
+def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> Fields:
+    """The fields of a mapping. An unknown key gets a warning, unless it may stand for a rule."""
     for key, field in value.fields().items():
-        if key not in required + optional and not field.is_empty():
-            if key in _UNSOLVED:
-                raise field.error(_UNSOLVED[key])
+        if key in required + optional:
+            continue
+        if key in _UNSOLVED and not field.is_empty():
+            raise field.error(_UNSOLVED[key])
+        for each in (value.key(key), *field.keys_within()):
+            if advice := _as_a_rule(each.text()):
+                raise each.error(f"{quote(each.text())} is not read here; for that rule, {advice}")
+        if not field.is_empty():
             value.source.warn(field.line, f"the unknown key {quote(key)} is ignored")
     return value.fields(*required)
 
 
-def _terrain(value: "Value") -> list[str]:
-    """The map as rows of `.` and `@`."""
-    source = value.source
-    # Were 'obstacles' optional, a misspelt or wrongly indented key would open every wall.
-    fields = _fields(value, ("dimensions", "obstacles"))
+def _as_a_rule(key: str) -> str | None:
+    """How to ask for the rule that a misspelt or misplaced key resembles, if there is one."""
+    letters = re.sub("[^a-z]", "", key[:100].lower())
+    alike = [rule for rule in _RULES if rule in letters]
+    alike += get_close_matches(letters, _RULES, cutoff=0.7)
+    return _RULES[alike[0]] if alike and letters != "goal" else None
+
+
+def _items(fields: Fields, key: str, each: str) -> list["Value"]:
+    return fields[key].items(each) if key in fields else []
+
+
+def _checked(value: "Value", check: Callable[..., T], *arguments: Any) -> T:
+    """Call a function of `site`, and add this value's line to its complaint."""
+    try:
+        return check(*arguments)
+    except ValueError as error:
+        raise value.source.error(value.line, str(error)) from None
+
+
+def _map_fields(value: "Value") -> Fields:
+    """The fields of `map`. A file's name alone is short for `file: NAME`."""
+    if value.is_text():
+        return {"file": value}
+    rules = ("one_way", "closed")
+    if "file" not in value.fields() or {"dimensions", "obstacles"} <= value.fields().keys():
+        # Were 'obstacles' optional, a misspelt or wrongly indented key would open every wall.
+        return _fields(value, ("dimensions", "obstacles"), *rules)
+    if {"dimensions", "obstacles"} & value.fields().keys():
+        raise value.error("takes either a 'file', or 'dimensions' and 'obstacles'")
+    return _fields(value, ("file",), *rules)
+
+
+def _terrain(source: Source, fields: Fields) -> list[str]:
+    """The map as rows of Moving AI's letters."""
+    if "dimensions" not in fields:
+        return terrain.named(source, fields["file"].line, fields["file"].text())
+    if source.map_file is not None:
+        line = fields["dimensions"].line
+        raise source.error(line, "this file holds its own map, so leave out --map")
     width, height = fields["dimensions"].pair()
     source.require_map_size(fields["dimensions"].line, width, height)
     grid = [["."] * width for _ in range(height)]
@@ -65,3 +156,83 @@ def _terrain(value: "Value") -> list[str]:
             raise obstacle.error(f"at {x, y} is outside a map {width} wide and {height} high")
         grid[y][x] = "@"
     return list(map("".join, grid))
+
+
+def _one_way(entries: list["Value"], is_floor: site.IsFloor) -> frozenset[site.Move]:
+    moves: set[site.Move] = set()
+    for entry in entries:
+        cells = [cell.pair() for cell in entry.items("each cell of a one-way move")]
+        moves.add(_checked(entry, site.as_one_way, cells, is_floor, moves))
+    return frozenset(moves)
+
+
+def _closure(entry: "Value", is_floor: site.IsFloor) -> site.Closure:
+    keys = ("cell", "from", "to")
+    fields = entry.fields(*keys)
+    for key in fields:
+        if key not in keys:
+            raise entry.error(f"takes only 'cell', 'from' and 'to', not {quote(key)}")
+    closure = fields["cell"].pair(), fields["from"].whole(), fields["to"].whole()
+    return _checked(entry, site.as_closure, closure, is_floor)
+
+
+def _potential_goals(value: "Value", is_floor: site.IsFloor) -> frozenset[Cell]:
+    cells = [(goal, goal.pair()) for goal in value.items("each of the 'potentialGoals'")]
+    for goal, cell in cells:
+        _checked(goal, site.as_goals, [cell], is_floor)
+    return _checked(value, site.as_goals, [cell for _, cell in cells], is_floor)
+
+
+def _step(value: "Value | None") -> int | None:
+    """An agent's release or deadline, which may be left out or be null."""
+    if value is None or value.is_null():
+        return None
+    return _checked(value, site.as_step, value.whole(), value.name)
+
+
+def write(cases: Sequence[Agents]) -> str:
+    """The text of one case, with its map written out so that it needs no other file."""
+    (puzzle,) = cases
+    walls = [cell for cell in rectangle(puzzle.width, puzzle.height) if not puzzle.is_free(cell)]
+    lines = ["map:", f"  dimensions: [{puzzle.width}, {puzzle.height}]"]
+    lines.append(f"  obstacles: {_cells(walls)}")
+    if puzzle.one_way:
+        lines += ["  one_way:", *(f"    - {_cells(move)}" for move in sorted(puzzle.one_way))]
+    if puzzle.closed:
+        lines.append("  closed:")
+        for cell, first, last in puzzle.closed:
+            lines.append(f"    - {{cell: {list(cell)}, from: {first}, to: {last}}}")
+    return "\n".join([*lines, "agents:", *_agent_lines(puzzle), ""])
+
+
+def _agent_lines(puzzle: Agents) -> Iterator[str]:
+    from cpsolve.formats.yaml_tree import quoted
+
+    if len(set(puzzle.names) - {""}) < len(puzzle.names):
+        raise ValueError("the YAML format needs a different name for each agent")
+    for agent, goal in enumerate(_goal_fields(puzzle)):
+        fields = [f"name: {quoted(puzzle.names[agent])}", f"start: {list(puzzle.starts[agent])}"]
+        fields.append(goal)
+        if puzzle.release and puzzle.release[agent]:
+            fields.append(f"release: {puzzle.release[agent]}")
+        if puzzle.deadline and puzzle.deadline[agent] is not None:
+            fields.append(f"deadline: {puzzle.deadline[agent]}")
+        yield f"  - {{{', '.join(fields)}}}"
+
+
+def _goal_fields(puzzle: Agents) -> Iterator[str]:
+    """Each agent's `goal` or `potentialGoals`. A long list is written once, under an anchor."""
+    yield from (f"goal: {list(goal)}" for goal in puzzle.goals)
+    anchors: dict[frozenset[Cell], str] = {}
+    for goals in puzzle.potential_goals:
+        if len(goals) <= _MOST_REPEATED_GOALS:
+            yield f"potentialGoals: {_cells(sorted(goals))}"
+        elif goals in anchors:
+            yield f"potentialGoals: *{anchors[goals]}"
+        else:
+            anchors[goals] = f"team{len(anchors) + 1}"
+            yield f"potentialGoals: &{anchors[goals]} {_cells(sorted(goals))}"
+
+
+def _cells(cells: Sequence[Cell]) -> str:
+    return str([list(cell) for cell in cells])

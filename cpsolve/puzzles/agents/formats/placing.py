@@ -18,7 +18,11 @@ class Trip(NamedTuple):
 
     line: int
     start: Cell
-    goal: Cell
+    goal: Cell | None
+    potential_goals: frozenset[Cell] = frozenset()  # In place of the goal. They are all floor.
+
+    def ends(self) -> dict[str, Cell]:
+        return {"start": self.start, **({"goal": self.goal} if self.goal else {})}
 
 
 def read_trip(source: Source, line: int, text: str, expected: str) -> Trip:
@@ -66,9 +70,9 @@ def place(
     leave_at_goal = source.variant.get("leave_at_goal", False)
     taken: dict[tuple[str, Cell], int] = {}
     for agent, (name, trip) in enumerate(zip(names, trips, strict=True)):
-        for end, cell in (("start", trip.start), ("goal", trip.goal)):
+        for end, cell in trip.ends().items():
             if where := fault(cell):
-                mends = not any(fault((b, a)) for t in trips for a, b in (t.start, t.goal))
+                mends = not any(fault((b, a)) for t in trips for a, b in t.ends().values())
                 hint = f"; swapping {axes} would mend it ({order})" if mends else ""
                 raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
             other = taken.setdefault((end, cell), agent)
@@ -79,10 +83,14 @@ def place(
                     f"agent {name} has the same {end} {cell} "
                     f"as agent {names[other]} on line {trips[other].line}{hint}",
                 )
+    goals = [as_xy(trip.goal) for trip in trips if trip.goal]
+    choices = [frozenset([trip.goal]) if trip.goal else trip.potential_goals for trip in trips]
+    has_choice = len(goals) < len(trips)
     return Agents(
         rows=rows,
         starts=tuple(as_xy(trip.start) for trip in trips),
-        goals=tuple(as_xy(trip.goal) for trip in trips),
+        goals=() if has_choice else tuple(goals),
+        potential_goals=tuple(choices) if has_choice else (),
         names=tuple(names),
         lines=tuple(trip.line for trip in trips),
         leave_at_goal=leave_at_goal,
