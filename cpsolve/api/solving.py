@@ -45,6 +45,7 @@ def solve(
     backend: str | None = None,
     prune: int | None = None,
     model: str | Path | None = None,
+    cp_sat: str | None = None,
     gap: float | str | None = None,
     start_from: Iterable[Iterable[Iterable[Any]]] | None = None,
     time_limit: float = TIME_LIMIT,
@@ -57,6 +58,7 @@ def solve(
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, or the path of a .py file.
+    cp_sat:       CP-SAT's parameters, as "num_workers:8". They override the model file's.
     gap:          as 0.05 or "5%". The search ends once cost <= (1 + gap) * lower bound.
     start_from:   a legal plan. The result's plan costs no more.
     time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
@@ -69,6 +71,7 @@ def solve(
         backend=backend,
         prune=prune,
         model=catalog.choose(os.fspath(model)) if model else None,
+        cp_sat=cp_sat,
         time_limit=time_limit,
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
     )

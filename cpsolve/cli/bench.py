@@ -77,6 +77,7 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
 @options.backend
 @options.prune
 @options.model
+@options.cp_sat
 @options.time_limit
 @options.memory_limit
 @options.jobs

@@ -32,6 +32,7 @@ TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 @click.option("--backend", type=click.Choice(["cp", "groups"]), help="As for `solve`.")
 @options.prune
 @options.model
+@options.cp_sat
 @options.time_limit
 @options.memory_limit
 @click.option(

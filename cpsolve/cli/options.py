@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -40,6 +41,12 @@ prune = click.option(
 )
 model = click.option(
     "--model", metavar="NAME|FILE.py", help="A model from `cpsolve models`, or your own file."
+)
+cp_sat = click.option(
+    "--cp-sat",
+    type=require_parameters,
+    metavar="PARAMETERS",
+    help="CP-SAT's parameters, as in 'num_workers:8 cp_model_presolve:true'.",
 )
 time_limit = click.option(
     "--time-limit", type=seconds, default=TIME_LIMIT, show_default=True, help="For each case."

@@ -32,6 +32,7 @@ from cpsolve.runtime.output import require_writable, write_whole
 @options.backend
 @options.prune
 @options.model
+@options.cp_sat
 @click.option(
     "--gap", type=as_gap, metavar="5%", help="Stop at a plan that is this near to the lower bound."
 )

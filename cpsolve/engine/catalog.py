@@ -13,6 +13,7 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import Limits
 from cpsolve.core.variant import MAKESPAN, Objective, flag
+from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.models import FOLDER, Encoding
 from cpsolve.models.relaxation import CostEncoding, Journey
@@ -73,6 +74,10 @@ class Model:
             cause = f"is a model for --objective {own}, but the objective is {objective}"
             raise InputError(model.name, None, cause)
         self._returns = Encoding if objective == MAKESPAN else CostEncoding
+        try:
+            self.parameters = require_parameters(vars(model.module()).get("PARAMETERS", ""))
+        except ValueError as error:
+            raise InputError(model.name, None, f"PARAMETERS {error}") from None
 
     def require_support(self, rules: Iterable[str]) -> None:
         """Raise `InputError` unless the file lists each of these optional rules in `SUPPORTS`.

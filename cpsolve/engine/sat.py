@@ -19,6 +19,7 @@ from cpsolve.core.limits import stoppable
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.catalog import Model
 from cpsolve.engine.checker import replay
+from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY, solver_with
 from cpsolve.engine.pruning import Candidates
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
@@ -105,7 +106,7 @@ class Sat:
             model.drop(encoding, without)
         if self.export:
             self.state.exported = self.export(encoding.model.proto)
-        solver = _solver(max(effort - attempt.effort, effort / 3))
+        solver = self._solver(FOR_A_HORIZON, max(effort - attempt.effort, effort / 3))
         with stoppable(solver.stop_search):
             attempt = self._search(solver, encoding.model, attempt)
 
@@ -137,7 +138,7 @@ class Sat:
         encoding, attempt = self._build(puzzle, Candidates(horizon, relaxation), scope)
         if len(encoding.model.proto.constraints) > self.largest_model:
             raise LimitError(f"the model ({scope}) would not fit in the memory limit")
-        solver = _minimiser(effort)
+        solver = self._solver(FOR_THE_LEAST_DELAY, effort)
         with stoppable(solver.stop_search):
             attempt = self._search(solver, encoding.model, attempt)
             # A user's objective is known to be the total delay only once there is a solution.
@@ -179,6 +180,11 @@ class Sat:
         )
         return encoding, attempt
 
+    def _solver(self, ours: str, effort: float) -> "CpSolver":
+        """A solver that gives up after about this much effort. The user's parameters come last."""
+        overrides = (self.model.parameters, self.settings.cp_sat or "")
+        return solver_with(ours, overrides, effort / EFFORT_PER_DETERMINISTIC_SECOND)
+
     def _search(self, solver: "CpSolver", model: "CpModel", attempt: Attempt) -> Attempt:
         """Run CP-SAT on a model, and return the attempt with the outcome filled in."""
         shown = attempt.horizon if self.objective == MAKESPAN else None
@@ -209,40 +215,3 @@ class Sat:
 def _minimises(model: "CpModel") -> bool:
     """Whether the model has an objective, and does not maximise it."""
     return model.has_objective() and model.proto.objective.scaling_factor >= 0
-
-
-def _minimiser(effort: float) -> "CpSolver":
-    """A solver for the least total delay. A search that a limit stops still leaves a bound."""
-    solver = _solver(effort)
-    parameters = solver.parameters
-    # Raise the bound from below, by one set of pieces at a time that cannot all be on time.
-    parameters.optimize_with_core = True
-    # Polishing such a core means finding whole solutions, which is slow and seldom pays.
-    parameters.core_minimization_level = 1
-    parameters.cover_optimization = False
-    # The rules work backwards from the goals, and so should the search.
-    parameters.preferred_variable_order = parameters.IN_REVERSE_ORDER
-    return solver
-
-
-def _solver(effort: float) -> "CpSolver":
-    """A solver with our parameters, which gives up after about this much effort.
-
-    Where three pieces shuttle in a corridor, no choice of restarts, polarity or branching has
-    helped.
-    """
-    from ortools.sat.python.cp_model import CpSolver
-
-    solver = CpSolver()
-    parameters = solver.parameters
-    parameters.num_workers = 1  # So that plans repeat.
-    parameters.catch_sigint_signal = False  # It would swallow Ctrl-C and keep the handler.
-    parameters.max_deterministic_time = effort / EFFORT_PER_DETERMINISTIC_SECOND
-    # Each of these costs more than it saves here, up to a second on a model that needs no search.
-    # Wrong INFEASIBLE answers have also been reported with presolve.
-    parameters.cp_model_presolve = False
-    parameters.use_sat_inprocessing = False
-    parameters.cp_model_probing_level = 0
-    parameters.symmetry_level = 0
-    parameters.linearization_level = 0
-    return solver

@@ -7,6 +7,7 @@ from fractions import Fraction
 from numbers import Real
 
 from cpsolve.core.limits import Limits
+from cpsolve.engine.parameters import require_parameters
 from cpsolve.runtime.python_file import PythonFile
 
 BACKENDS = ("cp", "groups", "bfs", "both")
@@ -22,6 +23,7 @@ class Settings:
     backend: str | None = None
     prune: int | None = None
     model: str | PythonFile | None = None  # A built-in model's name, or the user's file.
+    cp_sat: str | None = None
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
     answer_only: bool = False  # Nobody will see the plan, so a proven one need not be tidy.
@@ -31,6 +33,11 @@ class Settings:
             raise ValueError(f"backend must be one of {', '.join(BACKENDS)}, not {self.backend!r}")
         if self.prune is not None:
             object.__setattr__(self, "prune", whole_number(self.prune, "prune", least=0))
+        if self.cp_sat is not None:
+            try:
+                require_parameters(self.cp_sat)
+            except ValueError as error:
+                raise ValueError(f"cp_sat {error}") from None
         for limit in (self.time_limit, self.memory_limit):
             if not (isinstance(limit, Real) and limit > 0):
                 raise ValueError("time_limit and memory_limit must be positive numbers")
