@@ -60,6 +60,7 @@ def test_json_has_the_documented_keys():
     assert all(f"`{key}`" in manual for key in result)
     assert result.pop("seconds") >= 0
     assert result.pop("solver_calls") > 0
+    assert result.pop("solver_conflicts") >= 0
     plan = result.pop("plan")
     assert (plan[0], plan[2][1][1] - plan[2][0][1]) == ([[0, 0], [0, 0]], -2)
     assert result == {

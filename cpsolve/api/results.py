@@ -25,6 +25,7 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
         backend=state.backend,
         proof=Proof.BFS if state.backend == "bfs" else state.bound.proof,
         solver_calls=state.solver_calls,
+        solver_conflicts=state.solver_conflicts,
         seconds=time.perf_counter() - began,
         prune=state.strength,
         reason=None if state.is_solved else reason,

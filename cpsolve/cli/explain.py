@@ -15,6 +15,7 @@ from cpsolve.cli.why import explain_why
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
 from cpsolve.engine.cnf import dimacs
+from cpsolve.engine.listing import listing
 from cpsolve.engine.probe import probe
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.settings import Settings
@@ -46,12 +47,14 @@ TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
     is_flag=True,
     help="Name the pieces and the rules that rule out that horizon, or one step below the answer.",
 )
+@click.option("--list", "is_listed", is_flag=True, help="Print that model's constraints, by rule.")
 @click.option("--export", type=options.PATH, help="Write that model as a .cnf or .pbtxt file.")
 def command(
     file: Path,
     case: int | None,
     horizon: int | None,
     why: bool,
+    is_listed: bool,
     export: Path | None,
     **choices: Any,
 ) -> None:
@@ -63,11 +66,13 @@ def command(
     if not cases:
         raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
     makespan = type_of(cases[0][1]).objective(cases[0][1]) == MAKESPAN
-    if not makespan and (why or export or horizon is not None):
-        raise click.UsageError("--why, --horizon and --export are for the makespan")
+    if not makespan and (why or is_listed or export or horizon is not None):
+        raise click.UsageError("--why, --horizon, --list and --export are for the makespan")
+    if (is_listed or export) and horizon is None and not why:
+        raise click.UsageError(f"{'--export' if export else '--list'} needs --horizon or --why")
     if export:
-        if horizon is None and not why:
-            raise click.UsageError("--export needs --horizon or --why")
+        if is_listed:
+            raise click.UsageError("give --list or --export, but not both")
         if export.suffix.lower() not in ("", *TEXT_SUFFIXES, ".cnf"):
             raise InputError(str(export), None, "--export writes a .cnf or a .pbtxt file")
         if len(cases) > 1:
@@ -75,7 +80,7 @@ def command(
         require_writable(export, inputs)
 
     decided, exported = [], list[Path]()
-    ask = partial(_one_horizon, export, exported)
+    ask = partial(_one_horizon, is_listed, export, exported)
     for number, puzzle in cases:
         click.secho(f"case {number}", bold=True)
         if why:
@@ -92,11 +97,18 @@ def command(
 
 
 def _one_horizon(
-    export: Path | None, exported: list[Path], puzzle: Puzzle, horizon: int, settings: Settings
+    is_listed: bool,
+    export: Path | None,
+    exported: list[Path],
+    puzzle: Puzzle,
+    horizon: int,
+    settings: Settings,
 ) -> Attempt:
-    """Give CP-SAT one horizon, print the attempt, and export its model if that is asked for."""
-    as_text = partial(_as_text, export) if export else None
+    """Give CP-SAT one horizon, print the attempt, and list or export its model if asked to."""
+    as_text = partial(_as_text, export) if export else _as_list if is_listed else None
     attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, as_text)
+    if is_listed and text:
+        click.echo("\n".join(f"  {printable(line)}" for line in text.split("\n")))
     if attempt.variables or attempt.feasibility is not Feasibility.UNKNOWN:
         _print(attempt)
     else:
@@ -106,6 +118,14 @@ def _one_horizon(
         exported.append(export)
         click.echo(printable(f"  wrote {export}"))
     return attempt
+
+
+def _as_list(proto: Any) -> str:
+    try:
+        return listing(proto)
+    except ValueError as error:
+        cause = f"the model is too large, because {error}; take a smaller case, or use --export"
+        raise InputError("--list", None, cause) from None
 
 
 def _as_text(path: Path, proto: Any) -> str:

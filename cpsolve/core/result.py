@@ -32,6 +32,7 @@ class Result(Claim):
     proof: Proof
     solver_calls: int
     seconds: float
+    solver_conflicts: int = 0  # The dead ends that CP-SAT met, over all its calls.
     prune: int | None = None  # The greatest strength K that was used. It is None for BFS.
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
     rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
@@ -61,6 +62,7 @@ class Result(Claim):
             "backend": self.backend,
             "proof": self.proof.value,
             "solver_calls": self.solver_calls,
+            "solver_conflicts": self.solver_conflicts,
             "seconds": round(self.seconds, 4),
             "prune": self.prune,
             "reason": self.reason,

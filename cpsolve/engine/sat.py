@@ -19,6 +19,7 @@ from cpsolve.core.limits import stoppable
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.catalog import Model
 from cpsolve.engine.checker import replay
+from cpsolve.engine.listing import name_constraints
 from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY, solver_with
 from cpsolve.engine.pruning import Candidates
 from cpsolve.engine.settings import Settings
@@ -105,6 +106,7 @@ class Sat:
         if without:
             model.drop(encoding, without)
         if self.export:
+            name_constraints(encoding.model.proto, model.rules)
             self.state.exported = self.export(encoding.model.proto)
         solver = self._solver(FOR_A_HORIZON, max(effort - attempt.effort, effort / 3))
         with stoppable(solver.stop_search):
@@ -192,6 +194,7 @@ class Sat:
         self.state.solver_calls += 1
         began = time.perf_counter()
         status = solver.status_name(solver.solve(model))
+        self.state.solver_conflicts += solver.num_conflicts
         if status == "MODEL_INVALID":
             cause = f"CP-SAT rejects the model: {model.validate()}".splitlines()[0]
             raise InputError(self.model.file.name, None, cause)

@@ -85,6 +85,7 @@ class SearchState:
     is_partly_tidy: bool = False  # Whether a limit cut the tidying of that plan short.
     strength: int | None = None
     solver_calls: int = 0
+    solver_conflicts: int = 0
     exported: str | None = None  # The last model, as text, if that was asked for.
 
     @property
