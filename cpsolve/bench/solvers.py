@@ -17,6 +17,7 @@ import bfs_reference
 from cpsolve.bench.suite import STEM, Instance
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import flags
+from cpsolve.core.words import listed
 from cpsolve.engine.settings import Settings
 from cpsolve.models import FOLDER
 from cpsolve.puzzles import FORMATS, Agents
@@ -55,6 +56,10 @@ class Solver:
             if needed and not isinstance(instance.puzzle, Agents):
                 cause = f"has no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
                 raise InputError(instance.name, None, cause)
+            if needed - {"agents"} and instance.site_rules:
+                cause = f"has {listed(instance.site_rules)}, which a Moving AI file cannot hold"
+                advice = f"give peer {self.name} the YAML as {{input}}"
+                raise InputError(instance.name, None, f"{cause}; {advice}")
 
     def prepare(self, instance: Instance, scratch: Path) -> str | list[str]:
         """Write the files that the solver needs into `scratch`, and return its command."""
@@ -111,7 +116,8 @@ def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     """
     puzzle, source = instance.puzzle, scratch / f"{STEM}.in"
     source.write_bytes(instance.text)
-    if isinstance(puzzle, Agents) and (movingai_files := FORMATS["mapf"].movingai_files):
+    movingai_files = FORMATS["mapf"].movingai_files
+    if movingai_files and isinstance(puzzle, Agents) and not instance.site_rules:
         for suffix, text in movingai_files(puzzle, STEM).items():
             source.with_suffix(suffix).write_bytes(text.encode())
     return {

@@ -13,7 +13,7 @@ from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
 from cpsolve.formats.format import Format
 from cpsolve.formats.text import read_lines, read_source
-from cpsolve.puzzles import FORMATS, Puzzle, type_of
+from cpsolve.puzzles import FORMATS, RULES, Puzzle, type_of
 
 STEM = "instance"
 DEFAULT_TARGET = {"--target=A"}
@@ -38,6 +38,11 @@ class Instance:
     @property
     def variant(self) -> Variant:
         return type_of(self.puzzle).variant(self.puzzle)
+
+    @property
+    def site_rules(self) -> list[str]:
+        """The names of the rules that its text states."""
+        return [rule for rule in type_of(self.puzzle).site_rules if getattr(self.puzzle, rule)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,7 +200,7 @@ def _row_instance(
         raise type(error)(str(path), line, str(error)) from None
     puzzle, warnings = document.puzzles[0], document.warnings
     optimum = table.number(row[known], known, -1, path, line)
-    if optimum is not None and type_of(puzzle).rules_of(puzzle):
+    if optimum is not None and variant.keys() & RULES.keys():
         optimum = None
         warnings += (f"{path}: its column {known} is not used, as it is for the default rules",)
     return Instance(

@@ -11,6 +11,7 @@ from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.solvers import OUR_NAME
 from cpsolve.bench.suite import Instance
 from cpsolve.core.claim import ERROR, ILLEGAL, Bounds, Status
+from cpsolve.core.words import listed
 from cpsolve.runtime.output import printable
 
 Row = tuple[Instance, dict[str, Measurement]]
@@ -73,8 +74,11 @@ def scores(rows: Sequence[Row]) -> Scores:
     """The scores on the instances that are scenarios, with maps and numbers in rising order."""
     groups: dict[tuple[str, int], list[Row]] = defaultdict(list)
     for row in rows:
-        if row[0].map_name is not None:
-            groups[row[0].map_name or "(no map file)", len(row[0].puzzle.names)].append(row)
+        if (instance := row[0]).map_name is not None:
+            # A map under a site's rules is another problem, so it is scored apart.
+            rules = f" with {listed(instance.site_rules)}" if instance.site_rules else ""
+            name = (instance.map_name or "(no map file)") + rules
+            groups[name, len(instance.puzzle.names)].append(row)
     found: Scores = {}
     for (map_name, agents), group in sorted(groups.items()):
         found.setdefault(map_name, {})[agents] = {name: _score(group, name) for name in rows[0][1]}

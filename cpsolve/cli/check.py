@@ -105,7 +105,8 @@ def _first_agents(document: Document, entry: Entry) -> Agents:
     if not 0 < agents <= len(puzzle.names):
         cause = f"the row has {agents} agents, but {document.name} has {len(puzzle.names)}"
         raise InputError(entry.file, entry.line, cause)
-    return puzzle.subset(range(agents))
+    # As with --agents, the goals of the later agents are no part of the puzzle.
+    return replace(replace(puzzle, any_goal=False).subset(range(agents)), any_goal=puzzle.any_goal)
 
 
 def _judged(puzzle: Puzzle, entry: Entry) -> Claim:

@@ -87,7 +87,8 @@ class Model:
         declared = vars(self.file.module()).get("SUPPORTS")
         for rule in rules:
             if not (isinstance(declared, set | frozenset | list | tuple) and rule in declared):
-                cause = f"does not say that it supports {flag(rule)}"
+                name = flag(rule) if rule in self.kind.rules else f"the input's rule {rule}"
+                cause = f"does not say that it supports {name}"
                 advice = f'once it heeds puzzle.{rule}, add SUPPORTS = {{"{rule}"}}'
                 raise InputError(self.file.name, None, f"{cause}; {advice}")
 
