@@ -22,7 +22,7 @@ from PIL import Image, ImageColor
 from cpsolve.puzzles import Agents, Rush
 from cpsolve.render import render
 from cpsolve.render.layout import lay_out
-from cpsolve.render.style import ALERT, FILLS, INK, RED_CAR, fills
+from cpsolve.render.style import ALERT, FILLS, INK, PAPER, RED_CAR, WALL, fills
 
 
 @pytest.fixture(scope="module")
@@ -287,3 +287,21 @@ def test_the_red_car_and_its_exit_stand_out_and_the_moved_car_is_marked(visit):
     before = pixels(INK)
     page.keyboard.press("End")
     assert pixels(INK) > 1.1 * before
+
+
+def test_the_page_draws_a_sites_rules_and_names_those_of_an_agent(visit):
+    plan = (((0, 0),), ((1, 0),), ((2, 0),))
+    rules = {"one_way": [((3, 0), (4, 0))], "closed": [((4, 0), 1, 1)], "deadline": [5]}
+    page = visit(
+        (Agents(["....."], plan[0], potential_goals=[[(2, 0), (3, 0)]], **rules), optimal(plan))
+    )
+    x, y = on_screen(page)
+    paper, wall = map(ImageColor.getrgb, (PAPER, WALL))
+    start = screenshot(page)
+    assert start.getpixel((x + 3 * 96 + 48, y)) == wall
+    assert start.getpixel((x + 3 * 96, y)) != paper == start.getpixel((x + 4 * 96, y))
+    page.keyboard.press("n")
+    assert page.inner_text("#followed").endswith("any of 2 goals; its deadline is step 5")
+    page.keyboard.press("Escape")
+    page.fill("#slider", "1")
+    assert screenshot(page).getpixel((x + 4 * 96, y)) != paper

@@ -17,6 +17,8 @@ class Figure:
     shape: frozenset[Cell] = frozenset({(0, 0)})
     goal: Cell | None = None  # The shift at which it must end.
     leaves: int | None = None  # The step after which it is gone.
+    team: int | None = None  # With a choice of goals, their index in the scene's `shared_goals`.
+    remark: str = ""  # What else holds for it, such as a deadline.
 
     def is_present(self, time: float) -> bool:
         return self.leaves is None or time <= self.leaves
@@ -48,6 +50,9 @@ class Scene:
     cut_columns: tuple[int, ...] = ()  # Each stands for a long empty stretch.
     cut_rows: tuple[int, ...] = ()
     exit: Cell | None = None  # The cell right of the board through which the first figure leaves.
+    shared_goals: tuple[frozenset[Cell], ...] = ()  # For each team, the cells on which it may end.
+    one_way: tuple[tuple[Cell, Cell], ...] = ()  # Each is a move that may not be made backwards.
+    closed: tuple[tuple[Cell, int, int], ...] = ()  # A cell, and its first and last closed step.
     # If the last step is illegal, these are the numbers of the figures at fault, and the cells.
     blamed: tuple[int, ...] = ()
     blamed_cells: tuple[Cell, ...] = ()
@@ -55,3 +60,6 @@ class Scene:
     @property
     def steps(self) -> int:
         return len(self.figures[0].path) - 1
+
+    def closed_at(self, step: int) -> set[Cell]:
+        return {cell for cell, first, last in self.closed if first <= step <= last}

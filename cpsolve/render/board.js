@@ -40,9 +40,29 @@ class Board {
     }
     pen.clearRect(0, 0, ...view.device);
     pen.drawImage(ground.canvas, 0, 0);
+    this.hatchClosed(Math.round(time));
     if (this.scene.discs) this.drawDiscs(time);
     else this.drawShapes(time);
     if (time > this.scene.steps - 1) this.markBlame(time);
+  }
+
+  /** Cover the cells that are closed at this step, so that a goal still shows through. */
+  hatchClosed(step) {
+    const { pen, colours, view } = this;
+    const closed = this.scene.closed.filter(([, first, last]) => first <= step && step <= last);
+    this.inCells(pen, () => {
+      pen.fillStyle = `${colours.wall}50`;
+      pen.beginPath();
+      for (const [[x, y]] of closed.filter(([cell]) => view.shows(cell))) {
+        pen.fillRect(x, y, 1, 1);
+        for (const part of [1, 2, 3, 4, 5]) {
+          const [near, far] = [Math.max(0, part / 3 - 1), Math.min(1, part / 3)];
+          pen.moveTo(x + near, y + far);
+          pen.lineTo(x + far, y + near);
+        }
+      }
+      this.stroke(pen, colours.wall, 0.06);
+    });
   }
 
   /** Frame the figures that break a rule in the last step, and cross the cells. */
@@ -117,6 +137,37 @@ class Board {
     });
     const detailed = this.figures.length <= CROWD || view.cell >= SMALLEST_DETAILED;
     this.paintGoals(pen, this.figures, detailed);
+    this.paintSharedGoals(pen, scene.sharedGoals);
+    if (view.cell >= SMALLEST_DISC) this.paintArrows(pen);
+  }
+
+  paintArrows(pen) {
+    this.inCells(pen, () => {
+      pen.fillStyle = this.colours.wall;
+      for (const corners of this.scene.arrows.filter(([tip]) => this.view.shows(tip))) {
+        pen.beginPath();
+        for (const corner of corners) pen.lineTo(...corner);
+        pen.fill();
+      }
+    });
+  }
+
+  /** Each goal is a cell and some teams' colours. It is drawn as a diamond with a band of each. */
+  paintSharedGoals(pen, goals) {
+    for (const [[x, y], fills] of goals.filter(([cell]) => this.view.shows(cell))) {
+      this.inCells(pen, () => {
+        pen.translate(x, y);
+        pen.beginPath();
+        for (const corner of [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]]) pen.lineTo(...corner);
+        pen.closePath();
+        this.stroke(pen, `${this.colours.ink}88`, 0.03);
+        pen.clip();
+        fills.forEach((fill, i) => {
+          pen.fillStyle = `${fill}88`;
+          pen.fillRect(i / fills.length, 0, 1 / fills.length, 1);
+        });
+      });
+    }
   }
 
   /** An arrow in the gap of the wall, in the colour of the figure that must leave. */
@@ -197,6 +248,8 @@ class Board {
         pen.fillRect(0, 0, this.scene.width, this.scene.height);
       });
       this.paintGoals(pen, [followed], true);
+      const choice = this.scene.teams[followed.team] ?? [];
+      this.paintSharedGoals(pen, choice.map((cell) => [cell, [followed.fill]]));
     }
     this.paintDiscs(present, time);
     if (!followed) return;

@@ -8,7 +8,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from cpsolve.core.grid import DIRECTIONS
 from cpsolve.core.scene import Figure, Scene
-from cpsolve.render.style import ALERT, FILLS, GRID, INK, PAPER, RED_CAR, WALL, fills
+from cpsolve.render import style
+from cpsolve.render.style import ALERT, FILLS, GRID, INK, PAPER, RED_CAR, WALL
 
 LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
@@ -37,17 +38,20 @@ class Board:
     def __init__(self, scene: Scene, picture: Image.Image, origin: tuple[int, int]) -> None:
         self.scene, self.origin, self.cell = scene, origin, cell_size(scene)
         self.side = max(SMALLEST_DISC, int(self.cell))
-        self.fills = fills(scene)
+        self.fills = style.fills(scene)
         self.tiles = [
             self._tile(figure.name, fill, "disc" if scene.discs else "label")
             for figure, fill in zip(scene.figures, self.fills, strict=True)
         ]
+        self.hatching = self._hatching()
         self.ground = picture.copy()
         self._draw_ground()
 
     def at(self, time: float) -> Image.Image:
         """The picture at a step, or on the way from one to the next."""
         picture = self.ground.copy()
+        for cell in self.scene.closed_at(round(time)):
+            self._stamp(picture, self.hatching, *cell)
         shifts = [_shift(figure, time) for figure in self.scene.figures]
         if self.scene.discs:
             for figure, tile, shift in zip(self.scene.figures, self.tiles, shifts, strict=True):
@@ -96,7 +100,7 @@ class Board:
         picture.paste(tile, self._pixel(x + inset, y + inset), tile)
 
     def _draw_ground(self) -> None:
-        """Draw all that never moves: the grid, the walls and the goals."""
+        """Draw all that never moves: the grid, the walls, the goals and the arrows."""
         scene, pen = self.scene, ImageDraw.Draw(self.ground)
         if self.cell >= SMALLEST_DISC:
             for x in range(scene.width + 1):
@@ -115,6 +119,10 @@ class Board:
         for figure, fill in zip(scene.figures, self.fills, strict=True):
             for cell in figure.goal_cells():
                 self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *cell)
+        for cell, fills in style.shared_goal_fills(scene).items():
+            self._stamp(self.ground, self._diamond(fills), *cell)
+        for move in scene.one_way if self.cell >= SMALLEST_DISC else ():
+            pen.polygon([self._pixel(*corner) for corner in style.arrow(*move)], WALL)
         if scene.exit:
             x, y = scene.exit
             pen.polygon([self._pixel(x + dx, y + dy) for dx, dy in ARROW], RED_CAR, INK)
@@ -135,6 +143,26 @@ class Board:
             bold = side // 60 if kind == "disc" else 0
             centre = (side / 2, side / 2)
             pen.text(centre, name, ink, font(max(4, int(size))), "mm", stroke_width=bold)
+        return tile.reduce(FINE)
+
+    def _diamond(self, fills: list[str]) -> Image.Image:
+        """A goal of teams, with a band in the colour of each."""
+        side = self.side * FINE
+        bands, tile = Image.new("RGBA", (side, side)), Image.new("RGBA", (side, side))
+        for index, fill in enumerate(fills):
+            bands.paste(f"{fill}a0", (side * index // len(fills), 0, side, side))
+        circle = side / 2, side / 2, side / 2
+        ImageDraw.Draw(tile).regular_polygon(circle, 4, 45, INK)
+        tile.paste(bands, mask=tile)
+        ImageDraw.Draw(tile).regular_polygon(circle, 4, 45, None, f"{INK}80", max(3, side // 30))
+        return tile.reduce(FINE)
+
+    def _hatching(self) -> Image.Image:
+        """The cover of a closed cell, through which a goal still shows."""
+        side = self.side * FINE
+        tile = Image.new("RGBA", (side, side), f"{WALL}50")
+        for x in range(0, 2 * side, side // 3):
+            ImageDraw.Draw(tile).line((x, 0, x - side, side), WALL, max(3, side // 12))
         return tile.reduce(FINE)
 
     def _outline(

@@ -77,6 +77,9 @@ def _walled(scene: Scene) -> Scene:
         ),
         origin=(scene.origin[0] - 1, scene.origin[1] - 1),
         exit=scene.exit and inside(scene.exit),
+        shared_goals=tuple(frozenset(map(inside, goals)) for goals in scene.shared_goals),
+        one_way=tuple((inside(here), inside(there)) for here, there in scene.one_way),
+        closed=tuple((inside(cell), first, last) for cell, first, last in scene.closed),
         blamed_cells=tuple(map(inside, scene.blamed_cells)),
     )
 

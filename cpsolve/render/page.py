@@ -63,6 +63,10 @@ def _case(case: style.Case) -> dict[str, Any]:
         "cutColumns": scene.cut_columns,
         "cutRows": scene.cut_rows,
         "exit": scene.exit,
+        "teams": list(map(sorted, scene.shared_goals)),
+        "sharedGoals": sorted(style.shared_goal_fills(scene).items()),
+        "arrows": [style.arrow(*move) for move in scene.one_way],
+        "closed": scene.closed,
         "blamed": scene.blamed,
         "blamedCells": scene.blamed_cells,
         "figures": [
@@ -72,6 +76,8 @@ def _case(case: style.Case) -> dict[str, Any]:
                 "shape": sorted(figure.shape),
                 "goal": figure.goal,
                 "leaves": figure.leaves,
+                "team": figure.team,
+                "remark": figure.remark,
                 "start": figure.path[0],
                 "moves": [numbers[move] for move in figure.moves()],
             }

@@ -74,9 +74,11 @@ function describeFollowed(step) {
   if (!followed) return element("find").value.trim() ? `No ${scene.piece} has that name` : "";
   const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
   const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
-  const goal = followed.goal ? `; its goal is ${cell(followed.goal)}` : "";
-  if (!isPresent(followed, step)) return `${who} left after step ${followed.leaves}${goal}`;
-  return `${who} is on ${cell(position(followed, step))}${goal}`;
+  const where = isPresent(followed, step)
+    ? `is on ${cell(position(followed, step))}`
+    : `left after step ${followed.leaves}`;
+  const goal = followed.goal && `its goal is ${cell(followed.goal)}`;
+  return [`${who} ${where}`, goal, followed.remark].filter(Boolean).join("; ");
 }
 
 function describeMoves(step) {

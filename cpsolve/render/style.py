@@ -1,12 +1,13 @@
-"""The words and colours that the page and the animation share."""
+"""The words, colours and shapes that the page and the animation share."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, cycle, islice
 from typing import NamedTuple
 
 from cpsolve.core.claim import Status
 from cpsolve.core.errors import IllegalPlanError
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.result import Proof, Result
 from cpsolve.core.scene import Scene
 from cpsolve.core.variant import MAKESPAN, flag
@@ -40,25 +41,49 @@ class Case(NamedTuple):
 
 
 def fills(scene: Scene) -> list[str]:
-    """The colour of each figure. One that must reach an exit is red, and no other looks like it."""
-    colours: Iterable[str] = cycle(FILLS)
+    """The colour of each figure, which is the same for a whole team.
+
+    One that must reach an exit is red, and no other looks like it.
+    """
+    colours: Iterator[str] = cycle(FILLS)
     if scene.exit:
         colours = chain([RED_CAR], cycle(fill for fill in FILLS if fill != NEARLY_RED))
-    return list(islice(colours, len(scene.figures)))
+    of_team = list(islice(colours, len(scene.shared_goals)))
+    return [next(colours) if each.team is None else of_team[each.team] for each in scene.figures]
+
+
+def shared_goal_fills(scene: Scene) -> dict[Cell, list[str]]:
+    """For each goal of a team, the colours of all the teams that may end on it."""
+    of_team = {each.team: fill for each, fill in zip(scene.figures, fills(scene), strict=True)}
+    found: dict[Cell, list[str]] = defaultdict(list)
+    for team, goals in enumerate(scene.shared_goals):
+        for cell in goals:
+            if of_team[team] not in found[cell]:
+                found[cell].append(of_team[team])
+    return found
+
+
+def arrow(here: Cell, there: Cell) -> list[tuple[float, float]]:
+    """The corners of a one-way move's arrowhead, which lies on the edge between the two cells."""
+    dx, dy = there[0] - here[0], there[1] - here[1]
+    x, y = here[0] + (1 + dx) / 2, here[1] + (1 + dy) / 2
+    return [
+        (x + ahead * dx - aside * dy, y + ahead * dy + aside * dx)
+        for ahead, aside in ((0.1875, 0), (-0.125, 0.1875), (-0.125, -0.1875))
+    ]
 
 
 def under_rules(puzzle: Puzzle) -> str:
     """Words such as " with --no-following", since a claim may be false without those rules."""
-    rules = type_of(puzzle).rules_of(puzzle)
-    return f" with {listed(map(flag, rules))}" if rules else ""
+    kind = type_of(puzzle)
+    names = (flag(r) if r in kind.rules else "the site's rules" for r in kind.rules_of(puzzle))
+    return f" with {listed(dict.fromkeys(names))}" if kind.rules_of(puzzle) else ""
 
 
 def rules_explained(puzzle: Puzzle) -> str:
-    """A sentence for each optional rule that holds, each after a space."""
-    kind = type_of(puzzle)
-    return "".join(
-        f" {({**kind.rules, **kind.site_rules})[rule]}" for rule in kind.rules_of(puzzle)
-    )
+    """A sentence for each rule that a flag switched on, each after a space."""
+    rules = type_of(puzzle).rules
+    return "".join(f" {meaning}" for rule, meaning in rules.items() if getattr(puzzle, rule))
 
 
 def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:

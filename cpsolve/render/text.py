@@ -6,8 +6,9 @@ from string import ascii_lowercase
 from unicodedata import east_asian_width
 
 from cpsolve.core.errors import IllegalPlanError
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.scene import WAIT, Figure, Scene
+from cpsolve.core.words import listed
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render.layout import in_words, lay_out, lay_out_fault
 
@@ -15,6 +16,8 @@ LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
 CROWD = 12  # With more that move at once, nobody follows a plan frame by frame.
 GUTTER = "   "
+MOST_LISTED = 6  # The teams or closures that the key to the marks spells out.
+ARROWS = {(1, 0): ">", (-1, 0): "<", (0, 1): "v", (0, -1): "^"}
 
 
 def show(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
@@ -83,7 +86,9 @@ def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
         for figure, label in zip(scene.figures, labels, strict=True)
         if figure.goal
     }
-    size = 1 + max(map(len, [*labels, *marks.values()]))
+    shared = _shared_marks(scene)
+    # After its mark a cell has room for a `!`, and then for any arrow.
+    size = max(map(len, [*labels, *marks.values(), *shared.values()])) + 1 + bool(scene.one_way)
     yield ""
     if scene.width * size > WIDEST or scene.height > TALLEST:
         yield f"{scene.width} x {scene.height} cells are too many to draw here; use --render"
@@ -92,12 +97,13 @@ def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
         yield ", ".join(f"{label} is {name}" for label, name in zip(labels, names, strict=True))
     for figure, mark in islice(marks.items(), 1):
         yield f"{mark} marks the goal of {labels[scene.figures.index(figure)]}"
+    yield from _key_to_the_site(scene, labels)
     if scene.cut_columns or scene.cut_rows:
         yield "~ stands for a long empty stretch"
     if scene.blamed:
         yield "! marks what is illegal"
 
-    ground = _ground(scene, marks, size)
+    ground = _ground(scene, marks, shared, size)
     width = max(scene.width * size, len(f"step {scene.steps}"), len("start"))
     abreast = max(1, (LINE + len(GUTTER)) // (width + len(GUTTER)))
     for first in range(0, len(steps), abreast):
@@ -112,7 +118,39 @@ def _fits_a_cell(name: str) -> bool:
     return len(name) <= 4 and name.isalnum() and not {*map(east_asian_width, name)} & {"W", "F"}
 
 
-def _ground(scene: Scene, marks: dict[Figure, str], size: int) -> list[list[str]]:
+def _team_mark(scene: Scene, team: int) -> str:
+    return f"+{team + 1}" if 1 < len(scene.shared_goals) <= MOST_LISTED else "+"
+
+
+def _shared_marks(scene: Scene) -> dict[Cell, str]:
+    """The mark on each goal of a team. One that several teams may take gets a plain `+`."""
+    marks: dict[Cell, str] = {}
+    for team, goals in enumerate(scene.shared_goals):
+        for cell in goals:
+            marks[cell] = "+" if cell in marks else _team_mark(scene, team)
+    return marks
+
+
+def _key_to_the_site(scene: Scene, labels: list[str]) -> Iterator[str]:
+    """What the marks for shared goals, one-way moves and closed cells mean."""
+    for team in range(len(scene.shared_goals)) if len(scene.shared_goals) <= MOST_LISTED else ():
+        members = [name for name, f in zip(labels, scene.figures, strict=True) if f.team == team]
+        who = listed(members) if len(members) <= CROWD else f"{len(members)} agents"
+        yield f"{_team_mark(scene, team)} marks a goal that {who} may take"
+    if len(scene.shared_goals) > 1 and "+" in _shared_marks(scene).values():
+        yield "+ marks a goal of one or more teams"
+    if scene.one_way:
+        yield "> < ^ v between two cells mark a one-way move"
+    if scene.closed:
+        yield "% marks a cell while it is closed"
+    left, top = scene.origin
+    for (x, y), first, last in scene.closed if len(scene.closed) <= MOST_LISTED else ():
+        yield f"{x + left, y + top} is closed at steps {first} to {last}"
+
+
+def _ground(
+    scene: Scene, marks: dict[Figure, str], shared: dict[Cell, str], size: int
+) -> list[list[str]]:
     """All that never moves, as `size` characters a cell."""
 
     def cell(x: int, y: int) -> str:
@@ -121,6 +159,8 @@ def _ground(scene: Scene, marks: dict[Figure, str], size: int) -> list[list[str]
         return ("~" if x in scene.cut_columns or y in scene.cut_rows else ".").ljust(size)
 
     ground = [[cell(x, y) for x in range(scene.width)] for y in range(scene.height)]
+    for (x, y), mark in shared.items():
+        ground[y][x] = mark.ljust(size)
     for figure, mark in marks.items():
         for x, y in figure.goal_cells():
             ground[y][x] = mark.ljust(size)
@@ -132,11 +172,32 @@ def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) 
     cells = [row.copy() for row in ground]
     size, is_last = len(ground[0][0]), step == scene.steps
     marked = set(scene.blamed_cells if is_last else ())
+    for x, y in scene.closed_at(step):
+        cells[y][x] = "%".ljust(size)
     for index, (figure, label) in enumerate(zip(scene.figures, labels, strict=True)):
         for x, y in figure.cells(figure.path[step]) if figure.is_present(step) else ():
             cells[y][x] = label.ljust(size)
             if is_last and index in scene.blamed:
                 marked.add((x, y))
     for x, y in marked:
-        cells[y][x] = cells[y][x][:-1] + "!"
-    return [f"step {step}" if step else "start", *map("".join, cells)]
+        cells[y][x] = (cells[y][x][: size - 1 - bool(scene.one_way)] + "!").ljust(size)
+    return [f"step {step}" if step else "start", *map("".join, _with_arrows(scene, cells))]
+
+
+def _with_arrows(scene: Scene, cells: list[list[str]]) -> Iterator[list[str]]:
+    """The rows with their one-way moves. Those up or down get a row of their own between two."""
+    size = len(cells[0][0])
+    below: dict[int, list[str]] = {}
+    for here, there in scene.one_way:
+        (x, y), arrow = min(here, there), ARROWS[there[0] - here[0], there[1] - here[1]]
+        if arrow in "<>":
+            cells[y][x] = cells[y][x][:-1] + arrow
+            continue
+        if y not in below:
+            pairs = zip(*scene.rows[y : y + 2], strict=True)
+            below[y] = [("#" if pair == ("#", "#") else " ") * size for pair in pairs]
+        below[y][x] = arrow.ljust(size)
+    for y, row in enumerate(cells):
+        yield row
+        if y in below:
+            yield below[y]

@@ -1,21 +1,53 @@
 """Agents as discs on their map."""
 
+from collections.abc import Iterator
+
 from cpsolve.core.grid import Plan
 from cpsolve.core.scene import Figure, Scene
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
 def lay_out(puzzle: Agents, plan: Plan) -> Scene:
-    """The scene of a plan, with the step at which each agent leaves if it does."""
+    """The scene of a plan. Agents that have the same choice of goals are drawn as one team."""
+    choices = dict.fromkeys(goals for goals in puzzle.allowed_goals if len(goals) > 1)
+    teams = {goals: team for team, goals in enumerate(choices)}
     figures = []
-    for name, path, goal in zip(puzzle.names, zip(*plan, strict=True), puzzle.goals, strict=True):
-        leaves = path.index(goal) if puzzle.leave_at_goal and goal in path else None
-        figures.append(Figure(name, path, goal=goal, leaves=leaves))
+    for agent, path in enumerate(zip(*plan, strict=True)):
+        goals = puzzle.allowed_goals[agent]
+        on_a_goal = (step for step, cell in enumerate(path) if cell in goals)
+        figure = Figure(
+            puzzle.names[agent],
+            path,
+            goal=None if goals in teams else min(goals),
+            leaves=next(on_a_goal, None) if puzzle.leave_at_goal else None,
+            team=teams.get(goals),
+            remark="; ".join(_remarks(puzzle, agent)),
+        )
+        figures.append(figure)
+    legend = [
+        "Discs are agents and squares their goals.",
+        "A diamond is a goal for any agent of its colour." if teams else "",
+        "Arrows are one-way." if puzzle.one_way else "",
+        "A hatched cell is closed." if puzzle.closed else "",
+        "Click a disc to follow it.",
+    ]
     return Scene(
         width=puzzle.width,
         height=puzzle.height,
         figures=tuple(figures),
-        legend="Discs are agents and squares their goals. Click one to follow it.",
+        legend=" ".join(filter(None, legend)),
         rows=puzzle.rows,
         discs=True,
+        shared_goals=tuple(teams),
+        one_way=tuple(sorted(puzzle.one_way)),
+        closed=puzzle.closed,
     )
+
+
+def _remarks(puzzle: Agents, agent: int) -> Iterator[str]:
+    if (goals := len(puzzle.allowed_goals[agent])) > 1:
+        yield f"it may take any of {goals} goals"
+    if puzzle.release and puzzle.release[agent]:
+        yield f"it waits until step {puzzle.release[agent]} is over"
+    if puzzle.deadline and puzzle.deadline[agent] is not None:
+        yield f"its deadline is step {puzzle.deadline[agent]}"
