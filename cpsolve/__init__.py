@@ -18,13 +18,15 @@ if TYPE_CHECKING:
     from cpsolve.core.grid import Cell, Plan
     from cpsolve.core.result import Progress, Proof, Result
     from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush
+    from cpsolve.render.notebook import show
 else:
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that the command can catch Ctrl-C from its first moments."""
         if name in __all__:
             core = ("core.errors", "core.grid", "core.result")
-            for part in (*core, "puzzles", "api.reading", "api.checking", "api.solving"):
+            api = ("api.reading", "api.checking", "api.solving")
+            for part in (*core, "puzzles", *api, "render.notebook"):
                 if hasattr(module := import_module(f"cpsolve.{part}"), name):
                     return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'cpsolve' has no attribute {name!r}")
@@ -52,5 +54,6 @@ __all__ = [
     "check",
     "parse",
     "read",
+    "show",
     "solve",
 ]

@@ -6,8 +6,9 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import decode_source
+from inspect import unwrap
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -72,6 +73,28 @@ class PythonFile:
             if not lines and code and code.co_filename == self.name:
                 lines, cause = [code.co_firstlineno], f"{cause} (in `{code.co_name}` or its result)"
             raise InputError(self.name, lines[-1] if lines else None, cause) from error
+
+
+@dataclass(frozen=True)
+class PythonFunction(PythonFile):
+    """A function that the API was given in place of a file. It stays in this process."""
+
+    namespace: ModuleType = field(kw_only=True)
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], entry: str) -> "PythonFunction":
+        """The function under the name `entry`, with the constants of the module that defines it."""
+        plain = unwrap(function.func if isinstance(function, partial) else function)
+        namespace = ModuleType(f"cpsolve_file_{next(_numbers)}")
+        around = getattr(plain, "__globals__", {})
+        vars(namespace).update({name: around[name] for name in around if name.isupper()})
+        setattr(namespace, entry, function)
+        return cls(getattr(plain, "__name__", type(plain).__name__), "", namespace=namespace)
+
+    def module(self) -> ModuleType:
+        import ortools.sat.python.cp_model  # noqa: F401  (A limit must not leave it half imported.)
+
+        return self.namespace
 
 
 @lru_cache(maxsize=16)
