@@ -44,7 +44,7 @@ def broken(text):
 def test_a_seed_gives_the_same_bytes_in_any_process_and_no_solver_is_imported():
     script = (
         "import sys; from cpsolve.cli import cli\n"
-        "for kind in ('unlock', 'halloween', 'mapf', 'rush'):\n"
+        "for kind in ('unlock', 'halloween', 'mapf', 'yaml', 'rush'):\n"
         "    for more in ([], ['--wild'], ['--min-steps', '8']):\n"
         "        cli(['gen', kind, '--seed', '5', *more], standalone_mode=False)\n"
         "assert not {'numpy', 'ortools'} & sys.modules.keys()"

@@ -64,6 +64,7 @@ def command(
     pieces: int | None,
     min_steps: int,
     map_file: Path | None,
+    site_rules: tuple[str, ...],
     wild: bool | None,
     program: str | None,
     file_io: bool,
@@ -116,7 +117,9 @@ def command(
         if not (format := reading.Reader(kind, puzzle_file).format(limits)):
             raise click.UsageError(f"give one of {', '.join(gen.KINDS)}, --puzzle or files")
         wild = not program if wild is None else wild
-        recipe = gen.make_recipe(format, size, pieces, min_steps, map_file, wild, variant)
+        recipe = gen.make_recipe(
+            format, size, pieces, min_steps, map_file, site_rules, wild, variant
+        )
         seed, cases = gen.chosen_seed(seed), cases or CASES
         inputs = campaign.orders(format, recipe, seed, cases, for_a_program=bool(program))
     else:
@@ -124,6 +127,7 @@ def command(
         _refuse(
             given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
         )
+        _refuse({"--site-rule": site_rules}, "is for generated cases; a file states its own rules")
         reader = reading.Reader(input_format, puzzle_file, pieces, map_file, variant)
         documents = [reader.load(file, limits) for target in targets for file in _files(target)]
         inputs = [each for document in documents for each in _inputs(document, bool(program))]

@@ -24,6 +24,12 @@ from cpsolve.runtime.output import write_whole
 F = TypeVar("F", bound=Callable[..., Any])
 
 KINDS = [name for name, format in FORMATS.items() if format.generator]
+SITE_RULES = {
+    rule.replace("_", "-"): rule
+    for format in FORMATS.values()
+    for rule in (format.generator.site_rules if format.generator else ())
+}
+"""The fields of the rules that a case can be given, by the words that `--site-rule` takes."""
 
 
 def recipe_options(function: F) -> F:
@@ -56,6 +62,13 @@ def recipe_options(function: F) -> F:
                 help="Search for cases that need N steps or more.",
             ),
             click.option("--map", "map_file", type=options.PATH, help="A Moving AI map to use."),
+            click.option(
+                "--site-rule",
+                "site_rules",
+                type=click.Choice(list(SITE_RULES)),
+                multiple=True,
+                help="Give every yaml case this rule. Repeat it for more.  [default: varies]",
+            ),
         ]
     ):
         function = option(function)
@@ -84,6 +97,7 @@ def command(
     pieces: int | None,
     min_steps: int,
     map_file: Path | None,
+    site_rules: tuple[str, ...],
     variant: Variant,
     wild: bool,
     count: int,
@@ -104,7 +118,7 @@ def command(
     format = reading.Reader(kind, puzzle_file).format(settings.limits)
     assert format
     assert format.generator
-    recipe = make_recipe(format, size, pieces, min_steps, map_file, wild, variant)
+    recipe = make_recipe(format, size, pieces, min_steps, map_file, site_rules, wild, variant)
     if out is None and (test_set or yes_no):
         raise click.UsageError(f"{'--test-set' if test_set else '--yes-no'} needs --out DIR")
     if test_set and out:
@@ -138,6 +152,7 @@ def make_recipe(
     count: int | None,
     min_steps: int,
     map_file: Path | None,
+    site_rules: Sequence[str],
     wild: bool,
     variant: Variant,
 ) -> Recipe:
@@ -152,13 +167,22 @@ def make_recipe(
         raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
     if unheeded := {key: variant[key] for key in variant if key not in generator.variants}:
         raise click.UsageError(f"{flags(unheeded)[0]} is not for {name}")
+    if site_rules and not generator.site_rules:
+        raise click.UsageError(f"--site-rule is for yaml, since {name} cannot hold such rules")
+    rules = tuple(rule for word, rule in SITE_RULES.items() if word in site_rules)
     rows = None
     if map_file:
         if size or not generator.read_map:
-            raise click.UsageError("--map is for mapf, and in place of --size")
+            raise click.UsageError("--map is for mapf or yaml, and in place of --size")
         rows = generator.read_map(map_file)
     recipe = Recipe(
-        size=size, count=count, wild=wild, min_steps=min_steps, rows=rows, variant=variant
+        size=size,
+        count=count,
+        wild=wild,
+        min_steps=min_steps,
+        rows=rows,
+        variant=variant,
+        site_rules=rules,
     )
     if not wild and format.contest and (promise := format.contest.forbids(recipe)):
         raise click.UsageError(

@@ -82,13 +82,17 @@ def _shrink(
     trial: Trial, failure: Examined, deadline: float, keep: Callable[[Examined], None]
 ) -> Examined:
     """Keep taking the first smaller input that fails alike, until none does or time is up."""
-    strict = isinstance(trial, ProgramTrial) and failure.input.fits_the_contest()
+    for_a_program = isinstance(trial, ProgramTrial)
+    strict = for_a_program and failure.input.fits_the_contest()
     tried = {failure.input.puzzles}
 
     def fails(candidate: Input) -> Examined | None:
         if candidate.puzzles in tried:
             return None
         tried.add(candidate.puzzles)
+        format = candidate.format
+        if for_a_program and format.for_programs(candidate.puzzles) is not format:
+            return None  # With its last rule gone, the saved file would reach it in another format.
         try:
             candidate = candidate.reread()
             if strict and not candidate.fits_the_contest():

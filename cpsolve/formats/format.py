@@ -37,6 +37,7 @@ class Recipe:
     small: bool = False  # Whether what varies stays small enough for a model with weak pruning.
     prefer_quick_bfs: bool = False  # Whether to prefer cases that BFS answers quickly.
     variant: Variant = field(default_factory=dict)
+    site_rules: tuple[str, ...] = ()  # The rules that every case has. With none, they vary.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,7 @@ class Generator(Generic[P]):
     most_pieces: int = 0
     read_map: Callable[[Any], tuple[str, ...]] | None = None  # It reads the file of `--map`.
     variants: tuple[str, ...] = ()  # The keys of a recipe's variant that it heeds.
+    site_rules: tuple[str, ...] = ()  # Those that a recipe may ask for.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -178,14 +178,6 @@ class Agents:
             fields[name] = tuple(values[agent] for agent in agents) if values else ()
         return replace(self, **fields)
 
-    def redrawn(
-        self, rows: Sequence[str], starts: Sequence[Cell], goals: Sequence[Cell]
-    ) -> "Agents":
-        """Another map and other agents, with all else kept."""
-        return replace(
-            self, rows=tuple(rows), starts=tuple(starts), goals=tuple(goals), names=(), lines=()
-        )
-
     def named(self, agents: Sequence[int]) -> str:
         """These agents' names and lines, for a message."""
         named = [

@@ -1,5 +1,6 @@
 """The formats of agents, one module each. docs/formats.md describes them."""
 
+from dataclasses import replace
 from functools import partial
 
 from cpsolve.formats import limits
@@ -8,11 +9,18 @@ from cpsolve.formats.text import NUMBERS
 from cpsolve.puzzles.agents.formats import course, halloween, movingai, multirobot, pibt, terrain
 from cpsolve.puzzles.agents.formats.plain import is_plain
 from cpsolve.puzzles.agents.generate import extremes, guarantees
-from cpsolve.puzzles.agents.generate.cases import generate
+from cpsolve.puzzles.agents.generate.cases import generate, generate_site
 from cpsolve.puzzles.agents.generate.shrink import smaller
-from cpsolve.puzzles.agents.puzzle import RULES
+from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES
 
 _VARIANTS = ("objective", *RULES)
+_SCENARIOS = Generator(
+    generate=partial(generate, contest=False),
+    sizes=range(2, 2049),
+    most_pieces=limits.AGENTS.most,
+    read_map=terrain.read_map,
+    variants=_VARIANTS,
+)
 
 HALLOWEEN = Format(
     name="halloween",
@@ -46,13 +54,7 @@ MAPF = Format(
     recognise=movingai.recognise,
     options=("agents", "map"),
     movingai_files=movingai.files,
-    generator=Generator(
-        generate=partial(generate, contest=False),
-        sizes=range(2, 2049),
-        most_pieces=limits.AGENTS.most,
-        read_map=terrain.read_map,
-        variants=_VARIANTS,
-    ),
+    generator=_SCENARIOS,
     smaller=smaller,
 )
 
@@ -65,6 +67,7 @@ YAML = Format(
     options=("agents", "map"),
     plain=MAPF,
     is_plain=is_plain,
+    generator=replace(_SCENARIOS, generate=generate_site, site_rules=tuple(SITE_RULES)),
     smaller=smaller,
 )
 

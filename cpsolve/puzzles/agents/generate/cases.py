@@ -1,17 +1,21 @@
-"""Cases of agents that are worth testing: for the contest, or as a scenario."""
+"""Cases of agents that are worth testing: for the contest, as a scenario, or as a site."""
 
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from random import Random
+from typing import Any
 
 from bfs_reference import Outcome
-from cpsolve.core.grid import distances, neighbours, rectangle
+from cpsolve.core.grid import neighbours, rectangle
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.agents.generate import draws, guarantees
-from cpsolve.puzzles.agents.puzzle import Agents, floor_of, reference_search, rows_of
+from cpsolve.puzzles.agents.generate.redrawing import redrawn
+from cpsolve.puzzles.agents.generate.sites import walks, with_rules
+from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents, floor_of, reference_search, rows_of
 from cpsolve.puzzles.generating import (
+    GLANCE_STATES,
     MOST_SEARCHED,
     MOST_STATES,
     QUICK_STATES,
@@ -19,6 +23,14 @@ from cpsolve.puzzles.generating import (
     draw_until_interesting,
     measured,
 )
+
+
+def generate_site(recipe: Recipe, rng: Random) -> Agents:
+    """Make one case with the recipe's site rules or, if it names none, with a random few."""
+    some = rng.sample(list(SITE_RULES), rng.choice((1, 1, 2, 2, 3, 4, 5)))
+    return generate(
+        replace(recipe, site_rules=recipe.site_rules or tuple(some)), rng, contest=False
+    )
 
 
 def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
@@ -29,7 +41,9 @@ def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
         if puzzle is None:
             return None
         puzzle = replace(puzzle, **recipe.variant)
-        return puzzle if contest or puzzle.objective == MAKESPAN else _with_one_parked(rng, puzzle)
+        if not contest and puzzle.objective != MAKESPAN:
+            puzzle = _with_one_parked(rng, puzzle)
+        return with_rules(rng, puzzle, recipe.site_rules)
 
     def propose(best: Agents | None) -> Agents | None:
         # Long answers come from a map's layout, which small changes seldom improve.
@@ -60,14 +74,16 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
     Most draws are trivial and most crowds are unsolvable, so few of those are kept.
     """
     if outcome.status == "unsolvable":
-        return 0.06 if recipe.wild else None
+        return (0.01 if recipe.site_rules else 0.06) if recipe.wild else None
     if outcome.status == "unknown":
         # A Moving AI scenario promises nothing, so one of a size that was asked for needs no proof.
         asked_for = not contest and (recipe.size or recipe.count or recipe.rows)
         return 1 if recipe.wild or asked_for or guarantees.has_room_to_pass(puzzle) else None
+    if recipe.site_rules:
+        return _share_that_matters(recipe, puzzle, outcome) or 0.05
     if puzzle.objective != MAKESPAN and outcome.lower_bound > sum_of_distances(puzzle):
-        return 1 if puzzle.leave_at_goal or _leaves_its_goal(puzzle, outcome) else 0.3
-    if puzzle.objective == MAKESPAN and outcome.lower_bound > max(_walks(puzzle)):
+        return 1 if puzzle.leave_at_goal or _leaves_its_goal(outcome) else 0.3
+    if puzzle.objective == MAKESPAN and outcome.lower_bound > max(walks(puzzle)):
         return 1
     if len(puzzle.names) > 3:
         return 0.3  # A crowd may rotate without losing a step.
@@ -76,21 +92,30 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
     return 0.1 if outcome.lower_bound else 0.3
 
 
-def _leaves_its_goal(puzzle: Agents, outcome: Outcome) -> bool:
+def _share_that_matters(recipe: Recipe, puzzle: Agents, outcome: Outcome) -> float:
+    """The share of a solvable case's site rules that change its answer.
+
+    A choice of goals counts if the agents cannot all walk straight to their nearest ones.
+    """
+    matter = 0
+    for rule in recipe.site_rules:
+        if rule == "potential_goals":
+            easier = (max if puzzle.objective == MAKESPAN else sum)(walks(puzzle))
+        else:
+            without: dict[str, Any] = {rule: ()}
+            easier = reference_search(replace(puzzle, **without), GLANCE_STATES).lower_bound
+        matter += easier < outcome.lower_bound
+    return matter / len(recipe.site_rules)
+
+
+def _leaves_its_goal(outcome: Outcome) -> bool:
     """Whether an agent steps off its goal, so that the time it spent there counts after all."""
-    paths = zip(zip(*outcome.plan or (), strict=True), puzzle.goals, strict=True)
-    return any(len(set(path[path.index(goal) :])) > 1 for path, goal in paths)
+    paths = zip(*outcome.plan or (), strict=True)
+    return any(len(set(path[path.index(path[-1]) :])) > 1 for path in paths)
 
 
 def sum_of_distances(puzzle: Agents) -> int:
-    return sum(_walks(puzzle))
-
-
-def _walks(puzzle: Agents) -> list[int]:
-    """Each agent's distance to its goal. The pruning's own would import NumPy."""
-    floor = set(floor_of(puzzle))
-    trips = zip(puzzle.starts, puzzle.goals, strict=True)
-    return [distances(start, floor).get(goal, 0) for start, goal in trips]
+    return sum(walks(puzzle))
 
 
 def _measure(puzzle: Agents, to_beat: int) -> tuple[int, int]:
@@ -98,7 +123,7 @@ def _measure(puzzle: Agents, to_beat: int) -> tuple[int, int]:
     puzzle = replace(puzzle, objective=MAKESPAN)  # A climb is for steps, whatever they cost.
     count, cells = len(puzzle.names), len(floor_of(puzzle))
     if count > MOST_SEARCHED:  # Like a benchmark's scenario, it is taken on trust.
-        return max(_walks(puzzle)), count * cells // 10
+        return max(walks(puzzle)), count * cells // 10
     pairs = [
         reference_search(puzzle.subset(pair), MOST_STATES) for pair in combinations(range(count), 2)
     ]
@@ -116,7 +141,7 @@ def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agen
     """The case with one small random change, or None if that spoiled it."""
     floor, starts, goals = floor_of(puzzle), list(puzzle.starts), list(puzzle.goals)
     change = rng.choice(("move", "trade", "toggle") if recipe.rows is None else ("move", "trade"))
-    cells = rng.choice((starts, goals))
+    cells = rng.choice((starts, goals)) or starts
     a, b = rng.randrange(len(cells)), rng.randrange(len(cells))
     if change == "move":
         cells[a] = rng.choice(rng.choice((floor, neighbours(rng.choice(starts + goals)))))
@@ -128,10 +153,10 @@ def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agen
     if len(set(goals)) < len(goals):
         return None
     try:
-        changed = puzzle.redrawn(rows_of(floor, puzzle.width, puzzle.height), starts, goals)
+        changed = redrawn(puzzle, rows_of(floor, puzzle.width, puzzle.height), starts, goals)
     except ValueError:
         return None
     if not contest:
-        return changed
+        return changed if all(getattr(changed, rule) for rule in recipe.site_rules) else None
     spoiled = set(starts) & set(goals) or (not recipe.wild and any(guarantees.violations(changed)))
     return None if spoiled else changed

@@ -6,7 +6,7 @@ Each function returns None if its draw did not fit.
 from random import Random
 
 from cpsolve.core.errors import LimitError
-from cpsolve.core.grid import Cell, distances, largest_part, neighbours
+from cpsolve.core.grid import Cell, distances, largest_part, neighbours, rectangle
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import maps
 from cpsolve.puzzles.agents.generate import guarantees
@@ -25,6 +25,8 @@ def scenario(recipe: Recipe, rng: Random) -> Agents | None:
         return _benchmark(recipe, rng)
     if recipe.min_steps > 10 and not recipe.size:
         return ghosts(recipe, rng)
+    if recipe.site_rules and rng.random() < 0.6:
+        return _yard(recipe, rng)
     return _crowd(recipe, rng)
 
 
@@ -79,6 +81,14 @@ def _crowd(recipe: Recipe, rng: Random) -> Agents | None:
     width, height = recipe.size or rng.randint(3, 5), recipe.size or rng.randint(2, 4)
     most = width * height if recipe.size else count + rng.randint(0, max(2, 7 - count))
     floor = _unframed(rng.choice(_WILD_MAPS)(rng, width + 2, height + 2, most))
+    return _anywhere(rng, rows_of(floor, width, height), floor, count)
+
+
+def _yard(recipe: Recipe, rng: Random) -> Agents | None:
+    """A small map with few walls, where agents have other ways to go when a rule bars one."""
+    count = recipe.count or rng.choices((1, 2, 3, 4), (1, 8, 6, 1))[0]
+    width, height = recipe.size or rng.randint(3, 4), recipe.size or rng.randint(2, 3)
+    floor = largest_part(cell for cell in rectangle(width, height) if rng.random() < 0.8)
     return _anywhere(rng, rows_of(floor, width, height), floor, count)
 
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from cpsolve.core.grid import components, is_connected, neighbours, rectangle
 from cpsolve.formats.format import Recipe, Violation
-from cpsolve.puzzles.agents.puzzle import Agents, floor_of
+from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents, floor_of
 
 MOST_CASES = 10
 MAP_SIDES = range(4, 17)
@@ -31,7 +31,7 @@ def has_room_to_pass(puzzle: Agents) -> bool:
     and so can three, if it has four arms or if two of its arms hold two cells each.
     """
     floor, agents = set(floor_of(puzzle)), len(puzzle.starts)
-    if agents > 3 or not is_connected(floor):
+    if agents > 3 or any(getattr(puzzle, rule) for rule in SITE_RULES) or not is_connected(floor):
         return False
     for junction in floor:
         arms = floor.intersection(neighbours(junction))

@@ -1,9 +1,13 @@
 """Ways to make a case of agents a little smaller, the largest reduction first."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from cpsolve.core.grid import Cell, closed_up, components, distances, neighbours, parts_of
+from cpsolve.puzzles.agents.generate.redrawing import redrawn
+from cpsolve.puzzles.agents.generate.shrink_rules import simpler_rules, size_of_rules
 from cpsolve.puzzles.agents.puzzle import Agents, floor_of, rows_of
 
 
@@ -15,14 +19,19 @@ def smaller(puzzle: Agents, border: int = 0) -> Iterator[Agents]:
 
 def _size(puzzle: Agents) -> tuple[int, ...]:
     """A measure that every reduction must lower, so that shrinking ends."""
-    trips = zip(puzzle.starts, puzzle.goals, strict=True)
+    trips = zip(puzzle.starts, puzzle.goals, strict=False)  # Potential goals count as rules.
     walks = sum(abs(x - u) + abs(y - v) for (x, y), (u, v) in trips)
-    return len(puzzle.starts), len(floor_of(puzzle)), puzzle.width * puzzle.height, walks
+    area = puzzle.width * puzzle.height
+    return len(puzzle.starts), len(floor_of(puzzle)), area, size_of_rules(puzzle), walks
 
 
 def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
     """Changed cases, of which most are smaller. Each loop tries one kind of change."""
-    yield from map(puzzle.subset, parts_of(len(puzzle.names)))
+    # A subset would keep the others' goals under `any_goal`, which only YAML could write.
+    own_goals = replace(puzzle, any_goal=False)
+    for part in parts_of(len(puzzle.names)):
+        yield replace(own_goals.subset(part), any_goal=puzzle.any_goal)
+    yield from simpler_rules(puzzle)
     floor, marks = floor_of(puzzle), [*puzzle.starts, *puzzle.goals]
     free = set(floor)
     for reach in (0, 1, 2, 4, 8):  # Only what is near the agents' shortest walks.
@@ -34,9 +43,9 @@ def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
                 if not any(mark[axis] in gap for mark in marks):
                     size = [puzzle.width, puzzle.height]
                     size[axis] -= length
-                    closed = closed_up(floor, axis, gap), closed_up(marks, axis, gap)
-                    yield from _redrawn(puzzle, *closed, *size)
-    for index in range(len(marks)):  # A start next to its goal, or a goal next to its start.
+                    shift = partial(closed_up, axis=axis, gap=gap)
+                    yield from _redrawn(puzzle, shift(floor), shift(marks), *size, shift=shift)
+    for index in range(2 * len(puzzle.goals)):  # A start next to its goal, or the reverse.
         other = marks[index - len(puzzle.starts)]
         for cell in [other, *[c for c in distances(other, free) if c not in marks][:2]]:
             yield from _redrawn(puzzle, floor, [*marks[:index], cell, *marks[index + 1 :]])
@@ -50,8 +59,10 @@ def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
 def _near_walks(puzzle: Agents, free: set[Cell], reach: int) -> set[Cell]:
     """The floor within `reach` steps of one shortest walk of each agent."""
     near = set()
-    for start, goal in zip(puzzle.starts, puzzle.goals, strict=True):
-        near |= {start, *_way_back(goal, distances(start, free))}
+    lists = puzzle.potential_goals or [[goal] for goal in puzzle.goals]
+    for start, goals in zip(puzzle.starts, lists, strict=True):
+        steps = distances(start, free)
+        near |= {start, *(cell for goal in goals for cell in _way_back(goal, steps))}
     for _ in range(reach):
         near |= free.intersection(onward for cell in near for onward in neighbours(cell))
     return near
@@ -75,10 +86,16 @@ def _way_back(cell: Cell, steps: Mapping[Cell, int]) -> list[Cell]:
 
 
 def _redrawn(
-    puzzle: Agents, floor: Iterable[Cell], marks: list[Cell], width: int = 0, height: int = 0
+    puzzle: Agents,
+    floor: Iterable[Cell],
+    marks: list[Cell],
+    width: int = 0,
+    height: int = 0,
+    *,
+    shift: Callable[[Iterable[Cell]], list[Cell]] = list,
 ) -> Iterator[Agents]:
     """The puzzle with this floor and these starts and goals, if they make one."""
     rows = rows_of(floor, width or puzzle.width, height or puzzle.height)
     count = len(puzzle.starts)
     with suppress(ValueError):
-        yield puzzle.redrawn(rows, marks[:count], marks[count:])
+        yield redrawn(puzzle, rows, marks[:count], marks[count:], shift)
