@@ -10,7 +10,7 @@ without any pruning.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -21,14 +21,16 @@ from cpsolve.models import AgentCandidates, Encoding
 
 Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[agent][cell].
 
-SUPPORTS = {"no_following", "leave_at_goal"}  # The optional rules that this model knows.
+# The optional rules that this model knows.
+SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
+SUPPORTS |= {"potential_goals", "any_goal"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     at = position_variables(model, puzzle, candidates)
-    stand_on(model, at[0], puzzle.starts)
-    stand_on(model, at[-1], puzzle.goals)
+    stand_on(model, at[0], [[start] for start in puzzle.starts])
+    stand_on(model, at[-1], puzzle.allowed_goals)
     fills = leave_at_goal(model, puzzle, at) if puzzle.leave_at_goal else at
     for now, filled in zip(at, fills, strict=True):
         stand_on_one_cell(model, now)
@@ -38,6 +40,10 @@ def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
         never_swap(model, puzzle, now, then, t)
         if puzzle.no_following:
             never_follow(model, fills[t], fills[t + 1], t)
+    never_go_the_wrong_way(model, puzzle, at)
+    keep_off_closed_cells(model, puzzle, fills)
+    wait_for_the_release(model, puzzle, at)
+    meet_the_deadline(model, puzzle, at)
     return Encoding(model, decode=partial(read_plan, at))
 
 
@@ -51,10 +57,10 @@ def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidat
     ]
 
 
-def stand_on(model: CpModel, now: Layer, cells: Sequence[Cell]) -> None:
-    """Each agent stands on its given cell. A cell that has no variable counts as false."""
-    for places, cell in zip(now, cells, strict=True):
-        model.add_bool_or([places.get(cell, False)])
+def stand_on(model: CpModel, now: Layer, allowed: Sequence[Iterable[Cell]]) -> None:
+    """Each agent stands on one of its given cells. A cell that has no variable counts as false."""
+    for places, cells in zip(now, allowed, strict=True):
+        model.add_bool_or([places.get(cell, False) for cell in sorted(cells)])
 
 
 def stand_on_one_cell(model: CpModel, now: Layer) -> None:
@@ -122,12 +128,50 @@ def leave_at_goal(model: CpModel, puzzle: Agents, at: list[Layer]) -> list[Layer
     """An agent stays listed on its goal, but the layers returned have it fill that cell once."""
     fills = [[dict(places) for places in now] for now in at]
     for t, (now, then) in enumerate(pairwise(at), 1):
-        for agent, goal in enumerate(puzzle.goals):
-            if goal in now[agent]:
+        for agent, goals in enumerate(puzzle.allowed_goals):
+            for goal in sorted(goals.intersection(now[agent])):
                 was_there, is_there = now[agent][goal], then[agent].get(goal, False)
                 fills[t][agent][goal] = arrives = model.new_bool_var(f"arrives[{t}][{agent}]")
                 model.add(arrives == is_there - was_there)  # Never -1, so it stays.
     return fills
+
+
+def never_go_the_wrong_way(model: CpModel, puzzle: Agents, at: list[Layer]) -> None:
+    """No agent steps from the second cell of a one-way move to the first."""
+    for now, then in pairwise(at if puzzle.one_way else ()):
+        for before, after in zip(now, then, strict=True):
+            for v in before:
+                for u in puzzle.within_one_step(v):
+                    if (u, v) in puzzle.one_way and u in after:
+                        model.add_bool_or(~before[v], ~after[u])
+
+
+def keep_off_closed_cells(model: CpModel, puzzle: Agents, fills: list[Layer]) -> None:
+    """Nobody fills a closed cell. Unless agents leave, the last step stands for all later ones."""
+    for cell, first, last in puzzle.closed:
+        since = first if puzzle.leave_at_goal else min(first, len(fills) - 1)
+        for now in fills[since : last + 1]:
+            model.add_bool_and([~places[cell] for places in now if cell in places])
+
+
+def wait_for_the_release(model: CpModel, puzzle: Agents, at: list[Layer]) -> None:
+    """An agent stays on its start until its release."""
+    for agent, release in enumerate(puzzle.release):
+        stay_put(model, [now[agent] for now in at[: release + 1]])
+
+
+def meet_the_deadline(model: CpModel, puzzle: Agents, at: list[Layer]) -> None:
+    """From its deadline on, an agent stays where it is. Since it ends there, that is a goal."""
+    for agent, deadline in enumerate(puzzle.deadline):
+        if deadline is not None:
+            stay_put(model, [now[agent] for now in at[deadline:]])
+
+
+def stay_put(model: CpModel, steps: list[dict[Cell, IntVar]]) -> None:
+    """An agent is on the same cell in all these steps."""
+    for before, after in pairwise(steps):
+        for cell, here in before.items():
+            model.add_bool_or(~here, after.get(cell, False))
 
 
 def read_plan(at: list[Layer], solver: CpSolver) -> Plan:

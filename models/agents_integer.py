@@ -9,7 +9,7 @@ Cells are numbered in reading order. A variable's domain is its candidates. That
 smaller, but the rules are complete without any pruning.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import combinations, pairwise, permutations
 
@@ -21,14 +21,16 @@ from cpsolve.models import AgentCandidates, Encoding
 Layer = list[IntVar]  # One step's variables: layer[agent].
 Moves = list[set[tuple[int, int]]]  # One step's possible (from, to) numbers: moves[agent].
 
-SUPPORTS = {"no_following", "leave_at_goal"}  # The optional rules that this model knows.
+# The optional rules that this model knows.
+SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
+SUPPORTS |= {"potential_goals", "any_goal"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     cell = position_variables(model, puzzle, candidates)
-    stand_on(model, puzzle, cell[0], puzzle.starts)
-    stand_on(model, puzzle, cell[-1], puzzle.goals)
+    stand_on(model, puzzle, cell[0], [[start] for start in puzzle.starts])
+    stand_on(model, puzzle, cell[-1], puzzle.allowed_goals)
     fills = leave_at_goal(model, puzzle, cell) if puzzle.leave_at_goal else cell
     for now in fills:
         never_share_a_cell(model, now)
@@ -38,12 +40,24 @@ def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
         never_swap(model, moves, now, then)
         if puzzle.no_following:
             never_follow(model, fills[t], fills[t + 1])
+        never_go_the_wrong_way(model, puzzle, moves, now, then)
+    keep_off_closed_cells(model, puzzle, fills)
+    wait_for_the_release(model, puzzle, cell)
+    meet_the_deadline(model, puzzle, cell)
     return Encoding(model, decode=partial(read_plan, puzzle, cell))
 
 
 def number(puzzle: Agents, cell: Cell) -> int:
     x, y = cell
     return y * puzzle.width + x
+
+
+def cell_of(puzzle: Agents, number: int) -> Cell:
+    return number % puzzle.width, number // puzzle.width
+
+
+def numbers(puzzle: Agents, cells: Iterable[Cell]) -> Domain:
+    return Domain.from_values([number(puzzle, cell) for cell in cells])
 
 
 def possible_moves(puzzle: Agents, cells: Sequence[Cell]) -> set[tuple[int, int]]:
@@ -56,8 +70,7 @@ def possible_moves(puzzle: Agents, cells: Sequence[Cell]) -> set[tuple[int, int]
 
 def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidates) -> list[Layer]:
     def variable(cells: Sequence[Cell], name: str) -> IntVar:
-        domain = Domain.from_values([number(puzzle, cell) for cell in cells])
-        return model.new_int_var_from_domain(domain, name)
+        return model.new_int_var_from_domain(numbers(puzzle, cells), name)
 
     return [
         [variable(step[agent], f"cell[{t}][{name}]") for agent, name in enumerate(puzzle.names)]
@@ -65,10 +78,10 @@ def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidat
     ]
 
 
-def stand_on(model: CpModel, puzzle: Agents, now: Layer, cells: Sequence[Cell]) -> None:
-    """Each agent stands on its given cell."""
-    for position, cell in zip(now, cells, strict=True):
-        model.add(position == number(puzzle, cell))
+def stand_on(model: CpModel, puzzle: Agents, now: Layer, allowed: Sequence[Iterable[Cell]]) -> None:
+    """Each agent stands on one of its given cells."""
+    for position, cells in zip(now, allowed, strict=True):
+        model.add_linear_expression_in_domain(position, numbers(puzzle, cells))
 
 
 def never_share_a_cell(model: CpModel, now: Layer) -> None:
@@ -102,11 +115,11 @@ def leave_at_goal(model: CpModel, puzzle: Agents, cell: list[Layer]) -> list[Lay
     for t, (now, then) in enumerate(pairwise(cell), 1):
         fills.append([])
         for agent, name in enumerate(puzzle.names):
-            goal, nowhere = number(puzzle, puzzle.goals[agent]), -1 - agent
+            goals, nowhere = numbers(puzzle, puzzle.allowed_goals[agent]), -1 - agent
             gone = model.new_bool_var(f"gone[{t}][{name}]")
-            model.add(now[agent] == goal).only_enforce_if(gone)
-            model.add(now[agent] != goal).only_enforce_if(~gone)
-            model.add(then[agent] == goal).only_enforce_if(gone)
+            for cells, case in ((goals, gone), (goals.complement(), ~gone)):
+                model.add_linear_expression_in_domain(now[agent], cells).only_enforce_if(case)
+            model.add(then[agent] == now[agent]).only_enforce_if(gone)
             domain = Domain(nowhere, nowhere).union_with(then[agent].domain)
             fills[t].append(model.new_int_var_from_domain(domain, f"fills[{t}][{name}]"))
             model.add(fills[t][agent] == nowhere).only_enforce_if(gone)
@@ -114,6 +127,40 @@ def leave_at_goal(model: CpModel, puzzle: Agents, cell: list[Layer]) -> list[Lay
     return fills
 
 
+def never_go_the_wrong_way(
+    model: CpModel, puzzle: Agents, moves: Moves, now: Layer, then: Layer
+) -> None:
+    """No agent steps from the second cell of a one-way move to the first."""
+    for agent, table in enumerate(moves if puzzle.one_way else ()):
+        wrong = [
+            (v, u) for v, u in table if (cell_of(puzzle, u), cell_of(puzzle, v)) in puzzle.one_way
+        ]
+        model.add_forbidden_assignments([now[agent], then[agent]], sorted(wrong))
+
+
+def keep_off_closed_cells(model: CpModel, puzzle: Agents, fills: list[Layer]) -> None:
+    """Nobody fills a closed cell. Unless agents leave, the last step stands for all later ones."""
+    for closed, first, last in puzzle.closed:
+        since = first if puzzle.leave_at_goal else min(first, len(fills) - 1)
+        for now in fills[since : last + 1]:
+            for position in now:
+                model.add(position != number(puzzle, closed))
+
+
+def wait_for_the_release(model: CpModel, puzzle: Agents, cell: list[Layer]) -> None:
+    """An agent stays on its start until its release."""
+    for agent, release in enumerate(puzzle.release):
+        for now in cell[1 : release + 1]:
+            model.add(now[agent] == cell[0][agent])
+
+
+def meet_the_deadline(model: CpModel, puzzle: Agents, cell: list[Layer]) -> None:
+    """From its deadline on, an agent is where it ends."""
+    for agent, deadline in enumerate(puzzle.deadline):
+        if deadline is not None:
+            for now in cell[deadline:-1]:
+                model.add(now[agent] == cell[-1][agent])
+
+
 def read_plan(puzzle: Agents, cell: list[Layer], solver: CpSolver) -> Plan:
-    numbers = [[solver.value(position) for position in now] for now in cell]
-    return tuple(tuple((n % puzzle.width, n // puzzle.width) for n in now) for now in numbers)
+    return tuple(tuple(cell_of(puzzle, solver.value(each)) for each in now) for now in cell)

@@ -28,7 +28,8 @@ Walk = list[dict[Cell, IntVar]]  # One agent's variables: walk[t][cell].
 Layer = dict[Cell, dict[int, IntVar]]  # One step's variables: layer[cell][agent].
 
 OBJECTIVE = "sum-of-costs"
-SUPPORTS = {"no_following", "leave_at_goal"}  # The optional rules that this model knows.
+# The optional rules that this model knows.
+SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
 
 
 def build(puzzle: Agents, relaxation: Relaxation) -> CostEncoding:
@@ -43,6 +44,10 @@ def build(puzzle: Agents, relaxation: Relaxation) -> CostEncoding:
             leave_at_goal(model, walk[window.distance :], goal, delays[agent])
         else:
             stay_on_the_goal(model, walk[window.distance :], goal, delays[agent])
+        never_go_the_wrong_way(model, puzzle, walk)
+        keep_off_closed_cells(model, puzzle, walk)
+    wait_for_the_release(model, puzzle, walks)
+    meet_the_deadline(model, puzzle, relaxation.windows, delays)
     layers = [by_cell(step) for step in zip(*walks, strict=True)]
     for now, then in pairwise(layers):
         never_share_a_cell(model, then)
@@ -125,6 +130,38 @@ def never_follow(model: CpModel, now: Layer, then: Layer) -> None:
         for agent, here in comers.items():
             if vacated := [~was for other, was in now.get(cell, {}).items() if other != agent]:
                 model.add_bool_and(vacated).only_enforce_if(here)
+
+
+def never_go_the_wrong_way(model: CpModel, puzzle: Agents, walk: Walk) -> None:
+    """No agent steps from the second cell of a one-way move to the first."""
+    for before, after in pairwise(walk if puzzle.one_way else ()):
+        for v in before:
+            for u in puzzle.within_one_step(v):
+                if (u, v) in puzzle.one_way and u in after:
+                    model.add_bool_or(~before[v], ~after[u])
+
+
+def keep_off_closed_cells(model: CpModel, puzzle: Agents, walk: Walk) -> None:
+    """Nobody stands on a closed cell. An agent's distance includes waiting for its goal to open."""
+    for cell, first, last in puzzle.closed:
+        if barred := [~places[cell] for places in walk[first : last + 1] if cell in places]:
+            model.add_bool_and(barred)
+
+
+def wait_for_the_release(model: CpModel, puzzle: Agents, walks: list[Walk]) -> None:
+    """Until its release, an agent is nowhere but on its start."""
+    for agent, release in enumerate(puzzle.release):
+        for places in walks[agent][1 : release + 1]:
+            model.add_bool_and([~places[cell] for cell in places if cell != puzzle.starts[agent]])
+
+
+def meet_the_deadline(
+    model: CpModel, puzzle: Agents, windows: Sequence[Window], delays: list[IntVar]
+) -> None:
+    """An agent's distance and its delay add up to at most its deadline."""
+    for agent, deadline in enumerate(puzzle.deadline):
+        if deadline is not None:
+            model.add(windows[agent].distance + delays[agent] <= deadline)
 
 
 def respect_the_cuts(model: CpModel, cuts: Sequence[Cut], delays: list[IntVar]) -> None:

@@ -149,7 +149,12 @@ class MakespanSearch:
         size = int(params.SUSPECTS * params.SUSPECTS_GROWTH**self.stalls + 0.5)
         self.stalls = min(self.stalls + 1, MOST_STALLS)
         suspects = np.argsort(-negotiation.retries, kind="stable")[:size].tolist()
-        self._prove(suspects, params.SUSPECTS_EFFORT * params.SUSPECTS_EFFORT_GROWTH**self.stalls)
+        effort = params.SUSPECTS_EFFORT * params.SUSPECTS_EFFORT_GROWTH**self.stalls
+        # Where all have deadlines, to refute one horizon may prove that there is no plan.
+        deadlines = self.pruning.puzzle.deadline
+        urgent = [agent for agent in suspects if deadlines and deadlines[agent] is not None]
+        if not (1 < len(urgent) < len(suspects) and self._prove(urgent, effort)):
+            self._prove(suspects, effort)
 
     def _prove_with_tightest(self) -> bool:
         """Try to raise the bound with as many of the tightest agents as half the effort builds."""

@@ -8,12 +8,16 @@ A path *claims* places at each step, and a plan is legal when no place is claime
 - After its arrival an agent goes on claiming its goal, for good or, if it leaves there, only for as
   long as any other cell that it leaves.
 
+A site's rules are data here. A one-way aisle is a missing move. Closures, releases and deadlines
+limit the steps at which one agent may be on a cell, whatever the others do.
+
 No solver looks at the puzzle's rules. The checker, the BFS and the model files do, so that they
 remain independent of this file.
 """
 
 import math
 from collections.abc import Iterable
+from copy import copy
 from enum import Flag, auto
 from functools import cached_property
 from itertools import chain
@@ -50,10 +54,23 @@ class Trait(Flag):
     LINGERING = auto()  # A cell stays claimed for one step after it has been left.
     LEAVING = auto()  # An agent is gone once it reaches its goal.
     ONE_WAY = auto()  # Some move cannot be undone.
+    TIMED = auto()  # Where an agent may be depends on the step.
+    CHOICE = auto()  # Some agent has several goals to choose from.
+    ASSIGNED = auto()  # Each has been given just one of them, so plans hold, but bounds do not.
     UNKNOWN = auto()  # A rule holds that this file does not describe yet.
 
 
-_TRAITS = {"no_following": Trait.LINGERING, "leave_at_goal": Trait.LEAVING}
+_TRAITS = {
+    "no_following": Trait.LINGERING,
+    "leave_at_goal": Trait.LEAVING,
+    "closed": Trait.TIMED,
+    "release": Trait.TIMED,
+    "deadline": Trait.TIMED,
+    # These three get their traits from the moves and goals that they lead to.
+    "one_way": Trait.NONE,
+    "any_goal": Trait.NONE,
+    "potential_goals": Trait.NONE,
+}
 
 
 class Ways(NamedTuple):
@@ -63,6 +80,8 @@ class Ways(NamedTuple):
     lingers: bool
     leaves: bool
     goal_held_for: int  # For how many steps after its arrival an agent claims its goal.
+    closures: memoryview  # The first and last step of each, end to end, in the order of the cells.
+    first_closures: memoryview  # Where each cell's closures begin, and where the last ones end.
 
 
 class Motion:
@@ -77,13 +96,21 @@ class Motion:
         text = np.frombuffer("".join(puzzle.rows).encode(), np.uint8)
         floor = text.reshape(puzzle.height, -1) == ord(".")
         self._number(floor)
-        ends = np.union1d(self.starts, self.goals)
+        ends = np.union1d(self.starts, self.numbers(set().union(*set(puzzle.allowed_goals))))
         queue, table = np.resize(ends, self.size + 1), np.full(self.size, FAR, np.int32)
         if self.run(spread, self.moves.ravel().data, queue.data, len(ends), table.data) < self.size:
             floor[self.ys, self.xs] = table < FAR
             self._number(floor)
+        self._bar_wrong_ways()
+        self._list_closures()
+        self.releases = puzzle.release or (0,) * len(self.agents)
+        deadlines = puzzle.deadline or (None,) * len(self.agents)
+        self.deadlines = [FAR - 1 if step is None else step for step in deadlines]
+        numbered = {goals: self.numbers(sorted(goals)) for goals in set(puzzle.allowed_goals)}
+        self.choices = [numbered[goals] for goals in puzzle.allowed_goals]
+        """For each agent, the goals that it may take."""
 
-        self.traits = Trait.NONE
+        self.traits = Trait.CHOICE if max(map(len, self.choices)) > 1 else Trait.NONE
         for rule in (*RULES, *SITE_RULES):
             if getattr(puzzle, rule):
                 self.traits |= _TRAITS.get(rule, Trait.UNKNOWN)
@@ -91,7 +118,9 @@ class Motion:
             self.traits |= Trait.ONE_WAY
         self.lingers, self.leaves = Trait.LINGERING in self.traits, Trait.LEAVING in self.traits
         self.goal_held_for = int(self.lingers) if self.leaves else FOR_GOOD
-        self.ways = Ways(self.moves.ravel().data, self.lingers, self.leaves, self.goal_held_for)
+        rules = self.lingers, self.leaves, self.goal_held_for
+        closures = self.closures[:, 1:].flatten().data, self._first_closures.data
+        self.ways = Ways(self.moves.ravel().data, *rules, *closures)
 
     def _number(self, floor: Bools) -> None:
         """Number these cells, and find the moves between them."""
@@ -99,12 +128,50 @@ class Motion:
         self.size = len(self.xs)
         self._numbers = np.full((floor.shape[0] + 2, floor.shape[1] + 2), NOWHERE, np.int32)
         self._numbers[self.ys + 1, self.xs + 1] = np.arange(self.size)
-        self.starts, self.goals = self.numbers(self.puzzle.starts), self.numbers(self.puzzle.goals)
+        self.starts = self.numbers(self.puzzle.starts)
         around = [self._numbers[self.ys + 1 + dy, self.xs + 1 + dx] for dx, dy in DIRECTIONS]
         self.moves: Ints = np.stack(around, axis=1)
         """`moves[cell, direction]` is the cell that a move leads to, or NOWHERE."""
         self.moves_back: Ints = self.moves
         """`moves_back[cell, direction]` is the neighbour there, if a move leads from it to here."""
+
+    def _bar_wrong_ways(self) -> None:
+        """Take out each move that goes against a one-way move."""
+        pairs = self.numbers(chain.from_iterable(self.puzzle.one_way)).reshape(-1, 2)
+        if len(pairs := pairs[pairs[:, 0] != NOWHERE]):
+            first, second = pairs.T
+            direction = (self.moves[first] == second[:, None]).argmax(axis=1)
+            self.moves_back = self.moves.copy()
+            self.moves[second, direction ^ 1] = self.moves_back[first, direction] = NOWHERE
+
+    def _list_closures(self) -> None:
+        closed = self.puzzle.closed
+        steps = np.array([closure[1:] for closure in closed], np.int32).reshape(-1, 2)
+        rows = np.column_stack([self.numbers(closure.cell for closure in closed), steps])
+        self.closures: Ints = np.unique(rows[rows[:, 0] != NOWHERE], axis=0)
+        """A row for each closure, in order: its cell, its first step and its last step."""
+        self._first_closures = 2 * np.searchsorted(self.closures[:, 0], np.arange(self.size + 1))
+        self.settles_from: Ints = np.zeros(self.size, np.int32)
+        """For each cell, the first step at which a path may end there."""
+        if not self.puzzle.leave_at_goal:
+            np.maximum.at(self.settles_from, self.closures[:, 0], self.closures[:, 2] + 1)
+
+    @property
+    def goals(self) -> Ints:
+        """Each agent's one goal."""
+        assert Trait.CHOICE not in self.traits, "only a method that honours a choice may meet one"
+        return self._first_choices
+
+    @cached_property
+    def _first_choices(self) -> Ints:
+        return np.array([goals[0] for goals in self.choices], np.int32)
+
+    def with_goals(self, goals: Ints) -> "Motion":
+        """The same motion, in which each agent is assigned this one of its goals."""
+        assigned = copy(self)
+        assigned.choices, assigned._first_choices = list(goals[:, None]), goals.astype(np.int32)
+        assigned.traits = self.traits & ~Trait.CHOICE | Trait.ASSIGNED
+        return assigned
 
     @cached_property
     def neighbours(self) -> Ints:
@@ -132,6 +199,11 @@ class Motion:
         for state in paths.T:
             checkpoint()
             plan.append(tuple(self.cells(state)))
+        if self.leaves and Trait.ASSIGNED in self.traits:
+            # An agent that crosses another of its goals leaves there.
+            for step in range(1, len(plan)):
+                moves = zip(plan[step - 1], plan[step], self.puzzle.allowed_goals, strict=True)
+                plan[step] = tuple(old if old in goals else new for old, new, goals in moves)
         return tuple(plan)
 
     def paths(self, plan: Plan) -> Ints:
@@ -150,6 +222,17 @@ def _plain_seconds(puzzle: Agents) -> float:
     if positions <= params.MOST_PLAIN_POSITIONS:
         return math.inf
     return PLAIN_SECONDS if positions <= params.SURELY_COMPILED_POSITIONS else 0
+
+
+@helper
+def is_closed(ways: Ways, cell: int, step: int) -> bool:
+    if len(ways.closures):
+        at = ways.first_closures[cell]
+        while at < ways.first_closures[cell + 1]:
+            if ways.closures[at] <= step <= ways.closures[at + 1]:
+                return True
+            at += 2
+    return False
 
 
 @helper

@@ -18,7 +18,8 @@ from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.motion import FAR, NOWHERE, Ints, Motion, Trait
 from cpsolve.puzzles.agents.paths.distances import Distances
 
-HONOURS = Trait.LINGERING | Trait.LEAVING  # A room is found by the moves that lead to one goal.
+# A room is found by the moves that lead to one goal. Timed rules only take plans away.
+HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.TIMED
 CELLS_PER_UNIT = 50  # A long state takes longer to make and to look up.
 FEW = 3  # For no more agents than this the joint search's table is small too.
 EMPTY = -1

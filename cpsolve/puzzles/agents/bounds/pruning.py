@@ -3,7 +3,8 @@
 Strength 1 uses each agent's distances. A strength K above that searches subsets of K agents
 jointly, starting with those that have the longest distances. Before all the agents are searched
 jointly, a beam search looks for a plan at the bound so far, led by the smaller subsets' distances.
-If it finds one, the beam's states are the candidates.
+If it finds one, the beam's states are the candidates. Under a site's rules a joint search gives
+only a bound (`forward.py`).
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,10 +23,10 @@ from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.models import AgentCandidates
 from cpsolve.models.relaxation import Relaxation, Window
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.bounds import crowd, joint
+from cpsolve.puzzles.agents.bounds import crowd, forward, joint
 from cpsolve.puzzles.agents.bounds.joint import JointSpace
 from cpsolve.puzzles.agents.bounds.subset import JointSubset
-from cpsolve.puzzles.agents.motion import FAR, Ints, Motion
+from cpsolve.puzzles.agents.motion import Ints, Motion
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.puzzle import Agents
 
@@ -39,7 +40,7 @@ class AgentPruning:
         self.motion = Motion(puzzle)
         self.distances = Distances(self.motion, memory_limit // 4)
         self.state_budget = memory_limit // params.BYTES_PER_JOINT_STATE
-        if not self.motion.suits(joint.HONOURS):
+        if not self.motion.suits(forward.HONOURS):
             self.state_budget = 0  # So the strength stays at 1.
         self.places = self.motion.size + self.motion.leaves
         self.constraints_per_candidate = 7 if self.motion.lingers else 4
@@ -61,21 +62,21 @@ class AgentPruning:
             strength -= 1
         if strength > self.strength:
             self.strength = strength
-            self._search_subsets(JointSpace(self.motion, strength))
-        self.exact = self.strength == len(self.agents) and self.motion.suits(joint.HONOURS)
+            self._search_subsets()
+        self.exact = self.strength == len(self.agents) and self.motion.suits(forward.HONOURS)
         self._latest = None
 
     def next_strength(self) -> tuple[int, float] | None:
         if self.strength and self.stuck:
             return len(self.stuck), 0
         agents, cells = len(self.agents), self.places
-        efforts = {}
+        efforts, periods = {}, len(forward.periods(self.motion, self.agents))
         for k in range(self.strength + 1, min(agents, self.state_budget.bit_length()) + 1):
             if comb(agents, k) <= min(params.MOST_SUBSETS, self.state_budget // cells**k):
                 each = params.EFFORT_PER_SUBSET + perm(
                     cells, k
                 ) * params.EFFORT_PER_JOINT_STATE * 2.0 ** (k - 3)
-                efforts[k] = comb(agents, k) * each
+                efforts[k] = comb(agents, k) * each * periods
         if not efforts:
             return None
         # After pairs, go straight to the whole puzzle where that is hardly dearer.
@@ -154,24 +155,29 @@ class AgentPruning:
     def _windows(self, agent: int, horizon: int) -> tuple[Ints, Ints, Ints]:
         """The cells that an agent has time for, the first step on each, and for how many steps."""
         checkpoint()
-        detour = max(0, horizon - self.distances.distance(agent))
+        arrival = min(horizon, self.motion.deadlines[agent])
+        detour = self.distances.detour(agent, arrival)
         first = self.distances.from_start(agent, detour).astype(np.int64)
-        length = horizon + 1 - first - self.distances.to_goal(agent, detour)
+        first[first > 0] += self.motion.releases[agent]
+        last = arrival - self.distances.to_goal(agent, detour)
+        last[(last == arrival) & (first <= arrival)] = horizon  # It may stay on a goal.
+        length = last + 1 - first
         cells = np.flatnonzero(length > 0)
         return cells, first[cells], length[cells]
 
     def _search_agents(self) -> None:
         """Find each agent's distance, and make the longest the bound."""
         for agent in self.agents:
-            if (distance := self.distances.distance(agent)) == FAR:
+            if (distance := self.distances.distance(agent)) > self.motion.deadlines[agent]:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
             if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(distance, Proof.DISTANCE, source)
 
-    def _search_subsets(self, space: JointSpace) -> None:
+    def _search_subsets(self) -> None:
         """Search the subsets of this strength that fit in memory, and raise the bound by them."""
         parts, self._subsets = self._subsets, {}
+        space = JointSpace(self.motion, self.strength) if self.motion.suits(joint.HONOURS) else None
         if parts and self.strength == len(self.agents):
             whole = self._subset(self.agents, space)
             if whole.beam_search(self.bound.value, parts):
@@ -182,8 +188,9 @@ class AgentPruning:
         for members in islice(
             _earliest_first(self.distances.longest_first(), self.strength), fitting
         ):
-            self._subsets[members] = self._subset(members, space)
-            steps = self._subsets[members].distance()
+            if space:
+                self._subsets[members] = self._subset(members, space)
+            steps = self._fewest_steps(members)
             if steps is None:
                 raise NoPlanError(
                     self.puzzle.why_unsolvable(self._culprits(members)), Proof.JOINT_SEARCH
@@ -197,11 +204,16 @@ class AgentPruning:
         starts, goals = self.motion.starts[list(members)], self.motion.goals[list(members)]
         return JointSubset(space, starts, goals)
 
+    def _fewest_steps(self, members: tuple[int, ...]) -> int | None:
+        if not self.motion.suits(joint.HONOURS):
+            return forward.fewest_steps(self.motion, members)
+        return (self._subsets.get(members) or self._subset(members)).distance()
+
     def _culprits(self, members: tuple[int, ...]) -> tuple[int, ...]:
         """Shrink a subset that has no plan, until the proof needs each of its agents."""
         for agent in members:
             others = tuple(member for member in members if member != agent)
-            if len(others) > 1 and self._subset(others).distance() is None:
+            if len(others) > 1 and self._fewest_steps(others) is None:
                 members = others
         return members
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.puzzles.agents.motion import FAR, FOR_GOOD, NOWHERE, Ints, Motion, spread
+from cpsolve.puzzles.agents.paths import sipp
 from cpsolve.runtime.kernels import helper, kernel
 
 
@@ -14,6 +15,8 @@ class Errands(NamedTuple):
     starts: memoryview
     goals: memoryview
     lengths: memoryview  # Each agent's distance from its start to its goal.
+    releases: memoryview
+    deadlines: memoryview
     tables: memoryview  # The agents' tables end to end, or room for one if they are not kept.
     moves_back: memoryview
     queue: memoryview
@@ -30,13 +33,33 @@ class Distances:
         self.are_kept = 4 * motion.size * len(motion.agents) <= most_bytes
         self.tables = np.empty((len(motion.agents) if self.are_kept else 1, motion.size), np.int32)
         self._queue = np.empty(2 * motion.size + 2, np.int32)
-        self._known: dict[int, int] = {}
+        self._moves: dict[int, int] = {}
+        self._steps: dict[int, int] = {}
 
     def distance(self, agent: int) -> int:
-        """The agent's distance from its start, which is FAR if there is no way."""
-        if agent not in self._known:
+        """The steps that the agent needs alone, with any waiting. It is FAR if there is no way."""
+        if agent not in self._steps:
+            steps = self.fewest_moves(agent)
+            if steps < FAR and len(self.motion.closures):
+                path = self.earliest_path(agent)
+                steps = FAR if path is None else len(path) - 1
+            elif 0 < steps < FAR:
+                steps += self.motion.releases[agent]
+            self._steps[agent] = steps
+        return self._steps[agent]
+
+    def fewest_moves(self, agent: int) -> int:
+        if agent not in self._moves:
             self.to_goal(agent, 0)
-        return self._known[agent]
+        return self._moves[agent]
+
+    def detour(self, agent: int, arrival: int) -> int:
+        """The most needless moves that the agent has time for, if it arrives by this step."""
+        return max(0, arrival - self.motion.releases[agent] - self.fewest_moves(agent))
+
+    def earliest_path(self, agent: int) -> Ints | None:
+        """A path that takes as many steps as the agent's distance."""
+        return sipp.earliest_path(self.motion, agent, self.to_goal(agent))
 
     def longest_first(self) -> list[int]:
         """The agents, from the longest distance to the shortest."""
@@ -51,39 +74,47 @@ class Distances:
         """What a kernel needs to route any agent. Each has its own room, so a thread may use it."""
         motion, lengths = self.motion, list(map(self.distance, self.motion.agents))
         tables = self.tables if self.are_kept else self.tables.copy()
-        wide = (np.array(each, np.int64).data for each in (motion.starts, motion.goals, lengths))
+        columns = motion.starts, motion.goals, lengths, motion.releases, motion.deadlines
+        wide = (np.array(each, np.int64).data for each in columns)
         narrow = (each.ravel().data for each in (tables, motion.moves_back, self._queue.copy()))
         return Errands(*wide, *narrow)
 
     def to_goal(self, agent: int, detour: int = FOR_GOOD) -> Ints:
-        """The agent's table. It may be overwritten at the next call.
+        """The moves from each cell to the agent's nearest goal. The next call may overwrite them.
 
         It is exact on every walk from the start that is at most `detour` longer than the shortest.
         """
         motion = self.motion
         table: Ints = self.tables[agent if self.are_kept else 0]
-        if not (self.are_kept and agent in self._known):
-            start, goal = motion.starts[agent], motion.goals[agent]
-            reach = FOR_GOOD if self.are_kept else detour
-            self._search(table, motion.moves_back, goal, start, reach)
-            self._known[agent] = int(table[start])
+        if not (self.are_kept and agent in self._moves):
+            start, reach = motion.starts[agent : agent + 1], FOR_GOOD if self.are_kept else detour
+            self._search(table, motion.moves_back, motion.choices[agent], start, reach)
+            self._moves[agent] = int(table[start[0]])
         return table
 
     def from_start(self, agent: int, detour: int = FOR_GOOD) -> Ints:
         """The distances from the agent's start, which are exact on the same walks."""
         motion, table = self.motion, np.empty(self.motion.size, np.int32)
-        self._search(table, motion.moves, motion.starts[agent], motion.goals[agent], detour)
+        start = motion.starts[agent : agent + 1]
+        self._search(table, motion.moves, start, motion.choices[agent], detour)
         return table
 
-    def _search(self, table: Ints, moves: Ints, source: int, target: int, detour: int) -> None:
+    def from_nearest(self, cells: Ints, moves: Ints) -> Ints:
+        """The number of these moves from the nearest of these cells to each other."""
+        table = np.empty(self.motion.size, np.int32)
+        self._search(table, moves, cells, cells, FOR_GOOD)
+        return table
+
+    def _search(self, table: Ints, moves: Ints, sources: Ints, targets: Ints, detour: int) -> None:
         motion = self.motion
         table.fill(FAR)
         ways, queue = moves.ravel().data, self._queue.data
-        if detour**2 >= motion.size:  # Such walks cover most of the map, so aiming would not pay.
-            queue[0] = int(source)
-            motion.run(spread, ways, queue, 1, table.data)
+        # To aim pays only at one target, and where the walks do not cover most of the map.
+        if len(sources) + len(targets) > 2 or detour**2 >= motion.size:
+            self._queue[: len(sources)] = sources
+            motion.run(spread, ways, queue, len(sources), table.data)
         else:
-            ends = int(source), int(target), detour
+            ends = int(sources[0]), int(targets[0]), detour
             motion.run(
                 _spread_towards, ways, motion.xs.data, motion.ys.data, queue, table.data, *ends
             )

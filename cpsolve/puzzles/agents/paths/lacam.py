@@ -18,7 +18,7 @@ from cpsolve.puzzles.agents.motion import FAR, NOWHERE, PLACES, Ints, Motion, Tr
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.pibt import NOBODY, Step, advance
 
-HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY
+HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY | Trait.ASSIGNED
 BYTES_PER_STATE, BYTES_PER_AGENT = 1500, 16
 
 

@@ -232,9 +232,10 @@ def _reroute(
     while done < size:
         agent, path = board.members[done], _row(board.new_paths, done, steps)
         to_goal, searching = table_of(errands, agent)
-        start, goal = errands.starts[agent], errands.goals[agent]
-        deadline = min(errands.lengths[agent] + spare, steps - 1)
-        trip = Trip(start, goal, deadline, to_goal, costs.claim, width, _below(board, 1 << 20))
+        start, goal, release = errands.starts[agent], errands.goals[agent], errands.releases[agent]
+        deadline = min(errands.lengths[agent] + spare, errands.deadlines[agent], steps - 1)
+        seed = _below(board, 1 << 20)
+        trip = Trip(start, goal, release, deadline, to_goal, costs.claim, width, seed)
         arrival, _, nodes, _ = route(ways, prices, trip, costs, room, path)
         work += searching + nodes
         if arrival == NO_PATH:

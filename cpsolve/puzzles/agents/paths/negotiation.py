@@ -67,5 +67,7 @@ class Negotiation:
             width=min(params.FIRST_BEAM + params.BEAM * retries, params.WIDEST_BEAM),
             detour=params.DETOUR * (1 + retries),
         )
-        assert path is not None, "no claim is forbidden, so only the deadline could be too early"
+        if path is None:  # No claim is forbidden, but closures can cut off the whole beam.
+            path = routes.distances.earliest_path(agent)
+        assert path is not None
         routes.put(agent, path)

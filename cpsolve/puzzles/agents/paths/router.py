@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ways, crossing
+from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ways, crossing, is_closed
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths.prices import Prices, price, record, scrambled
 from cpsolve.runtime.kernels import helper, kernel
@@ -40,6 +40,7 @@ class Trip(NamedTuple):
 
     start: int
     goal: int
+    release: int  # It may not move until this step is over.
     deadline: int
     to_goal: memoryview  # The distance of each cell.
     limit: int  # A path that costs this much is no path.
@@ -103,7 +104,7 @@ def route(
             break
         step += 1
         first, end = end, _expand(ways, prices, trip, costs, room, step, first, end)
-        end = _price_and_drop(prices, trip, costs, room, step, first, end, limit)
+        end = _price_and_drop(ways, prices, trip, costs, room, step, first, end, limit)
         if end - first > trip.width:
             end, is_exact = _narrow(trip, room, first, end), False
     if best != NOWHERE:
@@ -136,6 +137,8 @@ def _price_the_goal(
             ending = min(ending, costs.step * step + room.staying[step])
         room.ending[step] = ending
         now = price(prices.entries[record(prices, step, trip.goal)], costs.claim)
+        if is_closed(ways, trip.goal, step) and not ways.leaves:
+            now = trip.limit
         staying = now * ways.goal_held_for if ways.leaves else min(staying + now, trip.limit)
 
 
@@ -164,6 +167,8 @@ def _expand(
         leaving = fee(room, link, LEAVING, step)
         refund = price(prices.entries[here + PLACES * cell], costs.claim) if leaving else 0
         new_end = _offer(room, cell, offer - refund * PARENTS, new_end)
+        if step <= trip.release:
+            continue
         for direction in range(4):
             way = price(prices.entries[here + crossing(ways, cell, direction)], costs.claim)
             extra = costs.move + way + leaving + fee(room, link, direction, step)
@@ -182,6 +187,7 @@ def _offer(room: Workspace, cell: int, offer: int, end: int) -> int:
 
 @helper
 def _price_and_drop(
+    ways: Ways,
     prices: Prices,
     trip: Trip,
     costs: Costs,
@@ -204,7 +210,7 @@ def _price_and_drop(
         least = cost + room.ending[min(step + left, trip.deadline + 1)]
         room.cells[kept], room.costs[kept], room.parents[kept] = cell, cost, offer & (PARENTS - 1)
         room.ranks[kept - first] = least + costs.greed * left
-        kept += least + costs.move * left < limit
+        kept += (least + costs.move * left < limit) & (not is_closed(ways, cell, step))
     return kept
 
 

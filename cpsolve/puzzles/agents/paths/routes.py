@@ -14,7 +14,7 @@ from cpsolve.puzzles.agents.paths import prices, router
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.router import NO_LIMIT
 
-HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY
+HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY | Trait.TIMED | Trait.ASSIGNED
 
 
 class Routes:
@@ -89,10 +89,12 @@ class Routes:
         The search is a beam of this width, and may miss a path with over `detour` needless moves.
         """
         motion, path = self.motion, np.empty(self.horizon + 1, np.int32)
-        slack = deadline - self.distances.distance(agent)
+        deadline = min(deadline, motion.deadlines[agent])
+        slack = self.distances.detour(agent, deadline)
         trip = router.Trip(
             start=int(motion.starts[agent]),
             goal=int(motion.goals[agent]),
+            release=motion.releases[agent],
             deadline=deadline,
             to_goal=self.distances.to_goal(agent, min(detour, slack)).data,
             limit=limit,

@@ -11,7 +11,16 @@ import numpy as np
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Motion, Ways, crossing
+from cpsolve.puzzles.agents.motion import (
+    NOWHERE,
+    PLACES,
+    Ints,
+    Motion,
+    Trait,
+    Ways,
+    crossing,
+    is_closed,
+)
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.prices import USER, Prices, entry
@@ -24,9 +33,12 @@ from cpsolve.runtime.kernels import kernel
 def tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
     """Yield ever better plans, so that a limit leaves some gain. The last one is tidy.
 
-    If the router had no room for some search, this ends by raising `LimitError`.
+    Each agent keeps its goal. If the router had no room for some search, this ends by raising
+    `LimitError`.
     """
     motion = Motion(puzzle)
+    if Trait.CHOICE in motion.traits:
+        motion = motion.with_goals(motion.numbers(plan[-1]))
     if not motion.suits(HONOURS):
         return
     routes = Routes(Distances(motion, memory_limit // 4), len(plan) - 1, memory_limit)
@@ -71,7 +83,7 @@ class Tidying:
         routes = self.routes
         path, arrival = routes.paths[agent], int(routes.arrivals[agent])
         moves = int(np.count_nonzero(path[1:] != path[:-1]))
-        may_gain = moves > routes.distances.distance(agent) or arrival > routes.earliest(agent)
+        may_gain = moves > routes.distances.fewest_moves(agent) or arrival > routes.earliest(agent)
         return may_gain and self._improve(agent, moves, params.STRAIGHT_BEAM)
 
     def _hasten(self, agent: int) -> bool:
@@ -82,7 +94,7 @@ class Tidying:
         routes, deadline = self.routes, int(self.routes.arrivals[agent]) - 1
         if deadline < routes.earliest(agent):
             return False
-        from_start = routes.distances.from_start(agent, deadline - routes.distances.distance(agent))
+        from_start = routes.distances.from_start(agent, routes.distances.detour(agent, deadline))
         for width in params.TIDYING_BEAMS:
             if not self._may_arrive(agent, deadline, from_start, params.PROOF_WIDTH * width):
                 return False
@@ -98,7 +110,7 @@ class Tidying:
         scratch = np.empty(2 * motion.size + 2, np.int32).data, np.zeros(motion.size, np.int32).data
         path = routes.paths[agent].copy()
         routes.lift(agent)
-        trip = int(path[-1]), deadline, width
+        trip = int(path[-1]), motion.releases[agent], deadline, width
         may = motion.run(_search_back, motion.ways, routes.prices, *tables, *trip, *scratch)
         routes.put(agent, path)
         return may
@@ -122,6 +134,7 @@ def _search_back(
     moves_back: memoryview,
     from_start: memoryview,
     goal: int,
+    release: int,
     deadline: int,
     width: int,
     queue: memoryview,
@@ -144,9 +157,9 @@ def _search_back(
             count += 1
         for index in range(now, now + count):
             cell = queue[index]
-            if entry(prices, step, PLACES * cell) >= USER:
+            if entry(prices, step, PLACES * cell) >= USER or is_closed(ways, cell, step):
                 continue
-            for side in range(-1, 4):
+            for side in range(-1, 4 if step > release else 0):
                 near = cell if side < 0 else moves_back[4 * cell + side]
                 if near == NOWHERE or seen_at[near] == step or from_start[near] >= step:
                     continue

@@ -62,7 +62,7 @@ class Bounding:
         floor, layers = self.floor, self._allowed[agent]
         path = [floor.goals[agent]]
         for layer in reversed(layers[:-1]):
-            sources = (path[-1] + move for move in floor.moves)
+            sources = floor.before(path[-1])
             path.append(random.choice([cell for cell in sources if layer >> cell & 1]))
         return floor.motion.numbers(map(floor.cell, reversed(path)))
 

@@ -85,12 +85,14 @@ class GoalCuts:
     The passer pays when it leaves that cell. One that came back to it would pay twice, which would
     be unsound if that were its cheapest path. So the router lets it wait on the cell for free. For
     each path that comes back, there is then one that waits instead, and pays no more than is due.
+    Nobody can wait through a closure, so a goal that has one gets no cuts.
     """
 
     def __init__(self, motion: Motion, steps: int) -> None:
         self.motion, self.shape = motion, (len(motion.agents), len(motion.agents), steps)
         self.owners = np.full(motion.size, NOWHERE)
         self.owners[motion.goals] = motion.agents
+        self.owners[motion.closures[:, 0]] = NOWHERE
 
     def broken(self, walks: Walks) -> Ints:
         keys = self._passings(walks)

@@ -43,34 +43,37 @@ def least_delays(floor: Floor, first: int, second: int, mdd: Layers) -> list[int
     # For each cell that the first agent can be on, `beside` holds where the second can be, and
     # `arrived` holds the earliest step from which the second can have been on its goal for good.
     beside = {floor.starts[first]: 1 << start}
-    arrived = {floor.starts[first]: 0} if start == goal else {}
+    arrived = {} if floor.distances[second] else {floor.starts[first]: 0}
     delays = []
     for t, layer in enumerate(mdd):
         checkpoint()
         if t:
             cells = set(members(layer))
-            beside = _step_both(floor, beside, cells)
+            beside = _step_both(floor, beside, cells, floor.allowed(second, t))
             arrived = _step_past_goal(floor, arrived, cells, goal, t)
             if t >= floor.distances[second]:
                 arrived = {cell: t for cell, board in beside.items() if board >> goal & 1} | arrived
         if t >= floor.distances[first]:
             end = floor.goals[first]
             best = min(best, arrived.get(end, best))
-            best = _finish_alone(floor, beside.get(end, 0), end, goal, range(t + 1, best))
+            best = _finish_alone(floor, beside.get(end, 0), end, second, range(t + 1, best))
             delays.append(best - floor.distances[second])
     return delays
 
 
-def _step_both(floor: Floor, beside: dict[int, Bitboard], cells: set[int]) -> dict[int, Bitboard]:
-    """Take one step with both agents, where the first may end on any of these cells."""
+def _step_both(
+    floor: Floor, beside: dict[int, Bitboard], cells: set[int], others: Bitboard
+) -> dict[int, Bitboard]:
+    """Take one step with both agents: the first to these cells, and the second to those others."""
     after: dict[int, Bitboard] = {}
     for here, board in beside.items():
         onward = floor.spread(board)
-        for move in floor.moves:
-            if (there := here + move) in cells:
+        for there in floor.after(here):
+            if there in cells:
                 allowed = _out_of_the_way(floor, board, onward, here, there)
                 after[there] = after.get(there, 0) | allowed
-    return {cell: apart for cell, board in after.items() if (apart := board & ~(1 << cell))}
+    apart = {cell: board & others & ~(1 << cell) for cell, board in after.items()}
+    return {cell: board for cell, board in apart.items() if board}
 
 
 def _out_of_the_way(
@@ -94,22 +97,21 @@ def _step_past_goal(
     """Take one step with the first agent, in the cases where the second has arrived for good."""
     after: dict[int, int] = {}
     for here, arrival in arrived.items():
-        for move in floor.moves:
-            there = here + move
+        for there in floor.after(here):
             if there in cells and (there != goal or t - arrival > floor.motion.goal_held_for):
                 after[there] = min(arrival, after.get(there, arrival))
     return after
 
 
-def _finish_alone(floor: Floor, board: Bitboard, closed: int, goal: int, steps: range) -> int:
-    """The step at which the second agent arrives, once the first has settled on `closed`.
+def _finish_alone(floor: Floor, board: Bitboard, taken: int, agent: int, steps: range) -> int:
+    """The step at which the second agent arrives, once the first has settled on `taken`.
 
     If it cannot arrive within these steps, the result is the end of their range.
     """
     for waited, t in enumerate(steps if board else ()):
-        board = floor.spread(board)
+        board = floor.spread(board) & floor.allowed(agent, t)
         if waited < floor.motion.goal_held_for:
-            board &= ~(1 << closed)
-        if board >> goal & 1:
+            board &= ~(1 << taken)
+        if board >> floor.goals[agent] & 1 and t >= floor.distances[agent]:
             return t
     return steps.stop

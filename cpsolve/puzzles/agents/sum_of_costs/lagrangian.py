@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Motion, Ways, claims
+from cpsolve.puzzles.agents.motion import NOWHERE, PLACES, Ints, Motion, Trait, Ways, claims
 from cpsolve.puzzles.agents.params import Costs
 from cpsolve.puzzles.agents.paths import router
 from cpsolve.puzzles.agents.paths.distances import Distances, Errands, table_of
@@ -34,11 +34,11 @@ from cpsolve.puzzles.agents.paths.router import (
     fee,
     route,
 )
-from cpsolve.puzzles.agents.paths.routes import HONOURS
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.sum_of_costs.constraints import Constraints, Walks, all_constraints
 from cpsolve.runtime.kernels import helper, kernel
 
+HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY | Trait.TIMED
 STEP = 256  # What a path pays for one step.
 COSTS = Costs(step=STEP, move=0, claim=0, noise=0, greed=0)
 DEAREST = USER - 1  # The most that the price table can hold.
@@ -192,8 +192,9 @@ def _route_from(
         elif not len(room.fees):
             limit = least + 1
         to_goal, searching = table_of(errands, agent)
-        start, goal = errands.starts[agent], errands.goals[agent]
-        trip = Trip(start, goal, steps - 1, to_goal, limit, width, agent)
+        start, goal, release = errands.starts[agent], errands.goals[agent], errands.releases[agent]
+        deadline = min(errands.deadlines[agent], steps - 1)
+        trip = Trip(start, goal, release, deadline, to_goal, limit, width, agent)
         arrival, cost, nodes, is_exact = route(ways, prices, trip, costs, room, path)
         paid += cost if is_exact else least
         work += searching + nodes

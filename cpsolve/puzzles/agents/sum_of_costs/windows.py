@@ -63,7 +63,7 @@ def window(
     """The candidates and shortcuts of one agent, given the places where it may be in conflict."""
     checkpoint()
     mdd, distance = floor.mdd(agent, slack), floor.distances[agent]
-    goal = mdd[-1]
+    goal = 1 << floor.goals[agent]
     # The goal needs a variable at each step of possible arrival, since that decides the delay.
     needs_variable = may_conflict[:distance] + [
         board | goal for board in may_conflict[distance : len(mdd)]
@@ -81,7 +81,7 @@ def window(
     kept, passed = list(entries), [0] * len(entries)
     needs_predecessor = 0
     for t in reversed(range(1, len(mdd))):
-        wanted = needs_predecessor and floor.spread(needs_predecessor) & mdd[t]
+        wanted = needs_predecessor and floor.spread_back(needs_predecessor) & mdd[t]
         if t >= distance:
             wanted |= goal
         # A safe entry is not needed. Every place that it leads to is an entry itself.
@@ -108,8 +108,8 @@ def _shortcuts(floor: Floor, kept: Layers, passed: Layers) -> dict[Visit, list[V
     def merged(number: int) -> int:
         """The sources that lead to this cell from the passed cells of the step before."""
         bits = 0
-        for move in floor.moves:
-            bits |= origins.get(number + move, 0)
+        for source in floor.before(number):
+            bits |= origins.get(source, 0)
         return bits
 
     for t in range(1, len(kept)):
@@ -117,7 +117,7 @@ def _shortcuts(floor: Floor, kept: Layers, passed: Layers) -> dict[Visit, list[V
             for number in members(kept[t] & floor.spread(passed[t - 1])):
                 shortcuts[t, floor.cell(number)] = listed(merged(number))
         if passed[t]:
-            for number in members(kept[t - 1] & floor.spread(passed[t])):
+            for number in members(kept[t - 1] & floor.spread_back(passed[t])):
                 origins[number] = 1 << len(sources)
                 sources.append((t - 1, floor.cell(number)))
         origins = {number: merged(number) for number in members(passed[t])}
