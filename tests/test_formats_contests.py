@@ -172,6 +172,7 @@ def drawn(text, **options):
         "..B.CC..B...AAB...DDD..E.....E.....E",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*read as picture")
 def test_what_is_plainly_a_picture_is_recognised(title, rows):
     assert drawn(title + rows.replace(" ", "\n")) == rows
 

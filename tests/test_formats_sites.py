@@ -78,6 +78,11 @@ def test_the_map_may_be_a_moving_ai_file(tmp_path):
         cpsolve.parse(TEXT, map=Path("hall.map"))
 
 
+def test_a_key_that_is_like_no_rule_is_never_dropped_in_silence():
+    with pytest.warns(UserWarning, match="<text>:7: the unknown key 'due' is ignored"):
+        assert cpsolve.parse(TEXT.replace("deadline", "due")) == [replace(SITE, deadline=())]
+
+
 def test_a_list_of_goals_that_a_large_team_shares_counts_once():
     row = [[x, 1] for x in range(600)]
     agents = [f"- {{start: [{x}, 0], potentialGoals: *all}}\n" for x in range(1, 600)]

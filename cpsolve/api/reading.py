@@ -1,5 +1,6 @@
 """Recognises a file's format and hands it to that format's parser."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,7 +49,7 @@ def read(
     leave_at_goal: read agents under that rule, which lets them share a goal.
     """
     named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
-    return load(path, format=named, agents=agents, map=map, variant=variant).puzzles
+    return _warned(load(path, format=named, agents=agents, map=map, variant=variant))
 
 
 def parse(
@@ -64,7 +65,14 @@ def parse(
 ) -> list[Puzzle]:
     """Like `read`, for a file's content. Messages call it `name`."""
     named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
-    return _document(to_source(text, name), named, agents, map, variant).puzzles
+    return _warned(_document(to_source(text, name), named, agents, map, variant))
+
+
+def _warned(document: Document) -> list[Puzzle]:
+    """A document's puzzles, once the API's caller has heard of anything that was left unread."""
+    for warning in document.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return document.puzzles
 
 
 def load(

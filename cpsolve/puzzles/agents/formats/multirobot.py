@@ -132,7 +132,7 @@ def _map_fields(value: "Value") -> Fields:
     if value.is_text():
         return {"file": value}
     rules = ("one_way", "closed")
-    if "file" not in value.fields() or {"dimensions", "obstacles"} <= value.fields().keys():
+    if "file" not in value.fields():
         # Were 'obstacles' optional, a misspelt or wrongly indented key would open every wall.
         return _fields(value, ("dimensions", "obstacles"), *rules)
     if {"dimensions", "obstacles"} & value.fields().keys():
@@ -142,7 +142,7 @@ def _map_fields(value: "Value") -> Fields:
 
 def _terrain(source: Source, fields: Fields) -> list[str]:
     """The map as rows of Moving AI's letters."""
-    if "dimensions" not in fields:
+    if "file" in fields:
         return terrain.named(source, fields["file"].line, fields["file"].text())
     if source.map_file is not None:
         line = fields["dimensions"].line
