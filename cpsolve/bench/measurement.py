@@ -24,6 +24,7 @@ STORED: dict[str, Any] = {
     "backend": str | None,
     "proof": str | None,
     "solver_calls": int | None,
+    "solver_conflicts": int | None,
     "reason": str | None,
 }
 """The fields of a measurement that the results file holds, each with its type."""
@@ -42,6 +43,7 @@ class Measurement(Claim):
     backend: str | None = None
     proof: str | None = None
     solver_calls: int | None = None
+    solver_conflicts: int | None = None
     plan_file: Path | None = None  # Where its plan is kept.
 
     def to_json(self) -> dict[str, Any]:

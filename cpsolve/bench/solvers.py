@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import file_digest, sha256
@@ -84,7 +84,18 @@ class Solver:
         return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *words, "-"]
 
 
-def our_solver(settings: Settings) -> Solver:
+def column_name(differences: Mapping[str, object]) -> str:
+    """What cpsolve is called under the options that tell it from its other columns, if any."""
+    words = (f"{option.replace('_', '-')}={value}" for option, value in differences.items())
+    return " ".join(words) or OUR_NAME
+
+
+def is_compared(name: str) -> bool:
+    """Whether a solver is one of several columns of cpsolve. No peer's name has an equals sign."""
+    return "=" in name
+
+
+def our_solver(settings: Settings, name: str = OUR_NAME) -> Solver:
     """cpsolve itself. Its fingerprint covers its source, OR-Tools, Numba and the user's model."""
     fingerprint = sha256(f"{version('ortools')} {version('numba')}".encode())
     for folder in (Path(__file__).parents[1], Path(bfs_reference.__file__).parent, FOLDER):
@@ -92,7 +103,7 @@ def our_solver(settings: Settings) -> Solver:
             fingerprint.update(source.read_bytes())
     if settings.model_file:
         fingerprint.update(settings.model_file.text.encode())
-    return Solver(name=OUR_NAME, settings=settings, fingerprint=fingerprint.hexdigest())
+    return Solver(name=name, settings=settings, fingerprint=fingerprint.hexdigest())
 
 
 def peer_solver(name: str, command: str, settings: Settings) -> Solver:

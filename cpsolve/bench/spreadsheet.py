@@ -50,6 +50,7 @@ def _records(row: Row) -> list[dict[str, object]]:
             "fault": _as_text(wrong.get(name, "")),
             "map": _as_text(instance.map_name or ""),
             "plan": _as_text(str(measurement.plan_file or "")),
+            "solver_conflicts": measurement.solver_conflicts,
         }
         for name, measurement in measurements.items()
     ]

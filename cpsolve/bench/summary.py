@@ -8,10 +8,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from cpsolve.bench.measurement import Measurement
-from cpsolve.bench.solvers import OUR_NAME
+from cpsolve.bench.solvers import OUR_NAME, is_compared
 from cpsolve.bench.suite import Instance
 from cpsolve.core.claim import ERROR, ILLEGAL, Bounds, Status
-from cpsolve.core.words import listed
+from cpsolve.core.words import count, listed
 from cpsolve.runtime.output import printable
 
 Row = tuple[Instance, dict[str, Measurement]]
@@ -37,7 +37,7 @@ def faults(row: Row) -> dict[str, str]:
     instance, measurements = row
     found, known = {}, instance.optimum
     for name, measurement in measurements.items():
-        crashed = measurement.status == ERROR and name == OUR_NAME
+        crashed = measurement.status == ERROR and (name == OUR_NAME or is_compared(name))
         if crashed or measurement.status == ILLEGAL:
             found[name] = str(measurement.reason)
         elif known is not None and measurement.bounds.contradicts(Bounds.exactly(known)):
@@ -119,6 +119,7 @@ def summary(rows: Sequence[Row]) -> Iterator[str]:
     totals = [
         ["proven", "", *(f"{len(seconds)} of {len(rows)}" for seconds in times.values())],
         ["time on those", "", *(f"{sum(seconds):.2f} s" for seconds in times.values())],
+        *_conflict_totals(rows),
         *_plan_totals(rows),
         ["peak memory", "", *(f"{peak >> 20} MiB" if peak else "-" for peak in peaks)],
     ]
@@ -146,6 +147,20 @@ def _score_lines(by_map: Scores) -> Iterator[list[str]]:
                 )
                 means = map(_percent, (score.own_gap, score.best_gap))
                 yield [map_name, str(agents), name, str(score.instances), *rates, *means]
+
+
+def _conflict_totals(rows: Sequence[Row]) -> list[list[str]]:
+    """If cpsolve has several columns, their conflicts on the instances that they all proved."""
+    if not (compared := list(filter(is_compared, rows[0][1]))):
+        return []
+    common = [
+        row[1]
+        for row in rows
+        if all(row[1][name].answer is not None and name not in faults(row) for name in compared)
+    ]
+    totals = {name: sum(each[name].solver_conflicts or 0 for each in common) for name in compared}
+    cells = (str(totals.get(name, "")) for name in rows[0][1])
+    return [[f"conflicts on the {len(common)} that all proved", "", *cells]]
 
 
 def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
@@ -191,6 +206,8 @@ def _cells(row: Row) -> Iterator[str]:
         cell = _numbers(measurement)
         if measurement.answer is not None or measurement.cost is not None:
             cell += f" in {measurement.seconds:.2f} s"
+        if is_compared(name) and (conflicts := measurement.solver_conflicts) is not None:
+            cell += f", {count(conflicts, 'conflict') if measurement.solver_calls else 'no CP-SAT'}"
         if measurement.answer is None and name in gap:
             cell += f", gap {_percent(gap[name])}"
         yield f"{cell} !" if name in wrong else cell

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,11 @@ from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import Variant
 from cpsolve.core.words import count
+from cpsolve.engine.settings import Settings
 from cpsolve.runtime.output import reporting, require_writable, write_whole
+
+COMPARED = ("model", "cp_sat")
+"""The options that `bench` alone lets the user repeat. Each value gets a column."""
 
 
 def _parse_peers(
@@ -104,6 +109,8 @@ def command(
     SUITE is a table with the columns map, scenario, agents and perhaps optimum or sum_of_costs,
     a folder of NAME.in files with any known answers in NAME.out, or one scenario.
 
+    Repeat --model or --cp-sat to give each value a column of its own.
+
     A peer gets the instance on standard input, and its command may use {input}, {map},
     {scenario}, {agents}, {time_limit}, {memory_limit} and {plan}. Its last line of output is the
     proven answer (-1 if unsolvable) or `unknown`. A plan that it writes to {plan} is replayed.
@@ -117,7 +124,12 @@ def command(
     from cpsolve.bench.suite import Choices, read_suite
     from cpsolve.bench.summary import faults, proof_times, scores, summary
 
-    settings = reading.chosen_settings(**choices)
+    columns = _columns(choices)
+    settings = next(iter(columns.values()))  # The columns have the same limits and backend.
+    if len(columns) > 1 and tracker_csv is not None:
+        raise click.UsageError("--tracker-csv takes one column of cpsolve, so repeat no option")
+    if len({bool(each.model_file) for each in columns.values()}) > 1 and not settings.backend:
+        note("the times of a model file include a cross-check by BFS; --backend cp leaves it out")
     format = reading.Reader(input_format).format(settings.limits)
     instances = read_suite(
         suite,
@@ -125,7 +137,8 @@ def command(
     )
     for warning in dict.fromkeys(each for instance in instances for each in instance.warnings):
         note(warning)
-    solvers = [our_solver(settings), *(peer_solver(*peer, settings) for peer in peers.items())]
+    solvers = [our_solver(each, name) for name, each in columns.items()]
+    solvers += [peer_solver(*peer, settings) for peer in peers.items()]
     for solver in solvers:
         solver.require_fit(instances)
     plots = {"--plot": plot, "--plot-agents": plot_agents}
@@ -167,6 +180,23 @@ def command(
         write_whole(tracker_csv, as_submission(rows, note))
     if any(map(faults, rows)):
         raise SystemExit(Exit.WRONG)
+
+
+for _option in command.params:
+    if _option.name in COMPARED:
+        _option.multiple = True
+
+
+def _columns(choices: dict[str, Any]) -> dict[str, Settings]:
+    """cpsolve's settings for each combination of the repeated options, by the column's name."""
+    from cpsolve.bench.solvers import column_name
+
+    columns = {}
+    for values in product(*(choices[option] or [None] for option in COMPARED)):
+        chosen = dict(zip(COMPARED, values, strict=True))
+        differences = {key: value for key, value in chosen.items() if len(set(choices[key])) > 1}
+        columns[column_name(differences)] = reading.chosen_settings(**choices | chosen)
+    return columns
 
 
 def _prepare_outputs(files: dict[str, Path | None], plans: Path | None, inputs: set[Path]) -> None:
