@@ -13,6 +13,8 @@ from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import Puzzle, type_of
 
+STOPPED = "the search was stopped"
+
 
 def result_of(state: SearchState, began: float, reason: str | None = None) -> Result:
     """What the state has proved. This is quick, as it leaves the agents' costs to `completed`."""
@@ -21,6 +23,7 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
     return Result(
         status=Status.OPTIMAL if state.is_solved else unproven,
         plan=state.plan,
+        moves=state.moves if state.plan else None,
         lower_bound=state.bound.value,
         backend=state.backend,
         proof=Proof.BFS if state.backend == "bfs" else state.bound.proof,
@@ -83,7 +86,7 @@ class BestSoFar:
             cost = kind.cost(self.puzzle, plan) if plan else None
             backend = self.settings.backend or "cp"
             best = result_of(SearchState(kind, self.puzzle, backend, plan=plan, cost=cost), now)
-        reason = None if best.status is Status.OPTIMAL else "the search was stopped"
+        reason = best.reason if best.status is Status.OPTIMAL else STOPPED
         best = replace(best, reason=reason, partly_tidy=bool(best.plan and kind.tidy))
         return completed(best, self.puzzle, self.settings)
 

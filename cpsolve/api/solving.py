@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cpsolve.api.results import BestSoFar, completed, result_of
+from cpsolve.api.results import STOPPED, BestSoFar, completed, result_of
 from cpsolve.core.claim import Status
 from cpsolve.core.errors import DisagreementError, InputError, LimitError, StopSearch
 from cpsolve.core.grid import Plan
@@ -24,7 +24,7 @@ from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings, as_gap
 from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
 from cpsolve.engine.tidying import tidy
-from cpsolve.puzzles import TYPES, Puzzle, strategy_for, type_of, varied
+from cpsolve.puzzles import TYPES, Puzzle, Rush, own, strategy_for, type_of, varied
 
 BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
 TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
@@ -32,6 +32,8 @@ TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has n
 CROSS_CHECK_CELLS = 2_000_000
 CROSS_CHECK_STATES = 250_000
 CROSS_CHECK_TIME_SHARE = 1 / 3
+# The time that is kept for BFS where it runs only after CP-SAT has failed.
+FALLBACK_SECONDS, FALLBACK_TIME_SHARE = 5, 1 / 3
 WITHIN_THE_GAP = "that is within the gap"
 
 
@@ -119,7 +121,9 @@ def solve_with(
     if settings.backend == "both":
         result = _both(blank, settings)
     elif file and not settings.backend:
-        result = _checked_by_bfs(blank, settings)
+        result = _checked_by_bfs(blank, settings, on_better)
+    elif isinstance(puzzle, Rush) and not settings.backend and settings.prune is None:
+        result = _cp_or_else_bfs(blank, settings)
     else:
         result = _run(blank, settings)
     return completed(result, puzzle, settings)
@@ -221,23 +225,44 @@ def _is_settled(result: Result, stop: StopCondition) -> bool:
     return result.answer is not None or stop.accepts(result.cost, result.lower_bound)
 
 
-def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
+def _cp_or_else_bfs(blank: SearchState, settings: Settings) -> Result:
+    """Solve with CP-SAT, and keep a little time for BFS, which is quick on a small board."""
+    kept = min(FALLBACK_SECONDS, settings.time_limit * FALLBACK_TIME_SHARE)
+    cp = _run(blank, replace(settings, time_limit=settings.time_limit - kept))
+    if _is_settled(cp, blank.stop):
+        return cp
+    bfs = _cross_check(
+        replace(blank, on_entry=None), replace(settings, backend="bfs", time_limit=kept)
+    )
+    return _compared(
+        cp if bfs.answer is None else _unconfirmed(bfs, cp.reason), cp, bfs, blank.stop
+    )
+
+
+def _unconfirmed(bfs: Result, why: str | None) -> Result:
+    """BFS's answer, with the reason why the model did not get as far."""
+    if bfs.status is Status.UNSOLVABLE:
+        return bfs  # No horizon could have confirmed that.
+    return replace(bfs, reason=f"BFS found it, and the model did not confirm it, as {why}")
+
+
+def _checked_by_bfs(
+    blank: SearchState, settings: Settings, on_better: Callable[[Result], None] | None
+) -> Result:
     """Solve with a user's model, which may be too strict, and check it by a BFS on a budget.
 
     BFS comes first, as it alone can prove such a case unsolvable.
     """
-    states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(blank.puzzle.names))
     share = settings.time_limit * CROSS_CHECK_TIME_SHARE
-    bfs = _cross_check(
-        replace(blank, on_entry=None),
-        replace(settings, backend="bfs", model=None, time_limit=share),
-        partial(_search_breadth_first, most=states),
-    )
+    bfs = _bfs_on_a_budget(blank, replace(settings, backend="bfs", model=None, time_limit=share))
     rest = replace(settings, time_limit=max(settings.time_limit - bfs.seconds, share))
     if bfs.status is Status.UNSOLVABLE:
         _run(blank, rest, _load_model)
         return bfs
 
+    may_stand_in = bool(bfs.plan) and (blank.kind.file or isinstance(blank.puzzle, Rush))
+    if may_stand_in and on_better:
+        on_better(_unconfirmed(bfs, STOPPED))  # Ctrl-C must not lose the answer.
     cp = _run(replace(blank, stop=replace(blank.stop, bound=bfs.bounds.most)), rest)
     if cp.status is not Status.UNSOLVABLE and cp.bounds.least > bfs.bounds.most:
         raise DisagreementError(
@@ -245,9 +270,27 @@ def _checked_by_bfs(blank: SearchState, settings: Settings) -> Result:
             " `cpsolve diff` shrinks such a case, and --backend cp trusts the model"
         )
     best = cp
-    if cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
+    if may_stand_in and not _is_settled(cp, blank.stop):
+        best = _unconfirmed(bfs, cp.reason)
+    elif cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
         best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
     return _compared(best, cp, bfs, blank.stop)
+
+
+def _bfs_on_a_budget(blank: SearchState, settings: Settings) -> Result:
+    """The BFS that checks a user's file. It goes on past `max_steps`, so as to test that too."""
+    puzzle, most = blank.puzzle, None
+    if isinstance(puzzle, own.OwnPuzzle):
+        puzzle, most = replace(puzzle, max_steps=None), puzzle.max_steps
+    states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(puzzle.names))
+    work = partial(_search_breadth_first, most=states)
+    bfs = _cross_check(replace(blank, puzzle=puzzle, on_entry=None), settings, work)
+    if most is None or bfs.bounds.least <= most or bfs.status is Status.UNSOLVABLE:
+        return bfs
+    if bfs.plan:
+        raise DisagreementError(f"max_steps gives {most}, but bfs says {bfs.verdict}")
+    reason = blank.kind.why_unsolvable(blank.puzzle, range(len(puzzle.names)))
+    return replace(bfs, status=Status.UNSOLVABLE, lower_bound=None, reason=reason)
 
 
 def _load_model(state: SearchState, settings: Settings) -> None:

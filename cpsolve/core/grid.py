@@ -21,6 +21,9 @@ State = tuple[Cell, ...]
 Plan = tuple[State, ...]
 """`plan[t]` is the state after t steps."""
 
+Groups = tuple[tuple[int, ...], ...]
+"""Groups of pieces, each piece given by its index in a state."""
+
 DIRECTIONS: tuple[Cell, ...] = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
@@ -37,6 +40,20 @@ def as_state(cells: Iterable[Any], what: str) -> State:
     if isinstance(cells, Set):
         raise ValueError(f"{what} must be in the order of the pieces, which a set does not keep")
     return as_cells(cells, what)
+
+
+def as_groups(groups: Iterable[Iterable[Any]], pieces: int) -> Groups:
+    """The given groups of alike pieces, each sorted, without the groups of one."""
+    try:
+        given = [tuple(sorted(map(operator.index, group))) for group in groups]
+    except TypeError:
+        raise ValueError("alike pieces must be lists of piece numbers, as in [[1, 2]]") from None
+    members = list(chain.from_iterable(given))
+    if not all(0 <= piece < pieces for piece in members):
+        raise ValueError(f"alike pieces are numbered as in a state, from 0 to {pieces - 1}")
+    if len(set(members)) < len(members):
+        raise ValueError("a piece can be in only one group of alike pieces, and only once")
+    return tuple(group for group in given if len(group) > 1)
 
 
 def as_strings(strings: Iterable[Any], what: str) -> tuple[str, ...]:

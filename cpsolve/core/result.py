@@ -38,6 +38,7 @@ class Result(Claim):
     rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
     partly_tidy: bool = False  # Whether a limit cut the tidying of the plan short.
     costs: tuple[int, ...] | None = None  # Each agent's cost, in the plan's order.
+    moves: tuple[str | None, ...] | None = None  # Each step's name, if a puzzle file gives them.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)
@@ -68,6 +69,7 @@ class Result(Claim):
             "reason": self.reason,
             "cross_checked": self.cross_checked,
             "partly_tidy": self.partly_tidy,
+            "moves": self.moves and list(self.moves),
             "plan": self.plan,
         }
 

@@ -1,6 +1,7 @@
 """A puzzle and its plan laid out for drawing: one grid from (0, 0), with y pointing down."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from cpsolve.core.grid import Cell
@@ -53,6 +54,7 @@ class Scene:
     shared_goals: tuple[frozenset[Cell], ...] = ()  # For each team, the cells on which it may end.
     one_way: tuple[tuple[Cell, Cell], ...] = ()  # Each is a move that may not be made backwards.
     closed: tuple[tuple[Cell, int, int], ...] = ()  # A cell, and its first and last closed step.
+    move_names: Mapping[int, str] = field(default_factory=dict)  # By step, where a file gives one.
     # If the last step is illegal, these are the numbers of the figures at fault, and the cells.
     blamed: tuple[int, ...] = ()
     blamed_cells: tuple[Cell, ...] = ()

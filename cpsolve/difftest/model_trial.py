@@ -67,6 +67,9 @@ class ModelTrial:
     def _checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
         """The named checks of a model of the makespan: single horizons, and then full solves."""
         kind = type_of(puzzle)
+        if (most := kind.max_steps(puzzle)) is not None and most < answer:
+            too_low = Verdict(VerdictKind.WRONG_ANSWER, "it is too low", f"at most {most}")
+            yield "max_steps", lambda: too_low
         if answer < 0:
             horizons = [(distance_bound(kind, puzzle) or 0) + PAST_THE_BOUND]
         else:

@@ -6,7 +6,7 @@ from cpsolve.api.checking import check
 from cpsolve.api.reading import Document
 from cpsolve.api.solving import solve_with
 from cpsolve.core.claim import Claim, Status
-from cpsolve.core.result import Result
+from cpsolve.core.result import Proof, Result
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.puzzles.generating import QUICK_STATES
@@ -21,7 +21,7 @@ def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
     outcome = kind.reference(puzzle, state_limit=QUICK_STATES)
     if outcome.status == "unknown":
         result = solve_with(puzzle, settings or Settings())
-        rests_on_a_users_model = result.plan and result.reason
+        rests_on_a_users_model = result.plan and result.reason and result.proof is not Proof.BFS
         return replace(result, status=Status.FEASIBLE) if rests_on_a_users_model else result
     if outcome.plan is None:
         return Claim(status=Status.UNSOLVABLE)

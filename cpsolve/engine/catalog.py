@@ -15,7 +15,7 @@ from cpsolve.core.limits import Limits
 from cpsolve.core.variant import MAKESPAN, Objective, flag
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.puzzle_type import PuzzleType
-from cpsolve.models import FOLDER, Encoding
+from cpsolve.models import FOLDER, Encoding, positions
 from cpsolve.models.relaxation import CostEncoding, Journey
 from cpsolve.runtime.python_file import PythonFile
 
@@ -145,10 +145,14 @@ def _first_parameter(function: Callable[..., Any]) -> str | None:
 def _count_rules(module: ModuleType) -> None:
     """Wrap each rule of a model file, so that the constraints that it adds are counted.
 
-    A rule is a function of the file whose first parameter is called `model`.
+    A rule is a function of the file whose first parameter is called `model`, or one that it has
+    imported from the vocabulary.
     """
     for name, value in list(vars(module).items()):
-        own = inspect.isfunction(value) and value.__module__ == module.__name__
+        own = inspect.isfunction(value) and value.__module__ in (
+            module.__name__,
+            positions.__name__,
+        )
         if own and _first_parameter(value) == "model":
             setattr(module, name, _counted(value))
 

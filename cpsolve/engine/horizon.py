@@ -19,6 +19,11 @@ def solve_whole(state: SearchState, settings: Settings) -> None:
     search(state, state.kind.pruning(state.puzzle, settings.memory_limit), sat)
     if not state.is_done:
         steps = state.proof_target
+        if state.kind.file:  # Nothing is known of this model's size, so memory is not the cause.
+            raise LimitError(
+                "the horizon grows no further; to prove that there is no plan,"
+                " define max_steps(puzzle) or try --backend bfs"
+            )
         raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 
 
@@ -62,7 +67,7 @@ def _try_horizons(
     state: SearchState, pruning: Pruning, sat: Sat, effort: float, label: str
 ) -> None:
     """Grow the horizon in strides until there is a plan, then bisect."""
-    stride = 0
+    stride, longest = 0, state.kind.max_steps(state.puzzle)
     scope = f"{label}K={pruning.strength}"
     while not state.is_done:
         low, horizon = state.proof_target, state.target + stride // 2
@@ -70,6 +75,8 @@ def _try_horizons(
             # The strides still count, since a plan that the user gave may be far too long.
             middle = (state.target + state.steps - 1) // 2
             horizon = int(min(horizon, middle, state.last_to_rule_out))
+        if longest is not None:
+            horizon = min(horizon, max(low, longest))
         if pruning.exact:
             low = horizon = pruning.bound.value
         state.report(f"pruning (K={pruning.strength})", horizon)

@@ -34,8 +34,12 @@ def _no_faults(puzzle: Any, where: Plan | State, step: int) -> Iterable[Fault]:
     return ()
 
 
-def _unknown(puzzle: Any) -> None:
+def _unknown(puzzle: Any, plan: Plan = ()) -> None:
     return None
+
+
+def _as_given(puzzle: Any, plan: Plan) -> Plan:
+    return plan
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -96,6 +100,10 @@ class PuzzleType(Generic[P]):
     """The backends that it has besides those of every puzzle."""
     tidy: Callable[[P, Plan, int], Iterable[Plan]] | None = None
     """Yields ever tidier plans that cost no more, given a legal plan and the memory limit."""
+    relabel: Callable[[P, Plan], Plan] = _as_given
+    """Puts the interchangeable pieces of a model's plan in the order in which they really move."""
+    move_names: Callable[[P, Plan], tuple[str | None, ...] | None] = _unknown
+    """Gives the name of each step of a legal plan, if the puzzle names its moves."""
     normal_form: Callable[[P], Hashable] = _itself
     """Gives equal values for the puzzles that `diff` counts as repeats."""
 

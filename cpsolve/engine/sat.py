@@ -113,7 +113,7 @@ class Sat:
             attempt = self._search(solver, encoding.model, attempt)
 
         if attempt.feasibility is Feasibility.FEASIBLE:
-            plan = model.decode(encoding, solver)
+            plan = kind.relabel(puzzle, model.decode(encoding, solver))
             if not kind.may_idle:
                 plan = tuple(cells for cells, _ in groupby(plan))
             if not without:

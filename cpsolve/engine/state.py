@@ -81,6 +81,7 @@ class SearchState:
     bound: Bound = NO_BOUND
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
+    moves: tuple[str | None, ...] | None = None  # The names of its steps, if they have any.
     upper_bound: float = math.inf  # The least cost of any legal plan seen, even one not kept.
     is_partly_tidy: bool = False  # Whether a limit cut the tidying of that plan short.
     strength: int | None = None
@@ -154,8 +155,9 @@ class SearchState:
         """Replay a plan, and keep it unless the best plan so far is cheaper."""
         plan, cost = self.check_plan(plan)
         if self.cost is None or cost <= self.cost:
+            moves = self.kind.move_names(self.puzzle, plan)
             # One update, so that a limit never finds the plan beside another plan's cost.
-            vars(self).update(plan=plan, cost=cost)
+            vars(self).update(plan=plan, cost=cost, moves=moves)
             self.announce()
 
     def announce(self) -> None:

@@ -22,6 +22,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cpsolve.core.grid import Cell, Plan
+from cpsolve.models.positions import Positions as Positions
+from cpsolve.models.positions import never_overlap as never_overlap
+from cpsolve.models.positions import one_move_a_step as one_move_a_step
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver

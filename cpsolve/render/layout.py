@@ -17,7 +17,8 @@ def lay_out(puzzle: Puzzle, plan: Plan | None) -> Scene:
     kind = type_of(puzzle)
     scene = kind.scene(puzzle, as_plan([kind.start(puzzle)] if plan is None else plan))
     figures = tuple(replace(figure, name=printable(figure.name)) for figure in scene.figures)
-    return replace(scene, figures=figures)
+    names = {step: printable(name) for step, name in scene.move_names.items()}
+    return replace(scene, figures=figures, move_names=names)
 
 
 def lay_out_case(case: Case) -> Scene:

@@ -60,6 +60,7 @@ def _case(case: style.Case) -> dict[str, Any]:
         "boxes": scene.boxes,
         "origin": scene.origin,
         "moves": [{"word": in_words(move), "by": move} for move in moves],
+        "moveNames": scene.move_names,
         "cutColumns": scene.cut_columns,
         "cutRows": scene.cut_rows,
         "exit": scene.exit,

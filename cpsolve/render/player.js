@@ -84,6 +84,7 @@ function describeFollowed(step) {
 function describeMoves(step) {
   const { figures, scene } = board;
   if (!step) return "Start";
+  if (scene.moveNames[step]) return scene.moveNames[step];
   const moving = figures.filter((figure) => isMoving(figure, step));
   const gone = figures.filter(({ leaves }) => leaves === step - 1);
   const move = ({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`;

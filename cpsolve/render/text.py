@@ -24,7 +24,8 @@ def show(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
     """The lines that `solve --show` prints for a legal plan."""
     scene = lay_out(puzzle, plan)
     steps = zip(*map(Figure.moves, scene.figures), strict=True)
-    if len(scene.figures) > CROWD and any(len(moves) - moves.count(WAIT) > 2 for moves in steps):
+    is_crowded = len(scene.figures) > CROWD and not scene.move_names
+    if is_crowded and any(len(moves) - moves.count(WAIT) > 2 for moves in steps):
         yield from (f"{type_of(puzzle).piece} {_route(each, scene)}" for each in scene.figures)
         yield from _frames(scene, sorted({0, scene.steps}))
     else:
@@ -54,7 +55,7 @@ def _steps(scene: Scene) -> Iterator[str]:
     for step, moves in enumerate(zip(*map(Figure.moves, scene.figures), strict=True), 1):
         words = [f"{n} {in_words(by)}" for n, by in zip(names, moves, strict=True) if by != WAIT]
         words += [f"{each.name} has left" for each in scene.figures if each.leaves == step - 1]
-        yield f"step {step}: {', '.join(words) or 'all wait'}"
+        yield f"step {step}: {scene.move_names.get(step) or ', '.join(words) or 'all wait'}"
 
 
 def _route(figure: Figure, scene: Scene) -> str:
@@ -135,7 +136,7 @@ def _key_to_the_site(scene: Scene, labels: list[str]) -> Iterator[str]:
     """What the marks for shared goals, one-way moves and closed cells mean."""
     for team in range(len(scene.shared_goals)) if len(scene.shared_goals) <= MOST_LISTED else ():
         members = [name for name, f in zip(labels, scene.figures, strict=True) if f.team == team]
-        who = listed(members) if len(members) <= CROWD else f"{len(members)} agents"
+        who = listed(members) if len(members) <= CROWD else f"any of {len(members)}"
         yield f"{_team_mark(scene, team)} marks a goal that {who} may take"
     if len(scene.shared_goals) > 1 and "+" in _shared_marks(scene).values():
         yield "+ marks a goal of one or more teams"

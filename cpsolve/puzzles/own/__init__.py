@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
 
 from cpsolve.engine.puzzle_type import PuzzleType
@@ -36,6 +37,9 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         reference=rules.search,
         why_unsolvable=rules.why_unsolvable,
         scene=lay_out,
+        max_steps=attrgetter("max_steps"),
+        relabel=rules.relabel,
+        move_names=rules.move_names,
         file=file,
         for_model=rules.value,
     )
