@@ -138,6 +138,22 @@ def test_a_bound_at_a_limit_has_the_proviso_too():
     assert result.reason.endswith("the bound holds only if frog.py forbids no legal plan")
 
 
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [(MemoryError, "the system ran out of memory"), (cpsolve.StopSearch, "the search was stopped")],
+)
+def test_bfs_gives_the_answer_where_the_model_does_not_finish(ending, cause):
+    def enough(progress):
+        if "CP-SAT" in progress.activity:
+            raise ending
+
+    result = cpsolve.solve(frog("F...."), on_progress=enough)
+    assert (result.answer, result.proof, result.backend) == (2, "bfs", "bfs")
+    assert result.reason == f"BFS found it, and the model did not confirm it, as {cause}"
+    assert not result.cross_checked
+    assert cpsolve.solve(frog("F...."), backend="cp", on_progress=enough).answer is None
+
+
 def test_diff_asks_about_a_missing_idle_step():
     edit("(0, 1, 3)", "(1, 3)")
     Path("row.in").write_text("F....")

@@ -53,6 +53,17 @@ def test_a_plan_gives_each_cars_first_cell_in_ascii_order_and_cp_sat_proves_it(m
     assert (result.steps, result.plan[-1][0], result.proof) == (2, (2, 0), "cp-sat")
 
 
+def test_bfs_gives_the_answer_where_cp_sat_does_not_finish():
+    def enough(progress):
+        if "CP-SAT" in progress.activity:
+            raise MemoryError
+
+    result = solve(board(JAM), on_progress=enough)
+    assert (result.answer, result.proof) == (solve(board(JAM)).answer, "bfs")
+    assert "the model did not confirm it" in result.reason
+    assert solve(board(JAM), backend="cp", on_progress=enough).answer is None
+
+
 def test_a_few_stuck_cars_are_found_among_too_many_to_search():
     loose = [f"{c}{c}......{c.lower()}{c.lower()}.." for c in "CDEFGHIJK"]
     result = solve(Rush(["AA..B.......", "....B.......", "....x.......", *loose]))

@@ -58,7 +58,7 @@ def test_a_rule_that_plays_no_part_is_not_named():
     [
         ("A.A.C\nA.A.C\nABA..\nAAA..\n", [], "Pieces A and B", "never_overlap"),
         ("..CCD..B.DAAB...EE......x", ["--format", "rush"], "Cars A, B, C and E", "never_sweep_a"),
-        ("2 3\n1 .\n", ["--puzzle", TILES], "Pieces 1, 2 and 3", "slide_only_into_the_gap"),
+        ("2 3\n1 .\n", ["--puzzle", TILES], "Pieces 1, 2 and 3", "one_move_a_step"),
         (PASSING, ["--model", "mine.py"], "Agents a and b", "my_own_rule"),
         (PASSING, ["--model", "integer"], "Agents a and b", "never_swap"),
         ("4 1 2\nabAB\n", ["--no-following"], "Agents a and b", "never_follow"),

@@ -1,16 +1,13 @@
 """Sliding tiles: a rectangle of numbers with one gap, drawn as `.`.
 
 In a step a tile next to the gap slides into it. The goal is rising order, with the gap last.
-
-    at[t][tile][cell]   true when `tile` is on `cell` after `t` steps; the last "tile" is the gap
 """
 
 from collections import namedtuple
-from itertools import pairwise
 
 from ortools.sat.python.cp_model import CpModel
 
-from cpsolve.models import Encoding
+from cpsolve.models import Encoding, Positions, never_overlap, one_move_a_step
 
 Tiles = namedtuple("Tiles", "numbers starts cells")  # The cells are in reading order.
 
@@ -40,37 +37,20 @@ def is_goal(puzzle, state):
 
 
 def near(cell, other):
-    return abs(cell[0] - other[0]) + abs(cell[1] - other[1]) <= 1
+    return abs(cell[0] - other[0]) + abs(cell[1] - other[1]) == 1
 
 
 def build(puzzle, horizon):
-    model, cells = CpModel(), puzzle.cells
-    steps = range(horizon + 1)
-    at = [[{cell: model.new_bool_var("") for cell in cells} for _ in cells] for _ in steps]
-    for tile, cell in enumerate(puzzle.starts):
-        model.add_bool_and(at[0][tile][cell], at[-1][tile][cells[tile]])
-    for now in at:
-        fill_each_cell_once(model, now)
-    for now, then in pairwise(at):
-        slide_only_into_the_gap(model, now, then)
-
-    def decode(solver):
-        return [[next(c for c in cells if solver.value(on[c])) for on in now[:-1]] for now in at]
-
-    return Encoding(model, decode)
-
-
-def fill_each_cell_once(model, now):
-    for on, cell in zip(now, now[0], strict=True):
-        model.add_exactly_one(on.values())
-        model.add_exactly_one(other[cell] for other in now)
-
-
-def slide_only_into_the_gap(model, now, then):
-    for old, new in zip(now, then, strict=True):
-        for cell in old:
-            model.add_bool_or(~old[cell], *(new[other] for other in new if near(cell, other)))
-            model.add_bool_or(~old[cell], new[cell], now[-1][cell], then[-1][cell])
+    """The model has the gap as a last piece, since that makes it several times quicker."""
+    model, cells, gap = CpModel(), puzzle.cells, len(puzzle.starts)
+    first = (*puzzle.starts, *set(cells) - set(puzzle.starts))
+    at = Positions(model, horizon, first, [cells] * len(first))
+    ways = [(old, new) for old in cells for new in cells if near(old, new)]
+    slides = [[(tile, old, new), (gap, new, old)] for tile in range(gap) for old, new in ways]
+    one_move_a_step(model, at, slides)
+    never_overlap(model, at)
+    model.add_bool_and(at[-1][piece][cell] for piece, cell in enumerate(cells))
+    return Encoding(model, lambda solver: [state[:gap] for state in at.decode(solver)])
 
 
 def draw(puzzle):

@@ -1,0 +1,201 @@
+"""What a puzzle file may add: the vocabulary, alike pieces, `max_steps`, names and shared goals."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from ortools.sat.python.cp_model import CpModel, CpSolver
+
+import cpsolve
+from cpsolve.api import solving
+from cpsolve.cli import cli
+from cpsolve.models import Positions, never_overlap, one_move_a_step
+from cpsolve.puzzles.own.alike import following
+from cpsolve.puzzles.own.puzzle import search
+from cpsolve.render import render
+from cpsolve.render.text import show
+
+EXAMPLES = Path(__file__).parents[1] / "docs/examples"
+SOKOBAN = (EXAMPLES / "sokoban.py").read_text()
+PORCH = (EXAMPLES / "sokoban/1-porch.in").read_text()
+# The first box goes past the second, so sorting the boxes would change their order.
+PASSING = "@$--.\n--*--\n"
+# A counter that goes up or down by two. Its model has one size for every horizon.
+COUNTER = """
+from ortools.sat.python.cp_model import CpModel
+from cpsolve.models import Encoding
+
+def parse(text): return int(text)
+def start(goal): return [(0, 0)]
+def moves(goal, state): return [[(state[0][0] + by, 0)] for by in (2, -2)]
+def is_goal(goal, state): return state[0][0] == goal
+
+def build(goal, horizon):
+    model = CpModel()
+    model.add(2 * model.new_int_var(0, horizon, "") == goal)
+    return Encoding(model, lambda solver: [[(x, 0)] for x in range(0, goal + 1, 2)])
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(solving, "CROSS_CHECK_STATES", 500)
+
+
+def case(code, text):
+    Path("mine.py").write_text(code)
+    return cpsolve.parse(text, puzzle="mine.py")[0]
+
+
+def changed(old, new):
+    assert old in SOKOBAN
+    return SOKOBAN.replace(old, new)
+
+
+SORTING = changed(
+    "*(beyond if box == ahead else box for box in boxes)",
+    "*sorted(beyond if box == ahead else box for box in boxes)",
+)
+
+
+@pytest.mark.parametrize("code", [SOKOBAN, SORTING], ids=["in order", "sorted"])
+@pytest.mark.parametrize("backend", ["cp", "bfs"])
+def test_only_the_box_that_was_pushed_moves(code, backend):
+    result = cpsolve.solve(case(code, PASSING), backend=backend)
+    assert result.plan == tuple(((x, 0), (x + 1, 0), (2, 1)) for x in range(4))
+    assert result.moves == ("push right",) * 3
+
+
+def test_alike_pieces_that_move_together_keep_the_order_that_moves_gave():
+    before, pushed = ((1, 0), (2, 0)), ((2, 0), (3, 0))
+    assert following(((0, 1),), before, pushed[::-1], [pushed]) == pushed
+
+
+def test_bfs_counts_the_orders_of_alike_pieces_as_one_state():
+    room = ".---\n-$$-\n-@--\n----\n####\n#.##\n"
+    merged = search(case(SOKOBAN, room), 10**6)
+    apart = search(case(changed("def alike", "def unused"), room), 10**6)
+    assert merged.status == apart.status == "unsolvable"
+    assert merged.states < apart.states <= 2 * merged.states
+
+
+def test_a_plan_may_list_alike_pieces_in_any_order_but_must_keep_the_rules():
+    puzzle = case(SOKOBAN, PASSING)
+    plan = [((x, 0), *sorted([(x + 1, 0), (2, 1)])) for x in range(4)]
+    cpsolve.check(puzzle, plan)
+    assert list(show(puzzle, plan))[-1].endswith(". . 2 . .")
+    with pytest.raises(cpsolve.IllegalPlanError, match=r"piece 1 from \(1, 0\) to \(3, 0\)$"):
+        cpsolve.check(puzzle, plan[::2])
+
+
+def test_a_goal_test_that_tells_alike_pieces_apart_is_reported():
+    code = changed("set(state[BOX:]) == level.goals", "state[BOX:] == ((4, 0), (2, 1))")
+    with pytest.raises(cpsolve.InputError, match="`alike` changes the answer"):
+        cpsolve.solve(case(code, PASSING))
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("def alike(level): return [1, 2]", "must be lists of piece numbers"),
+        ("def alike(level): return [[2, 3]]", "from 0 to 2"),
+        ("def alike(level): return [[0, 1], [1, 2]]", "only one group"),
+        ("def max_steps(level): return -1", "0 or more"),
+        ("def max_steps(level): return 2.5", "cannot be interpreted as an integer"),
+    ],
+)
+def test_a_wrong_result_of_an_optional_function_is_refused_at_its_line(more, cause):
+    with pytest.raises(cpsolve.InputError, match=cause) as caught:
+        case(SOKOBAN + more, PASSING)
+    assert caught.value.line == SOKOBAN.count("\n") + 1
+
+
+def test_a_constant_or_helper_that_shares_such_a_name_is_left_alone():
+    code = f"{COUNTER}max_steps = 1\ndef alike(a, b): return a == b"
+    assert cpsolve.solve(case(code, "6")).answer == 3
+
+
+@pytest.mark.parametrize(("backend", "proof"), [(None, "bfs"), ("bfs", "bfs"), ("cp", "cp-sat")])
+def test_refuting_max_steps_proves_that_there_is_no_plan(backend, proof):
+    code = f"{COUNTER}def max_steps(goal): return goal // 2"
+    result = cpsolve.solve(case(code, "7"), backend=backend)
+    assert (result.answer, result.proof) == (-1, proof)
+    assert "no plan within 3 steps" in result.reason
+    assert cpsolve.solve(case(code, "6"), backend=backend).answer == 3
+
+
+def test_without_max_steps_the_search_ends_with_advice_and_does_not_blame_memory():
+    result = cpsolve.solve(case(COUNTER, "7"))
+    assert result.status == "unknown"
+    assert "define max_steps" in result.reason
+    assert "memory" not in result.reason
+
+
+def test_too_low_a_max_steps_is_caught_by_solve_and_by_diff():
+    puzzle = case(f"{COUNTER}def max_steps(goal): return 2", "6")
+    with pytest.raises(cpsolve.DisagreementError, match="max_steps gives 2, but bfs says"):
+        cpsolve.solve(puzzle)
+    Path("six.in").write_text("6")
+    done = CliRunner().invoke(cli, ["diff", "six.in", "--puzzle", "mine.py", "--jobs", "1"])
+    assert done.exit_code == 1
+    assert "max_steps: it is too low" in done.stdout
+
+
+def test_names_and_shared_goals_are_shown_and_stay_text():
+    puzzle = case(changed("push {name}", "</script>\\x1b{name}"), PASSING)
+    result = cpsolve.solve(puzzle, backend="bfs")
+    lines = list(show(puzzle, result.plan))
+    assert lines[0].startswith("step 1: </script>")
+    assert "\x1b" not in lines[0]
+    assert "+ marks a goal that 1 and 2 may take" in lines
+    assert lines[-2].startswith("K 1 . . +")
+    page = render([(puzzle, result)], ".html", "").decode()
+    assert page.count("</script>") == page.count("<script")
+    assert json.loads(json.dumps(result.to_json()))["moves"] == ["</script>\x1bright"] * 3
+
+
+def test_the_sokoban_model_agrees_with_bfs():
+    result = cpsolve.solve(case(SOKOBAN, PORCH))
+    assert (result.answer, result.proof, result.cross_checked) == (14, "cp-sat", True)
+
+
+def all_plans(model, at):
+    plans, solver = set(), CpSolver()
+    solver.parameters.num_workers = 1
+    while solver.status_name(solver.solve(model)) == "OPTIMAL":
+        plans.add(at.decode(solver))
+        literals = [literal for now in at for on in now for literal in on.values()]
+        model.add_bool_or(~literal for literal in literals if solver.value(literal))
+    return plans
+
+
+def test_the_vocabulary_allows_exactly_the_plans_that_its_rules_describe():
+    """Two alike squares and a bar of two cells slide along a row, and may idle only at the end."""
+    row, start, lengths = [(x, 0) for x in range(6)], ((0, 0), (2, 0), (3, 0)), (1, 1, 2)
+    model = CpModel()
+    at = Positions(model, 2, start, [row, row, row[:-1]], [[0, 1]])
+    slides = [[(p, *way)] for p in range(3) for a, b in pairwise(row) for way in ((a, b), (b, a))]
+    one_move_a_step(model, at, slides)
+    never_overlap(model, at, [row[:length] for length in lengths])
+
+    def successors(state):
+        for ((piece, old, new),) in slides:
+            moved = (*state[:piece], new, *state[piece + 1 :])
+            covered = [x + i for (x, _), n in zip(moved, lengths, strict=True) for i in range(n)]
+            if old == state[piece] and len(set(covered) & set(range(6))) == 4:
+                yield moved
+
+    expected = {(start, one, two) for one in successors(start) for two in (one, *successors(one))}
+    assert all_plans(model, at) == expected | {(start,) * 3}
+
+
+def test_a_move_can_be_given_a_further_condition():
+    model = CpModel()
+    at = Positions(model, 1, [(0, 0)], [[(1, 0), (2, 0)]])
+    step, leap = ((0, (0, 0), (1, 0)),), ((0, (0, 0), (2, 0)),)
+    made = one_move_a_step(model, at, [step, leap])
+    model.add_bool_and(~made[0][leap])
+    assert {plan[-1] for plan in all_plans(model, at)} == {((0, 0),), ((1, 0),)}
