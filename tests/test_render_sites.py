@@ -24,7 +24,8 @@ SITE = Agents(
 
 
 def test_frames_show_arrows_shared_goals_and_a_cell_while_it_is_closed():
-    lines = list(text.show(SITE, PLAN))
+    lines = list(text.show(replace(SITE, deadline=[None, 4]), PLAN))
+    assert "b: it may take any of 2 goals; its deadline is step 4" in lines
     assert "+ marks a goal that a and b may take" in lines
     assert lines[-4:] == [
         "start          step 1         step 2",

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from shells import python
 
 from cpsolve.cli import cli
 
+ROOT = Path(__file__).parents[1]
 RING = """\
 map:
   file: ring.map
@@ -93,3 +96,56 @@ def test_bench_never_hands_on_a_site_without_its_rules(options, message):
     done = bench("ring-even-1.yaml", *options)
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_the_guide_runs_as_written(capsys):
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
+    guide, site = (ROOT / "docs/sites.md").read_text("utf-8"), Path("docs/examples/site.yaml")
+    assert site.read_text() in guide
+    for line, answer in re.findall(r"^cpsolve ([^#\n]*)(?:# (\d+))?$", guide, re.MULTILINE):
+        done = run(*line.split())
+        assert (done.exit_code, done.stdout[: len(answer)]) == (0, answer)
+    site.write_text(site.read_text().replace("deadline: 12", "deadline: 10"))
+    printed = done.stdout + run("solve", str(site)).stderr
+    assert [
+        line
+        for line in re.findall(
+            r"^    +(\w.*)", guide.split("## When")[1].split("## ")[0], re.MULTILINE
+        )
+        if line not in printed
+    ] == []
+    exec(guide.split("```python\n")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "6\n"
+
+
+@pytest.mark.parametrize(
+    ("layout", "agent", "named"),
+    [
+        ("one_way: [[[0, 0], [1, 0]], [[2, 0], [1, 0]]]", "", ["one_way: (2, 0) to (1, 0)"]),
+        (
+            "closed: [{cell: [3, 0], from: 5, to: 6}]",
+            "release: 1",
+            ["closed: (3, 0) at steps 5 to 6"],
+        ),
+        (
+            "",
+            "release: 1, deadline: 3",
+            ["release: agent 0 at step 1", "deadline: agent 0 at step 3"],
+        ),
+        ("", "release: 2, deadline: 9", ["release: agent 0 at step 2"]),
+        ("one_way: [[[0, 0], [1, 0]]]", "deadline: 9", []),
+    ],
+)
+def test_why_names_just_the_restrictions_that_are_the_cause(layout, agent, named):
+    agents = f"agents: [{{start: [0, 0], goal: [3, 0], {agent}}}]"
+    Path("in").write_text(f"map: {{file: lane.map, {layout}}}\n{agents}\n")
+    done = run("explain", "in", "--why", "--prune=1")
+    assert done.exit_code == 0
+    assert re.findall(r"^    ((?:one_way|closed|release|deadline): .*)", done.stdout, re.M) == named
+    assert ("even with no one-way move" in done.stdout) == (not named)
+
+
+def test_a_model_that_does_not_list_a_sites_rule_is_refused():
+    done = run("solve", "ring.yaml", f"--model={ROOT / 'tests/released/walkers.py'}")
+    assert done.exit_code == 2
+    assert "does not say that it supports the input's rule one_way" in done.stderr

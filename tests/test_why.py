@@ -14,7 +14,7 @@ from cpsolve.cli import cli
 from cpsolve.core.errors import LimitError
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings
-from cpsolve.explain import culprits
+from cpsolve.explain import culprits, subsets
 from cpsolve.render.text import show_start
 
 TILES = Path(__file__).parents[1] / "docs/examples/tiles.py"
@@ -94,7 +94,7 @@ def test_a_set_that_a_limit_left_unchecked_is_not_called_minimal(monkeypatch):
     def limited(work, state, settings):
         raise LimitError("the time limit was reached")
 
-    monkeypatch.setattr(culprits, "run_in_limits", limited)
+    monkeypatch.setattr(subsets, "run_in_limits", limited)
     done = why(PASSING)
     assert done.exit_code == 3
     assert "Agents a, b and c cannot finish" in done.stdout

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import groupby
 
 import click
 
@@ -13,12 +14,15 @@ from cpsolve.core.words import count, listed
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility
 from cpsolve.explain.culprits import Culprits, FeasibleError, find_culprits
+from cpsolve.explain.restrictions import find_restrictions, restrictions_of
 from cpsolve.explain.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
-from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.puzzles import Agents, Puzzle, type_of
 from cpsolve.render import text
 from cpsolve.runtime.output import printable
 
-CULPRITS_SHARE = 0.6  # Of the time that the solve has left. The rules get the rest.
+CULPRITS_SHARE = 0.6  # Of the time that the solve has left. The rules get the rest,
+RESTRICTIONS_SHARE = 0.7  # and a site's restrictions get this share of that.
+MOST_LISTED = 8  # Restrictions of one kind.
 
 Ask = Callable[[Puzzle, int, Settings], Attempt]
 
@@ -47,11 +51,14 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
         _say(f"horizon {horizon}: {error}")
         return isinstance(error, FeasibleError)
     _name(puzzle, culprits, horizon)
+    part, minimal = culprits.puzzle, culprits.minimal
+    if isinstance(part, Agents) and any(restrictions_of(part)):
+        share = 1 if horizon is None else RESTRICTIONS_SHARE
+        minimal &= _name_restrictions(part, horizon, left(share))
     if horizon is None:
         _say("", "To see the rules that one horizon's refutation needs, give --horizon.")
-        return culprits.minimal
+        return minimal
 
-    part = culprits.puzzle
     strength = weakest_pruning(part, horizon, settings)
     _say("")
     refutation = ask(part, horizon, replace(left(0.5), prune=strength))
@@ -60,7 +67,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
         return False
     dropped = list(drop_each_rule(part, refutation, replace(left(), prune=strength)))
     _blame(part, horizon, dropped, strength)
-    return culprits.minimal and all(each.feasibility is not Feasibility.UNKNOWN for each in dropped)
+    return minimal and all(each.feasibility is not Feasibility.UNKNOWN for each in dropped)
 
 
 def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
@@ -78,6 +85,21 @@ def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
     elif len(names) > 1:
         _say("The set is minimal: none of them can be left out.")
     _draw(text.show_start(culprits.puzzle))
+
+
+def _name_restrictions(puzzle: Agents, horizon: int | None, settings: Settings) -> bool:
+    """Print the site's restrictions that are to blame, and say whether all of them are needed."""
+    needed, minimal = find_restrictions(puzzle, horizon, settings)
+    if not needed:
+        _say("", "That is so even with no one-way move, closure, release or deadline.")
+        return True
+    proviso = "None of them can be left out" if minimal else "A limit was reached, so fewer may do"
+    _say("", f"Of the site's rules, these are enough to cause that. {proviso}:")
+    for rule, group in groupby(needed, key=lambda each: each.rule):
+        words = [each.words for each in group]
+        more = [f"and {len(words) - MOST_LISTED} more"] if words[MOST_LISTED:] else []
+        _say(f"  {rule}: {'; '.join(words[:MOST_LISTED] + more)}")
+    return minimal
 
 
 def _blame(puzzle: Puzzle, horizon: int, dropped: list[Dropped], strength: int) -> None:

@@ -16,7 +16,7 @@ LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
 CROWD = 12  # With more that move at once, nobody follows a plan frame by frame.
 GUTTER = "   "
-MOST_LISTED = 6  # The teams or closures that the key to the marks spells out.
+MOST_LISTED = 6  # The teams, remarks or closures that the key to the marks spells out.
 ARROWS = {(1, 0): ">", (-1, 0): "<", (0, 1): "v", (0, -1): "^"}
 
 
@@ -133,13 +133,16 @@ def _shared_marks(scene: Scene) -> dict[Cell, str]:
 
 
 def _key_to_the_site(scene: Scene, labels: list[str]) -> Iterator[str]:
-    """What the marks for shared goals, one-way moves and closed cells mean."""
+    """What the marks of a site's rules mean, and which of its rules have no mark."""
     for team in range(len(scene.shared_goals)) if len(scene.shared_goals) <= MOST_LISTED else ():
         members = [name for name, f in zip(labels, scene.figures, strict=True) if f.team == team]
         who = listed(members) if len(members) <= CROWD else f"any of {len(members)}"
         yield f"{_team_mark(scene, team)} marks a goal that {who} may take"
     if len(scene.shared_goals) > 1 and "+" in _shared_marks(scene).values():
         yield "+ marks a goal of one or more teams"
+    remarks = [(name, f.remark) for name, f in zip(labels, scene.figures, strict=True) if f.remark]
+    for name, remark in remarks if len(remarks) <= MOST_LISTED else ():
+        yield f"{name}: {remark}"
     if scene.one_way:
         yield "> < ^ v between two cells mark a one-way move"
     if scene.closed:
