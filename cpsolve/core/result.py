@@ -16,6 +16,8 @@ class Proof(StrEnum):
     JOINT_SEARCH = "joint-search"
     CP_SAT = "cp-sat"
     LAGRANGIAN = "lagrangian"
+    ASSIGNMENT = "assignment"
+    FLOW = "flow"
     BFS = "bfs"
 
 

@@ -70,10 +70,12 @@ class Model:
         if wanted in PUZZLES and wanted != kind.name and model != kind.file:
             cause = f"is a model of {wanted}, but the puzzle is {kind.name}"
             raise InputError(model.name, None, cause)
-        if (own := vars(model.module()).get("OBJECTIVE", MAKESPAN)) != objective:
+        if (own := vars(model.module()).get("OBJECTIVE", MAKESPAN)) not in (objective, "either"):
             cause = f"is a model for --objective {own}, but the objective is {objective}"
             raise InputError(model.name, None, cause)
-        self._returns = Encoding if objective == MAKESPAN else CostEncoding
+        self.takes_candidates = own in (MAKESPAN, "either")
+        """Whether `build` is given candidates or a horizon, and not a relaxation."""
+        self._returns = Encoding if self.takes_candidates else CostEncoding
         try:
             self.parameters = require_parameters(vars(model.module()).get("PARAMETERS", ""))
         except ValueError as error:

@@ -92,6 +92,8 @@ class PuzzleType(Generic[P]):
     max_steps: Callable[[P], int | None] = _unknown
     """Gives a number of steps that no shortest plan exceeds, if one is known."""
 
+    model_for: Callable[[P], str | None] = _unknown
+    """Names the built-in model that suits a puzzle better than the default, if one does."""
     pruning: Callable[[P, int], Pruning] = NoPruning
     """Makes the pruning for a puzzle, given the memory limit."""
     prepare: Callable[[P], object] = _itself

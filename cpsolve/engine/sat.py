@@ -56,8 +56,9 @@ class Sat:
     @cached_property
     def model(self) -> Model:
         """The model file. It is loaded on first use, since that imports OR-Tools."""
-        model = Model(self.settings.model, self.state.kind, self.objective)
-        model.require_support(self.state.kind.rules_of(self.state.puzzle))
+        kind, puzzle = self.state.kind, self.state.puzzle
+        model = Model(self.settings.model or kind.model_for(puzzle), kind, self.objective)
+        model.require_support(kind.rules_of(puzzle))
         return model
 
     def submit_plan(self, plan: Plan, *, required: bool) -> None:
@@ -83,8 +84,11 @@ class Sat:
     def _solve_along(self, plan: Plan) -> Plan | None:
         """The plan that the model finds when its only candidates are this plan's positions."""
         kind, puzzle, scope = self.state.kind, self.state.puzzle, "one plan's positions"
-        candidates = kind.pruning(puzzle, self.settings.memory_limit).along(plan)
-        if self.objective == MAKESPAN:
+        asked = puzzle  # The objective decides in which form the pruning gives the positions.
+        if self.model.takes_candidates and self.objective != MAKESPAN:
+            asked = replace(puzzle, objective=MAKESPAN)
+        candidates = kind.pruning(asked, self.settings.memory_limit).along(plan)
+        if self.model.takes_candidates:
             return self.attempt(puzzle, candidates, scope).plan
         journeys = self.minimise(puzzle, candidates.given, scope, lambda delay: None)
         return None if any(journey.delay for journey in journeys) else plan
@@ -99,7 +103,8 @@ class Sat:
     ) -> Attempt:
         """Solve one horizon, with about this much effort at most. `scope` labels it in the log.
 
-        Any plan has been replayed, unless the model was built `without` one of its rules.
+        Any plan has been replayed, unless the model was built `without` one of its rules. Under the
+        sum of costs it is the cheapest within the candidates.
         """
         horizon, kind, model = candidates.horizon, self.state.kind, self.model
         encoding, attempt = self._build(puzzle, candidates, scope)
@@ -120,6 +125,10 @@ class Sat:
                 replay(kind, puzzle, plan)
                 if len(plan) > horizon + 1:
                     raise IllegalPlanError(horizon + 1, f"the horizon is only {horizon} steps")
+            if self.objective != MAKESPAN:
+                cost = kind.cost(puzzle, plan)
+                if not _minimises(encoding.model) or cost != solver.objective_value:
+                    raise InputError(model.file.name, None, "must minimise the sum of costs")
             attempt = replace(attempt, plan=plan)
         self._finish(encoding.model, attempt)
         return attempt

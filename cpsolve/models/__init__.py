@@ -12,6 +12,9 @@ hold few.
 A file is refused under an optional rule, such as `puzzle.no_following`, unless it lists that rule:
 `SUPPORTS = {"no_following"}`.
 
+A file that sets `OBJECTIVE = "either"` serves the sum of costs too. If that is `puzzle.objective`,
+its model must minimise that sum among those plans.
+
 A file may set CP-SAT's parameters in CP-SAT's text format: `PARAMETERS = "linearization_level:2"`.
 They override cpsolve's own, and `--cp-sat` overrides both.
 """

@@ -37,6 +37,10 @@ def _last_deadline(puzzle: Agents) -> int | None:
     return max(deadlines) if len(deadlines) == len(puzzle.names) else None
 
 
+def _model_for(puzzle: Agents) -> str | None:
+    return "teams" if puzzle.any_goal or puzzle.potential_goals else None
+
+
 def _compile(puzzle: Agents) -> None:
     """Compile the kernels, unless that has been done or the puzzle is too small to use them."""
     if puzzle.positions(0) > params.MOST_PLAIN_POSITIONS:
@@ -67,6 +71,7 @@ AGENTS = PuzzleType(
     scene=scene.lay_out,
     subset=Agents.subset,
     max_steps=_last_deadline,
+    model_for=_model_for,
     pruning=_pruning,
     backends=("groups",),
     prepare=_compile,

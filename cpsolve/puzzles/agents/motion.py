@@ -55,7 +55,7 @@ class Trait(Flag):
     LEAVING = auto()  # An agent is gone once it reaches its goal.
     ONE_WAY = auto()  # Some move cannot be undone.
     TIMED = auto()  # Where an agent may be depends on the step.
-    CHOICE = auto()  # Some agent has several goals to choose from.
+    CHOICE = auto()  # An agent may have several goals to choose from.
     ASSIGNED = auto()  # Each has been given just one of them, so plans hold, but bounds do not.
     UNKNOWN = auto()  # A rule holds that this file does not describe yet.
 
@@ -66,10 +66,9 @@ _TRAITS = {
     "closed": Trait.TIMED,
     "release": Trait.TIMED,
     "deadline": Trait.TIMED,
-    # These three get their traits from the moves and goals that they lead to.
-    "one_way": Trait.NONE,
-    "any_goal": Trait.NONE,
-    "potential_goals": Trait.NONE,
+    "one_way": Trait.ONE_WAY,
+    "any_goal": Trait.CHOICE,
+    "potential_goals": Trait.CHOICE,
 }
 
 
@@ -110,7 +109,7 @@ class Motion:
         self.choices = [numbered[goals] for goals in puzzle.allowed_goals]
         """For each agent, the goals that it may take."""
 
-        self.traits = Trait.CHOICE if max(map(len, self.choices)) > 1 else Trait.NONE
+        self.traits = Trait.NONE
         for rule in (*RULES, *SITE_RULES):
             if getattr(puzzle, rule):
                 self.traits |= _TRAITS.get(rule, Trait.UNKNOWN)

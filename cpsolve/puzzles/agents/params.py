@@ -173,6 +173,19 @@ LEAST_GAIN = 0.04
 STALLED_SHARE = 0.2
 """A search for plans that has stalled gets this share of a round, in case there is one core."""
 
+# A choice of goals (choice/).
+
+BYTES_PER_CHOICE = 150
+BYTES_PER_FLOW_NODE = 500
+"""OR-Tools' flow solvers take about this much for an agent and a goal, and for a cell and step."""
+FLOW_REACH = 4
+"""Flows are given up once the bound is this many times the first one plus the number of agents."""
+CONSTRAINTS_PER_TEAM_PLACE = 8
+"""One candidate of a team takes as much time and memory as this many constraints."""
+FIRST_CHOICE_EFFORT = 0.3
+LONGEST_CHOICE_ROUND = 3.0
+"""CP-SAT's effort doubles from round to round, and so does the work on the plan up to this."""
+
 # Large neighbourhood search (paths/lns.py).
 
 EARLIEST = Costs(step=1024, move=0, claim=1 << 38, noise=3, greed=30)

@@ -194,8 +194,12 @@ class Agents:
             reason = f"agent {who} cannot reach its goal"
         else:
             reason = f"agents {who} cannot get past each other to their goals"
-        rules = list(self._rules_on(stuck[:MOST_NAMED]))
-        return f"{reason}, given {listed(rules)}" if rules else reason
+        return reason + self.given(stuck)
+
+    def given(self, agents: Sequence[int]) -> str:
+        """The end of a reason, which lists the site's rules that hold for these agents."""
+        rules = list(self._rules_on(agents[:MOST_NAMED]))
+        return f", given {listed(rules)}" if rules else ""
 
     def _rules_on(self, agents: Sequence[int]) -> Iterator[str]:
         """The site's rules that hold for these agents, in words."""

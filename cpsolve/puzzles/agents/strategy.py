@@ -17,13 +17,18 @@ the makespan runs until it has one, or has proved that there is none. Then:
                        CP-SAT on components of conflicting agents raise the bound (`sum_of_costs/`).
     no backend         `groups`, unless the user has given a model and there are few agents.
 
+Where agents have a choice of goals, an assignment and each team's flow come first, and the sum of
+costs has a search of its own (`choice/`).
+
 After any of these, the plan is tidied (`paths/tidy.py`). A method that does not honour the puzzle's
 rules is left out. The methods are imported where they are used, so that a run loads neither NumPy
 nor a method that it does not need.
 """
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN
@@ -34,6 +39,10 @@ from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import AT_ANY_PLAN, SearchState
 from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.puzzle import Agents
+
+if TYPE_CHECKING:
+    from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents.paths.distances import Distances
 
 
 def solve(state: SearchState, settings: Settings) -> None:
@@ -49,14 +58,16 @@ def solve(state: SearchState, settings: Settings) -> None:
 def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
     from cpsolve.puzzles.agents.makespan import MakespanSearch
+    from cpsolve.puzzles.agents.motion import Trait
     from cpsolve.puzzles.agents.paths import routes
 
     sat, pruning = Sat(state, settings), AgentPruning(state.puzzle, settings.memory_limit)
-    if not pruning.motion.suits(routes.HONOURS):
+    has_choice = Trait.CHOICE in pruning.motion.traits
+    if not pruning.motion.suits(routes.HONOURS | Trait.CHOICE):
         return solve_whole(state, settings)
     if settings.backend is None and _is_small(state.puzzle):
         search(state, pruning, sat)
-    elif settings.backend is None:
+    elif settings.backend is None and not has_choice:
         strengthen(state, pruning, 0 if settings.prune == 0 else 1)
         if pruning.fits(state.target, params.SMALL_MODEL_CONSTRAINTS):
             search(state, pruning, sat, params.SMALL_MODEL_EFFORT)
@@ -67,6 +78,10 @@ def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     strengthen(state, pruning, 1)
     if settings.prune is None and pruning.stuck:
         strengthen(state, pruning, len(pruning.stuck))  # This proves that there is no plan.
+    if has_choice:
+        from cpsolve.puzzles.agents.choice.flow import solve_teams_alone
+
+        solve_teams_alone(pruning.distances, sat)
     if not state.is_done:
         MakespanSearch(state, pruning, sat).run()
 
@@ -82,8 +97,9 @@ def _is_small(puzzle: Agents) -> bool:
 
 def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents.motion import Trait
     from cpsolve.puzzles.agents.paths import routes
-    from cpsolve.puzzles.agents.sum_of_costs import anytime, bounding, planning, whole
+    from cpsolve.puzzles.agents.sum_of_costs import anytime, bounding, whole
 
     few = len(state.puzzle.names) <= params.FEW_AGENTS_FOR_A_USERS_MODEL
     state.backend = settings.backend or ("cp" if settings.model_file and few else "groups")
@@ -93,21 +109,48 @@ def _minimise_sum_of_costs(state: SearchState, settings: Settings) -> None:
     state.use_strength(1)
     pruning.strengthen(1)
     distances, motion = pruning.distances, pruning.motion
+    if Trait.CHOICE in motion.traits or (settings.model and sat.model.takes_candidates):
+        return _minimise_with_choice(pruning, sat)
     least = sum(map(distances.distance, motion.agents))
     state.raise_bound(Bound(least, Proof.DISTANCE, "the sum of the distances"))
-
-    # A plan comes first. A limit then leaves one, and no relaxation can show that there is none.
-    state.report("looking for a first plan")
-    plan = state.plan or planning.first_plan(distances, settings.memory_limit)
-    plan = plan or _any_plan(state, settings)
-    if not state.plan:
-        sat.submit_plan(plan, required=False)
+    plan = _first_plan(distances, sat)
     if state.is_done:
         return
     if state.backend == "groups" and motion.suits(routes.HONOURS):
         anytime.AnytimeSearch(distances, sat, plan).run()
     else:
         whole.solve_whole_relaxation(bounding.Bounding(distances, sat))
+
+
+def _minimise_with_choice(pruning: "AgentPruning", sat: Sat) -> None:
+    from cpsolve.puzzles.agents.choice.sum_of_costs import ChoiceSearch
+    from cpsolve.puzzles.agents.paths import routes
+
+    if sat.settings.model and not sat.model.takes_candidates:
+        cause = 'must have OBJECTIVE = "either" to solve the sum of costs with a choice of goals'
+        raise InputError(sat.model.file.name, None, cause)
+    choice = ChoiceSearch(pruning, sat)
+    plan = _first_plan(choice.assigned, sat)
+    if sat.state.backend == "groups" and choice.assigned.motion.suits(routes.HONOURS):
+        choice.run(plan)
+    else:
+        choice.run_model()
+
+
+def _first_plan(distances: "Distances", sat: Sat) -> Plan:
+    """Find some plan before any bound, so that a limit leaves one. This may raise `NoPlanError`.
+
+    No relaxation of the sum of costs could show that there is none.
+    """
+    from cpsolve.puzzles.agents.sum_of_costs import planning
+
+    state, settings = sat.state, sat.settings
+    state.report("looking for a first plan")
+    plan = state.plan or planning.first_plan(distances, settings.memory_limit)
+    plan = plan or _any_plan(state, settings)
+    if not state.plan:
+        sat.submit_plan(plan, required=False)
+    return plan
 
 
 def _any_plan(state: SearchState, settings: Settings) -> Plan:

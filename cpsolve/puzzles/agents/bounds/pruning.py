@@ -9,10 +9,9 @@ only a bound (`forward.py`).
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, combinations, islice, pairwise, product, takewhile
+from itertools import accumulate, combinations, islice, product, takewhile
 from math import comb, perm
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.limits import checkpoint
@@ -26,16 +25,20 @@ from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.bounds import crowd, forward, joint
 from cpsolve.puzzles.agents.bounds.joint import JointSpace
 from cpsolve.puzzles.agents.bounds.subset import JointSubset
-from cpsolve.puzzles.agents.motion import Ints, Motion
+from cpsolve.puzzles.agents.bounds.visits import as_candidates, visits_between
+from cpsolve.puzzles.agents.motion import Ints, Motion, Trait
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.puzzle import Agents
+
+if TYPE_CHECKING:
+    from cpsolve.puzzles.agents.choice.assignment import Assignments
 
 
 class AgentPruning:
     """The distances and joint searches of one puzzle, at the strength reached so far."""
 
     def __init__(self, puzzle: Agents, memory_limit: int) -> None:
-        self.puzzle = puzzle
+        self.puzzle, self.memory_limit = puzzle, memory_limit
         self.agents = range(len(puzzle.starts))
         self.motion = Motion(puzzle)
         self.distances = Distances(self.motion, memory_limit // 4)
@@ -90,6 +93,13 @@ class AgentPruning:
         """The agents, if any, that a small search shows to have no plan. It needs strength 1."""
         return crowd.stuck(self.distances)
 
+    @cached_property
+    def assignments(self) -> "Assignments":
+        """Who can take which goal. It is made only when needed, since it imports OR-Tools."""
+        from cpsolve.puzzles.agents.choice.assignment import Assignments
+
+        return Assignments(self.distances, self.memory_limit)
+
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
             return self.unpruned(horizon) * self.constraints_per_candidate <= most
@@ -100,7 +110,8 @@ class AgentPruning:
     def fitting(self, agents: Sequence[int], horizon: int, most: float) -> Sequence[int]:
         """As many of the first of these agents as fit in a model at K = 1."""
         most /= self.constraints_per_candidate
-        sizes = (int(self._windows(agent, horizon)[2].sum()) for agent in agents)
+        windows = (self._window(agent, horizon) for agent in agents)
+        sizes = (int((last + 1 - first).clip(0).sum()) for first, last in windows)
         return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
 
     def candidates(self, horizon: int) -> Candidates:
@@ -125,25 +136,12 @@ class AgentPruning:
             everywhere = product(range(self.puzzle.width), range(self.puzzle.height))
             floor = list(filter(self.puzzle.is_free, everywhere))
             return [[floor] * len(self.agents)] * (horizon + 1)
-        columns = []
-        for visits, start in zip(self._visits(horizon), self.puzzle.starts, strict=True):
-            checkpoint()
-            cells = self.motion.cells(visits % self.motion.size)
-            cuts = np.searchsorted(visits, np.arange(horizon + 2) * self.motion.size).tolist()
-            # Where nothing is left the start stands in: extras are harmless.
-            columns.append([cells[first:last] or [start] for first, last in pairwise(cuts)])
-        return list(zip(*columns, strict=True))
+        return as_candidates(self.motion, self._visits(horizon), horizon)
 
     def _visits(self, horizon: int) -> list[Ints]:
-        """Each agent's candidates, in order, as step * motion.size + cell."""
+        """Each agent's candidates, as visits in order."""
         if not self._latest or self._latest[0] != horizon:
-            visits = []
-            for agent in self.agents:
-                cells, first, length = self._windows(agent, horizon)
-                steps = np.arange(length.sum()) + np.repeat(
-                    first + length - length.cumsum(), length
-                )
-                visits.append(np.sort(steps * self.motion.size + np.repeat(cells, length)))
+            visits = [visits_between(*self._window(agent, horizon)) for agent in self.agents]
             # At an exact bound there is nothing to refute, and some of the plans will do.
             beam_only = self.exact and horizon == self.bound.value
             for members, subset in self._subsets.items():
@@ -152,27 +150,28 @@ class AgentPruning:
             self._latest = horizon, visits
         return self._latest[1]
 
-    def _windows(self, agent: int, horizon: int) -> tuple[Ints, Ints, Ints]:
-        """The cells that an agent has time for, the first step on each, and for how many steps."""
+    def _window(self, agent: int, horizon: int) -> tuple[Ints, Ints]:
+        """For each cell, the first and the last step at which the agent has time to be there."""
         checkpoint()
         arrival = min(horizon, self.motion.deadlines[agent])
         detour = self.distances.detour(agent, arrival)
-        first = self.distances.from_start(agent, detour).astype(np.int64)
-        first[first > 0] += self.motion.releases[agent]
+        first = self.distances.first_steps(agent, detour)
         last = arrival - self.distances.to_goal(agent, detour)
         last[(last == arrival) & (first <= arrival)] = horizon  # It may stay on a goal.
-        length = last + 1 - first
-        cells = np.flatnonzero(length > 0)
-        return cells, first[cells], length[cells]
+        return first, last
 
     def _search_agents(self) -> None:
-        """Find each agent's distance, and make the longest the bound."""
+        """Find each agent's distance, and make the longest the bound, unless goals are scarce."""
         for agent in self.agents:
             if (distance := self.distances.distance(agent)) > self.motion.deadlines[agent]:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
             if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(distance, Proof.DISTANCE, source)
+        if Trait.CHOICE not in self.motion.traits:
+            return
+        if (steps := self.assignments.least_makespan()) > self.bound.value:
+            self.bound = Bound(steps, Proof.ASSIGNMENT, "the assignment that ends soonest")
 
     def _search_subsets(self) -> None:
         """Search the subsets of this strength that fit in memory, and raise the bound by them."""

@@ -99,6 +99,12 @@ class Distances:
         self._search(table, motion.moves, start, motion.choices[agent], detour)
         return table
 
+    def first_steps(self, agent: int, detour: int = FOR_GOOD) -> Ints:
+        """Like `from_start`, but with the steps that the agent waits for its release."""
+        steps = self.from_start(agent, detour).astype(np.int64)
+        steps[steps > 0] += self.motion.releases[agent]
+        return steps
+
     def from_nearest(self, cells: Ints, moves: Ints) -> Ints:
         """The number of these moves from the nearest of these cells to each other."""
         table = np.empty(self.motion.size, np.int32)
