@@ -93,7 +93,7 @@ def never_sweep_a_taken_cell(model: CpModel, puzzle: Rush, now: Layer, then: Lay
 
 
 def keep_to_one_order(model: CpModel, puzzle: Rush, moves: list[Turns]) -> None:
-    """Redundant, for speed: of the plans that differ only in order, keep few.
+    """Break symmetry, for speed: of the plans that differ only in order, keep few.
 
     No car moves twice running, unused steps come last, and of two cars whose lanes share no
     cell the earlier letter goes first.

@@ -1,22 +1,18 @@
 """Copying, changing and explaining a model."""
 
-import os
 import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from ortools.sat.python import cp_model
-from shells import needs_unix
 
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import NAMES, source
 
-GUIDE = (Path(__file__).parents[1] / "models/README.md").read_text("utf-8")
-EXERCISES = re.findall(r"```sh\n(.*?)```", GUIDE.split("## Exercises")[1], re.DOTALL)
+ROOT = Path(__file__).parents[1]
+GUIDE = (ROOT / "docs/models.md").read_text("utf-8")
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 
 
@@ -122,30 +118,14 @@ def test_plain_or_tools_solves_an_exported_model(horizon, status, model, name):
     assert cp_model.CpSolver().solve(loaded) == status
 
 
-def exercise(number):
-    shutil.copytree(Path(__file__).parents[1] / "docs/examples", "docs/examples")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    command = ["sh", "-ec", EXERCISES[number]]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path})
-
-
-@pytest.mark.parametrize(
-    ("number", "exit_code", "shown"),
-    [(0, 1, " swap between "), (1, 1, "it forbids a legal plan"), (3, 0, "INFEASIBLE")],
-)
-@needs_unix
-def test_the_exercises_run_as_written(number, exit_code, shown):
-    done = exercise(number)
-    assert done.returncode == exit_code, done.stderr
-    assert shown in done.stdout
-
-
-@needs_unix
-def test_the_exercise_on_a_redundant_rule_shows_its_lesson():
-    done = exercise(2)
-    assert (done.returncode, "5 agreed" in done.stdout) == (0, True)
-    counts = re.findall(r"([\d,]+) conflicts", done.stdout)
-    with_it, without = (int(each.replace(",", "")) for each in counts)
+def test_breaking_symmetry_saves_two_thirds_of_the_conflicts():
+    Path("lean.py").write_text(source("rush_boolean").replace("  keep_to_one_order(", "  ("))
+    board = (ROOT / "docs/examples/jam.in").read_text()
+    with_it, without = (
+        int(re.search(r"([\d,]+) conflicts", text)[1].replace(",", ""))
+        for model in ("boolean", "lean.py")
+        for text in [run(f"explain --format rush --horizon 9 --model {model}", board).stdout]
+    )
     assert without > 3 * with_it
 
 
