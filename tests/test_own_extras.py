@@ -10,12 +10,18 @@ from ortools.sat.python.cp_model import CpModel, CpSolver
 
 import cpsolve
 from cpsolve.api import solving
+from cpsolve.bench.run import Run
+from cpsolve.bench.solvers import our_solver
+from cpsolve.bench.suite import Choices, read_suite
 from cpsolve.cli import cli
+from cpsolve.engine.settings import Settings
 from cpsolve.models import Positions, never_overlap, one_move_a_step
+from cpsolve.puzzles import own
 from cpsolve.puzzles.own.alike import following
 from cpsolve.puzzles.own.puzzle import search
 from cpsolve.render import render
 from cpsolve.render.text import show
+from cpsolve.runtime.python_file import PythonFile
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 SOKOBAN = (EXAMPLES / "sokoban.py").read_text()
@@ -199,3 +205,30 @@ def test_a_move_can_be_given_a_further_condition():
     made = one_move_a_step(model, at, [step, leap])
     model.add_bool_and(~made[0][leap])
     assert {plan[-1] for plan in all_plans(model, at)} == {((0, 0),), ((1, 0),)}
+
+
+def test_bench_runs_a_puzzle_file_where_it_lies_and_never_writes_over_it():
+    def bench(out):
+        words = f"bench six.txt --puzzle code/mine.py --backend bfs --jobs 1 --out {out}"
+        return CliRunner().invoke(cli, words.split(), catch_exceptions=False)
+
+    Path("code").mkdir()
+    Path("code/counter_rules.py").write_text(COUNTER)
+    Path("code/mine.py").write_text("from counter_rules import *\n")
+    Path("six.txt").write_text("6\n")
+    assert "3 in " in bench("results.jsonl").stdout
+    assert "is also an input" in bench("code/mine.py").stderr
+
+
+def test_bench_keeps_to_the_file_that_it_read_and_does_not_reuse_another_files_result():
+    def run_of(code):
+        Path("mine.py").write_text(code)
+        choices = Choices(format=own.load(PythonFile.read("mine.py")).formats[0])
+        return Run(*read_suite(Path("six.in"), choices), solver)
+
+    Path("six.in").write_text("6\n")
+    solver = our_solver(Settings())
+    old, new = run_of(COUNTER), run_of(COUNTER.replace("(2, -2)", "(3, -3)"))
+    assert old.key != new.key
+    assert "--puzzle=puzzle.py" in solver.prepare(old.instance, Path())
+    assert Path("puzzle.py").read_text() == COUNTER

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cpsolve.bench.measurement import Measurement, read_answer, with_plan
-from cpsolve.bench.solvers import MODEL_NAME, PLAN_NAME, Solver
+from cpsolve.bench.solvers import PLAN_NAME, Solver
 from cpsolve.bench.suite import Instance
 from cpsolve.core.claim import ERROR, ILLEGAL, Status
 from cpsolve.core.errors import InputError
@@ -40,6 +40,7 @@ class Run:
         instance, solver = self.instance, self.solver
         work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
         work += [instance.format] if instance.format else []
+        work += [instance.puzzle_file.text] if instance.puzzle_file else []
         work += flags(instance.variant)
         return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
 
@@ -59,9 +60,11 @@ def measure(run: Run) -> Measurement:
             output_limit=OUTPUT_LIMIT,
             watch=[scratch / PLAN_NAME],
         )
-        # The user knows their model by its own name, not by that of our copy.
         complaint = _last_line(finished.stderr)
-        complaint = complaint.replace(str(scratch / MODEL_NAME), str(settings.model))[:300]
+        # The user knows a file by its own name, not by that of our copy.
+        for option, file in run.solver.users_files(run.instance).items():
+            complaint = complaint.replace(str(scratch / f"{option}.py"), file.name)
+        complaint = complaint[:300]
         if isinstance(command, str):
             hopeless = shell.did_not_start(command, finished.exit_code, finished.stderr)
         else:

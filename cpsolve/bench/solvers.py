@@ -21,10 +21,10 @@ from cpsolve.core.words import listed
 from cpsolve.engine.settings import Settings
 from cpsolve.models import FOLDER
 from cpsolve.puzzles import FORMATS, Agents
+from cpsolve.runtime.python_file import PythonFile
 
 OUR_NAME = "cpsolve"
 PLAN_NAME = "plan.txt"
-MODEL_NAME = "model.py"
 SCENARIO_ONLY = {"map", "scenario", "agents"}
 # Other braces belong to the command, as in awk '{print}' and ${HOME}.
 PLACEHOLDER = re.compile(r"(?<!\$)\{(input|map|scenario|agents|time_limit|memory_limit|plan)\}")
@@ -71,17 +71,33 @@ class Solver:
         }
         return PLACEHOLDER.sub(lambda match: oslex.quote(str(values[match[1]])), self.command)
 
+    def users_files(self, instance: Instance) -> dict[str, PythonFile]:
+        """The user's Python files that a run needs, by the option that names each."""
+        files = {"model": self.settings.model_file, "puzzle": instance.puzzle_file}
+        return {option: file for option, file in files.items() if file}
+
     def _our_command(self, instance: Instance, scratch: Path) -> list[str]:
         """The `cpsolve solve` command that reads this instance from standard input."""
         options = self.to_json() | {"memory_limit": f"{self.settings.memory_limit / 2**20:f}M"}
         options["format"] = instance.format
-        if file := self.settings.model_file:
-            (scratch / MODEL_NAME).write_bytes(file.text.encode())
-            options["model"] = str(scratch / MODEL_NAME)
+        for option, file in self.users_files(instance).items():
+            options[option] = _path_of(file, scratch / f"{option}.py")
         words = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
         words += flags(instance.variant)
         # -P: a file of the user's in the current folder must not stand in for one of our modules.
         return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *words, "-"]
+
+
+def _path_of(file: PythonFile, copy: Path) -> str:
+    """The file's own path, where it finds the modules beside it, or else that of a copy.
+
+    A copy is needed on a worker with no shared disk, and once the user has changed the file.
+    """
+    with suppress(InputError):
+        if PythonFile.read(file.name).text == file.text:
+            return file.name
+    copy.write_bytes(file.text.encode())
+    return str(copy)
 
 
 def column_name(differences: Mapping[str, object]) -> str:

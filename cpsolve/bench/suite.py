@@ -14,6 +14,7 @@ from cpsolve.core.words import count
 from cpsolve.formats.format import Format
 from cpsolve.formats.text import read_lines, read_source
 from cpsolve.puzzles import FORMATS, RULES, Puzzle, type_of
+from cpsolve.runtime.python_file import PythonFile
 
 STEM = "instance"
 DEFAULT_TARGET = {"--target=A"}
@@ -40,6 +41,10 @@ class Instance:
         return type_of(self.puzzle).variant(self.puzzle)
 
     @property
+    def puzzle_file(self) -> PythonFile | None:
+        return type_of(self.puzzle).file
+
+    @property
     def site_rules(self) -> list[str]:
         """The names of the rules that its text states."""
         return [rule for rule in type_of(self.puzzle).site_rules if getattr(self.puzzle, rule)]
@@ -55,6 +60,11 @@ class Choices:
     map_file: Path | None = None
     on_skip: Callable[[str], None] = lambda message: None  # It hears of each skipped instance.
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the format is that of a user's puzzle file."""
+        return self.format is not None and self.format not in FORMATS.values()
+
 
 def read_suite(path: Path, choices: Choices | None = None) -> list[Instance]:
     """Every instance, each one parsed, so that a bad file is reported before anything runs."""
@@ -69,13 +79,15 @@ def _instances(path: Path, choices: Choices) -> Iterator[Instance]:
         found = sorted(_visible_files(path))
         # Beside a NAME.in, a scenario is the same case again, as `gen` and `diff` save it.
         files = [file for file in found if file.suffix.lower() == ".in"]
+        if not files and choices.is_own:
+            raise InputError(str(path), None, "holds no NAME.in files")
         files = files or [file for file in found if _is_input(file, choices)]
         if not files:
             cause = "holds no NAME.in files and no path-finding instances; name a table instead"
             raise InputError(str(path), None, cause)
         for file in files:
             yield from _cases(file, str(file.relative_to(path)), choices)
-    elif path.suffix.lower() == ".in" or _is_input(path, choices):
+    elif path.suffix.lower() == ".in" or choices.is_own or _is_input(path, choices):
         yield from _cases(path, path.name, choices)
     else:
         yield from _table_instances(path, choices)
@@ -142,7 +154,7 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
                 warnings += (
                     f"{answers}: not used, as it answers another objective or other rules",
                 )
-        must_name = document.format.hint or (format and not format.opening)
+        must_name = document.format.hint or (format and not (format.opening or choices.is_own))
         for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
             whole = f"{name}#{case}" if cases > 1 else name
             yield Instance(

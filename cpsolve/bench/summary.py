@@ -206,6 +206,8 @@ def _cells(row: Row) -> Iterator[str]:
         cell = _numbers(measurement)
         if measurement.answer is not None or measurement.cost is not None:
             cell += f" in {measurement.seconds:.2f} s"
+        if measurement.backend == "bfs" and measurement.solver_calls:
+            cell += ", by BFS"  # The model was tried, and did not finish.
         if is_compared(name) and (conflicts := measurement.solver_conflicts) is not None:
             cell += f", {count(conflicts, 'conflict') if measurement.solver_calls else 'no CP-SAT'}"
         if measurement.answer is None and name in gap:

@@ -78,6 +78,7 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
 )
 @reading.map_file
 @reading.input_format
+@reading.puzzle_file
 @reading.variant_options
 @options.backend
 @options.prune
@@ -99,6 +100,7 @@ def command(
     agents: list[int],
     map_file: Path | None,
     input_format: str | None,
+    puzzle_file: Path | None,
     variant: Variant,
     jobs: int,
     scheduler: str | None,
@@ -128,9 +130,11 @@ def command(
     settings = next(iter(columns.values()))  # The columns have the same limits and backend.
     if len(columns) > 1 and tracker_csv is not None:
         raise click.UsageError("--tracker-csv takes one column of cpsolve, so repeat no option")
-    if len({bool(each.model_file) for each in columns.values()}) > 1 and not settings.backend:
+    if len({bool(each.model_file) for each in columns.values()}) > 1 and not (
+        settings.backend or puzzle_file
+    ):
         note("the times of a model file include a cross-check by BFS; --backend cp leaves it out")
-    format = reading.Reader(input_format).format(settings.limits)
+    format = reading.Reader(input_format, puzzle_file).format(settings.limits)
     instances = read_suite(
         suite,
         Choices(format=format, variant=variant, agents=agents, map_file=map_file, on_skip=note),
@@ -152,7 +156,9 @@ def command(
         # A resumed run needs the earlier plans, and the results file does not hold them.
         plans = plans or Path(f"{out}.plans")
     outputs = {"--out": out, **plots, "--csv": csv, "--tracker-csv": tracker_csv}
-    _prepare_outputs(outputs, plans, {file for instance in instances for file in instance.files})
+    inputs = {file for instance in instances for file in instance.files}
+    inputs |= {Path(f.name) for each in solvers for f in each.users_files(instances[0]).values()}
+    _prepare_outputs(outputs, plans, inputs)
 
     with open_results(out) as results:
         benchmark = Benchmark(instances, solvers, results, plans)
