@@ -182,7 +182,7 @@ def meet_the_deadline(model: CpModel, puzzle: Agents, go: list[Moves]) -> None:
 
 def minimise_the_sum_of_costs(model: CpModel, puzzle: Agents, go: list[Moves]) -> None:
     """Each wait and move costs one, except a wait on a goal that lasts until the end."""
-    free = []
+    free: list[IntVar] = []
     for team in range(len(puzzle.teams)):
         for goal in sorted(goals_of(puzzle, team)):
             for t in reversed(range(len(go))):

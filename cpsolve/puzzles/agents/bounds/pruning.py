@@ -31,7 +31,7 @@ from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.puzzle import Agents
 
 if TYPE_CHECKING:
-    from cpsolve.puzzles.agents.choice.assignment import Assignments
+    from cpsolve.puzzles.agents.bounds.assignment import Assignments
 
 
 class AgentPruning:
@@ -96,7 +96,7 @@ class AgentPruning:
     @cached_property
     def assignments(self) -> "Assignments":
         """Who can take which goal. It is made only when needed, since it imports OR-Tools."""
-        from cpsolve.puzzles.agents.choice.assignment import Assignments
+        from cpsolve.puzzles.agents.bounds.assignment import Assignments
 
         return Assignments(self.distances, self.memory_limit)
 

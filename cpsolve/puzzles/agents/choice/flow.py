@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from ortools.graph.python.max_flow import SimpleMaxFlow
+from ortools.graph.python.max_flow import SimpleMaxFlow  # type: ignore[import-untyped]
 
 from cpsolve.core.errors import LimitError
 from cpsolve.core.limits import checkpoint

@@ -6,8 +6,8 @@ assignment is a lower bound, and where there is none there is no plan.
 """
 
 import numpy as np
-from ortools.graph.python.max_flow import SimpleMaxFlow
-from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+from ortools.graph.python.max_flow import SimpleMaxFlow  # type: ignore[import-untyped]
+from ortools.graph.python.min_cost_flow import SimpleMinCostFlow  # type: ignore[import-untyped]
 
 from cpsolve.core.errors import LimitError
 from cpsolve.core.limits import checkpoint
