@@ -6,7 +6,7 @@ import pytest
 from pictured import optimal
 from PIL import Image, ImageColor
 
-from cpsolve import Agents, IllegalPlanError, check
+from cpsolve import Agents, IllegalPlanError, Proof, check
 from cpsolve.render import text
 from cpsolve.render.drawing import Board, board_size
 from cpsolve.render.layout import lay_out
@@ -71,3 +71,8 @@ def test_the_animation_draws_each_rule_in_its_place():
 def test_a_verdict_says_that_it_holds_under_the_sites_rules():
     _, detail = verdict(replace(SITE, any_goal=True), optimal(PLAN))
     assert detail.startswith("No plan is shorter with --any-goal and the site's rules:")
+
+
+def test_every_method_of_proof_has_words_of_its_own():
+    details = {verdict(SITE, replace(optimal(PLAN), proof=proof))[1] for proof in Proof}
+    assert len(details) == len(Proof)

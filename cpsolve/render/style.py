@@ -25,6 +25,9 @@ _METHODS = {
     Proof.DISTANCE: "distances alone",
     Proof.JOINT_SEARCH: "joint search",
     Proof.CP_SAT: "CP-SAT",
+    Proof.LAGRANGIAN: "Lagrangian prices",
+    Proof.ASSIGNMENT: "assigning agents to goals",
+    Proof.FLOW: "a maximum flow",
     Proof.BFS: "breadth-first search",
 }
 
