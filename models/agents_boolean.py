@@ -44,7 +44,7 @@ def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     keep_off_closed_cells(model, puzzle, fills)
     wait_for_the_release(model, puzzle, at)
     meet_the_deadline(model, puzzle, at)
-    return Encoding(model, decode=partial(read_plan, at))
+    return Encoding(model, decode=partial(read_plan, at), at=at)
 
 
 def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidates) -> list[Layer]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from cpsolve.core.variant import Objective
 from cpsolve.engine.checker import as_plan, replay
-from cpsolve.puzzles import Puzzle, type_of, varied
+from cpsolve.puzzles import Puzzle, Rules, rule_files, type_of, varied, with_rules
 
 
 def check(
@@ -16,6 +16,7 @@ def check(
     no_following: bool | None = None,
     leave_at_goal: bool | None = None,
     any_goal: bool | None = None,
+    rule: Rules = None,
 ) -> None:
     """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed.
 
@@ -28,4 +29,5 @@ def check(
         leave_at_goal=leave_at_goal,
         any_goal=any_goal,
     )
+    puzzle = with_rules(puzzle, rule_files(rule))
     replay(type_of(puzzle), puzzle, as_plan(plan))

@@ -44,7 +44,8 @@ def side_by_side(
     settings, children = cases[0].settings, min(jobs, len(cases)) - 1
     solves = [partial(solve_with, c.puzzle, settings, stop=stop, start=c.start) for c in cases]
     # A user's file may print or write, and must not do so out of turn.
-    if not children or settings.model_file or type_of(cases[0].puzzle).file:
+    first = cases[0].puzzle
+    if not children or settings.model_file or type_of(first).users_file(first):
         yield [partial(solve, on_better=c.keep) for solve, c in zip(solves, cases, strict=True)]
         return
 

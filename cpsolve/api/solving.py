@@ -24,7 +24,18 @@ from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings, as_gap
 from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
 from cpsolve.engine.tidying import tidy
-from cpsolve.puzzles import TYPES, Puzzle, Rush, own, strategy_for, type_of, varied
+from cpsolve.puzzles import (
+    TYPES,
+    Puzzle,
+    Rules,
+    Rush,
+    own,
+    rule_files,
+    strategy_for,
+    type_of,
+    varied,
+    with_rules,
+)
 
 BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
 TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
@@ -44,6 +55,7 @@ def solve(
     no_following: bool | None = None,
     leave_at_goal: bool | None = None,
     any_goal: bool | None = None,
+    rule: Rules = None,
     backend: str | None = None,
     prune: int | None = None,
     model: str | Path | None = None,
@@ -57,6 +69,7 @@ def solve(
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
 
     objective, no_following, leave_at_goal, any_goal: in place of these fields of `Agents`.
+    rule:         a rule of your own, as a path or a function, or a list of such rules.
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, or the path of a .py file.
@@ -84,6 +97,7 @@ def solve(
         leave_at_goal=leave_at_goal,
         any_goal=any_goal,
     )
+    puzzle = with_rules(puzzle, rule_files(rule))
     stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
     best = BestSoFar(puzzle, settings, None if start_from is None else as_plan(start_from))
     try:
@@ -120,7 +134,7 @@ def solve_with(
     file = settings.model_file or blank.kind.file
     if settings.backend == "both":
         result = _both(blank, settings)
-    elif file and not settings.backend:
+    elif file and not settings.backend and not blank.kind.own_rules(puzzle):
         result = _checked_by_bfs(blank, settings, on_better)
     elif isinstance(puzzle, Rush) and not settings.backend and settings.prune is None:
         result = _cp_or_else_bfs(blank, settings)
@@ -135,6 +149,8 @@ def require_backend(puzzle: Puzzle, backend: str | None) -> None:
     owners = [each.name for each in TYPES if backend in each.backends]
     if backend and owners and backend not in kind.backends:
         raise ValueError(f"the {backend} backend solves {listed(owners)}, not {kind.name}")
+    if backend in ("bfs", "both") and kind.own_rules(puzzle):
+        raise ValueError(f"BFS cannot follow a rule of your own, so leave out --backend {backend}")
 
 
 def backend_for(puzzle: Puzzle, settings: Settings) -> Work:

@@ -15,7 +15,7 @@ from cpsolve.core.limits import Limits
 from cpsolve.core.variant import MAKESPAN, Objective, flag
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.puzzle_type import PuzzleType
-from cpsolve.models import FOLDER, Encoding, positions
+from cpsolve.models import FOLDER, AgentLiterals, Encoding, positions
 from cpsolve.models.relaxation import CostEncoding, Journey
 from cpsolve.runtime.python_file import PythonFile
 
@@ -87,7 +87,8 @@ class Model:
         A model that has never heard of a rule would give wrong answers under it.
         """
         declared = vars(self.file.module()).get("SUPPORTS")
-        for rule in rules:
+        built_in = {*self.kind.rules, *self.kind.site_rules}  # A user's own rule needs only `at`.
+        for rule in filter(built_in.__contains__, rules):
             if not (isinstance(declared, set | frozenset | list | tuple) and rule in declared):
                 name = flag(rule) if rule in self.kind.rules else f"the input's rule {rule}"
                 cause = f"does not say that it supports {name}"
@@ -103,9 +104,22 @@ class Model:
             encoding = self._build(given, candidates)
             if not isinstance(encoding, self._returns):
                 raise TypeError(f"build must return {self._returns.__name__}(model, decode)")
-            added = {rule: sum(map(len, runs)) for rule, runs in self.rules.items()}
-            added["build"] = len(encoding.model.proto.constraints) - sum(added.values())
+            constraints = encoding.model.proto.constraints
+        for own in self.kind.own_rules(puzzle):
+            before = len(constraints)
+            own.add(encoding.model, self.literals(encoding))
+            self.rules[own.file.name].append(range(before, len(constraints)))
+        added = {rule: sum(map(len, runs)) for rule, runs in self.rules.items()}
+        added["build"] = len(constraints) - sum(added.values())
         return encoding, {rule: number for rule, number in added.items() if number > 0}
+
+    def literals(self, encoding: Any) -> AgentLiterals:
+        """The literals on which a user's rule is stated. A model without them is refused."""
+        at: AgentLiterals | None = encoding.at
+        if at is None:
+            cause = "gives --rule no literals to work on; return Encoding(model, decode, at)"
+            raise InputError(self.file.name, None, f"{cause}, or leave out --model")
+        return at
 
     def drop(self, encoding: Encoding, rule: str) -> None:
         """Empty the constraints that this rule added to the latest encoding."""

@@ -51,6 +51,7 @@ def _faults(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Iterator[tuple[int, F
             yield step, fault
     for fault in kind.ending_faults(puzzle, plan[-1], len(plan) - 1):
         yield len(plan) - 1, fault._replace(cause=f"the plan ends, but {fault.cause}")
+    yield from filter(None, (rule.fault(plan) for rule in kind.own_rules(puzzle)))
 
 
 def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[Fault]:

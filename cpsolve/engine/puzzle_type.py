@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol
 
 from bfs_reference import Outcome
 from cpsolve.core.errors import Fault
@@ -20,6 +20,24 @@ class Example(NamedTuple):
     title: str
     format: str
     text: str
+
+
+class OwnRule(Protocol):
+    """A rule that a user states as constraints on a model's literals. It only removes plans."""
+
+    @property
+    def file(self) -> PythonFile:
+        """The file or the function that states it."""
+
+    def add(self, model: Any, at: Any) -> None:
+        """Add its constraints to a model, given the `at` of that model's encoding."""
+
+    def fault(self, plan: Plan) -> tuple[int, Fault] | None:
+        """The step at which an otherwise legal plan breaks it and how, or None."""
+
+
+def _no_rules(puzzle: Any) -> Sequence[OwnRule]:
+    return ()
 
 
 def _itself(puzzle: Any) -> Any:
@@ -71,6 +89,8 @@ class PuzzleType(Generic[P]):
     """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
     site_rules: Mapping[str, str] = field(default_factory=dict)
     """The fields of `data` that hold a rule which an input states, each with its meaning."""
+    own_rules: Callable[[P], Sequence[OwnRule]] = _no_rules
+    """Gives the rules that the user has added to a puzzle."""
     reading_options: Callable[[P], Variant] = _no_options
     """Gives the options without which a puzzle's text would be read as another puzzle."""
     sum_of_costs: Callable[[P, Plan], int] | None = None
@@ -119,8 +139,19 @@ class PuzzleType(Generic[P]):
         return puzzle.objective if self.sum_of_costs else MAKESPAN
 
     def rules_of(self, puzzle: P) -> tuple[str, ...]:
-        """The names of the optional rules that hold in this puzzle."""
-        return tuple(rule for rule in (*self.rules, *self.site_rules) if getattr(puzzle, rule))
+        """The names of the optional rules that hold in this puzzle, and then of the user's own."""
+        built_in = (rule for rule in (*self.rules, *self.site_rules) if getattr(puzzle, rule))
+        return (*built_in, *(rule.file.name for rule in self.own_rules(puzzle)))
+
+    def users_file(self, puzzle: P) -> PythonFile | None:
+        """One of the user's files whose code runs when this puzzle is solved, if there are any."""
+        return self.file or next((rule.file for rule in self.own_rules(puzzle)), None)
+
+    def may_end(self, puzzle: P, plan: Plan, step: int) -> bool:
+        """Whether a legal plan would still be legal if it ended at this step."""
+        if any(self.ending_faults(puzzle, plan[step], step)):
+            return False
+        return not any(rule.fault(plan[: step + 1]) for rule in self.own_rules(puzzle))
 
     def variant(self, puzzle: P) -> Variant:
         """The choices that a command needs besides the puzzle's text, leaving out defaults."""

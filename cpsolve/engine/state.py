@@ -145,7 +145,7 @@ class SearchState:
         """Replay a plan without keeping it. Return it cut where it first may end, and its cost."""
         kind, puzzle = self.kind, self.puzzle
         replay(kind, puzzle, plan)
-        end = next(t for t, now in enumerate(plan) if not any(kind.ending_faults(puzzle, now, t)))
+        end = next(step for step in range(len(plan)) if kind.may_end(puzzle, plan, step))
         cost = kind.cost(puzzle, plan[: end + 1])
         self.upper_bound = min(self.upper_bound, cost)
         self.require_consistent()

@@ -30,7 +30,7 @@ from cpsolve.models.positions import never_overlap as never_overlap
 from cpsolve.models.positions import one_move_a_step as one_move_a_step
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel, CpSolver
+    from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 
 _HERE = Path(__file__).parent
 FOLDER = _HERE if (_HERE / "README.md").exists() else _HERE.parents[1] / "models"
@@ -43,6 +43,9 @@ Pair = tuple[int, int]
 AgentCandidates = Sequence[Sequence[Sequence[Cell]]]
 """`candidates[t][agent]` lists the cells where the agent may stand after t steps."""
 
+AgentLiterals = Sequence[Sequence[Mapping[Cell, "IntVar"]]]
+"""`at[t][agent][cell]` is true exactly when the agent stands on that candidate after t steps."""
+
 BlockCandidates = Sequence[Mapping[Pair, Collection[Cell]]]
 """`candidates[t][pair]` holds the offsets that the pair may have after t steps."""
 
@@ -53,3 +56,5 @@ class Encoding:
 
     model: "CpModel"
     decode: "Callable[[CpSolver], Plan]"
+    at: AgentLiterals | None = None
+    """The literals that `--rule` needs. A model that breaks a symmetry must not give them."""

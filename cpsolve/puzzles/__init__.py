@@ -1,5 +1,6 @@
 """The list of puzzles, and the only place that asks which one it has."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,13 +10,16 @@ from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.engine.running import Work
 from cpsolve.puzzles import own
-from cpsolve.puzzles.agents import AGENTS, strategy
+from cpsolve.puzzles.agents import AGENTS, own_rules, strategy
 from cpsolve.puzzles.agents import Agents as Agents
+from cpsolve.puzzles.agents.own_rules import Rules as Rules
+from cpsolve.puzzles.agents.own_rules import rule_files as rule_files
 from cpsolve.puzzles.blocks import BLOCKS
 from cpsolve.puzzles.blocks import Blocks as Blocks
 from cpsolve.puzzles.rush import RUSH
 from cpsolve.puzzles.rush import Rush as Rush
 from cpsolve.puzzles.rush.puzzle import require_letter as require_letter
+from cpsolve.runtime.python_file import PythonFile
 
 TYPES: tuple[PuzzleType[Any], ...] = (AGENTS, RUSH, BLOCKS)
 Puzzle = Agents | Blocks | Rush | own.OwnPuzzle
@@ -29,6 +33,8 @@ def type_of(puzzle: object) -> PuzzleType[Any]:
     """The kind of this puzzle. Anything that is no puzzle raises `ValueError`."""
     if isinstance(puzzle, own.OwnPuzzle):
         return own.load(puzzle.file)
+    if isinstance(puzzle, own_rules.RuledAgents):
+        return own_rules.RULED_AGENTS
     for kind in TYPES:
         if isinstance(puzzle, kind.data):
             return kind
@@ -47,6 +53,15 @@ def varied(puzzle: Puzzle, **variant: Any) -> Puzzle:
     return replace(puzzle, **changes) if changes else puzzle
 
 
+def with_rules(puzzle: Puzzle, files: Sequence[PythonFile]) -> Puzzle:
+    """The puzzle under the user's own rules. They see it as it is now, so they are added last."""
+    if not files:
+        return puzzle
+    if not isinstance(puzzle, Agents):
+        raise ValueError(f"--rule is for agents, not {type_of(puzzle).name}")
+    return own_rules.ruled(puzzle, files)
+
+
 def _takes(kind: PuzzleType[Any], field: str) -> bool:
     """Whether this kind of puzzle has the choice of objective, or the rule, with this name."""
     return bool(kind.sum_of_costs) if field == "objective" else field in kind.rules
@@ -54,4 +69,6 @@ def _takes(kind: PuzzleType[Any], field: str) -> bool:
 
 def strategy_for(puzzle: Puzzle) -> Work:
     """The search that solves this puzzle under every backend but `bfs`."""
+    if isinstance(puzzle, own_rules.RuledAgents):
+        return own_rules.solve
     return strategy.solve if isinstance(puzzle, Agents) else solve_whole

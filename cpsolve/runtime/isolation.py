@@ -9,11 +9,11 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from cpsolve.core.errors import InputError, LimitError
 from cpsolve.core.limits import Limits
-from cpsolve.runtime.child import Child, ChildDiedError, Report
+from cpsolve.runtime.child import Child, ChildDiedError, Report, without_events
 from cpsolve.runtime.python_file import PythonFile
 
 R = TypeVar("R")
@@ -55,6 +55,17 @@ def isolated(
             _kept.child = child
         else:
             child.kill()
+
+
+def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:
+    """Call a function of ours that runs the file's code, in a child if the file has limits."""
+    call = partial(function, *args, **keywords)
+    if not ((limits := file.limits) and must_isolate(file)):
+        return call()
+    try:
+        return isolated(partial(without_events, call), file, lambda: limits)
+    except LimitError as limit:
+        raise LimitError(f"{file.name}: {limit}") from None
 
 
 def _in_the_child(call: Callable[[Report], R], report: Report) -> R:

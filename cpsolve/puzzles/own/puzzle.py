@@ -8,14 +8,13 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from bfs_reference.search import Outcome, Tally, solve_whole
-from cpsolve.core.errors import Fault, InputError, LimitError
+from cpsolve.core.errors import Fault, InputError
 from cpsolve.core.grid import Groups, Plan, State, as_groups, as_state
 from cpsolve.core.words import count
 from cpsolve.formats.text import Source
 from cpsolve.puzzles.own.alike import following, in_order, leaving_in_place
 from cpsolve.puzzles.own.look import Look, as_look
-from cpsolve.runtime.child import without_events
-from cpsolve.runtime.isolation import isolated, must_isolate
+from cpsolve.runtime.isolation import within_limits
 from cpsolve.runtime.python_file import PythonFile
 
 R = TypeVar("R")
@@ -40,17 +39,6 @@ class OwnPuzzle:
     @property
     def names(self) -> tuple[str, ...]:
         return self.look.names
-
-
-def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:
-    """Call a function of ours that runs the file's code, in a child if the file has limits."""
-    call = partial(function, *args, **keywords)
-    if not ((limits := file.limits) and must_isolate(file)):
-        return call()
-    try:
-        return isolated(partial(without_events, call), file, lambda: limits)
-    except LimitError as limit:
-        raise LimitError(f"{file.name}: {limit}") from None
 
 
 def ask(file: PythonFile, signature: str, convert: Callable[[Any], R], *args: object) -> R:

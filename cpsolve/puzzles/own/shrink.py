@@ -7,7 +7,8 @@ from itertools import islice
 from cpsolve.core.errors import InputError, LimitError
 from cpsolve.formats.text import to_source
 from cpsolve.puzzles.own.generate import as_text
-from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse, within_limits
+from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse
+from cpsolve.runtime.isolation import within_limits
 from cpsolve.runtime.python_file import PythonFile
 
 MOST_TEXTS = 10_000

@@ -1,0 +1,139 @@
+"""Looks for a plan that keeps a user's rule, given one that may not. Nothing here proves a bound.
+
+Each small group that breaks the rule gets its cheapest paths, as if it were alone. That gives a
+*guide*, whose paths may collide. CP-SAT then looks for a plan in ever wider tubes around it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cpsolve.core.grid import Plan, in_steps
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.core.words import listed
+from cpsolve.puzzles.agents.own_rules.candidates import (
+    CONSTRAINTS_PER_CANDIDATE,
+    Path,
+    arrival_of,
+    pinned,
+)
+from cpsolve.puzzles.agents.own_rules.links import Group
+from cpsolve.puzzles.agents.own_rules.questions import Answer, Question, Questions
+
+LARGEST_GROUP = 6  # A larger one is hardly easier than the whole puzzle, and is left to the tubes.
+EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
+RADII = ((1, 0), (2, 0), (2, 1), (4, 2), (8, 4))
+"""The tubes to try: the radius for the agents near a change, and that for the others."""
+
+
+class Planner:
+    """Makes guides and plans. It remembers the paths that it has found for each group."""
+
+    def __init__(self, questions: Questions, groups: Sequence[Group]) -> None:
+        self.questions, self.state, self.windows = questions, questions.state, questions.windows
+        self.groups = groups
+        self.rerouted: dict[Group, dict[int, Path]] = {}
+
+    def guide(self, hint: Sequence[Path]) -> list[Path]:
+        """The hint's paths, with new ones for each small group that breaks the rule."""
+        guide = list(hint)
+        for group in self.groups:
+            if len(group) > LARGEST_GROUP:
+                continue
+            question = Question(
+                columns={agent: pinned(hint[agent], len(hint[0]) - 1) for agent in group},
+                scope=f"{who(self.questions, group)} alone",
+                others=hint,
+                only_their_part=len(self.groups) > 1,
+                effort=EFFORT,
+            )
+            if self.questions.ask(question).is_infeasible:
+                if group not in self.rerouted:
+                    self.rerouted[group] = cheapest(self.questions, group, question).paths
+                for agent, path in self.rerouted[group].items():
+                    guide[agent] = path
+        return guide
+
+    def follow(self, guide: Sequence[Path], hint: Sequence[Path]) -> None:
+        """Submit the plans that the tubes around a guide hold."""
+        state, changed = self.state, self._near_a_change(guide, hint)
+        is_makespan = state.puzzle.objective == MAKESPAN
+        longest = max(map(arrival_of, guide))
+        for near, far in RADII:
+            radii = [near if agent in changed else far for agent in self.windows.agents]
+            if is_makespan:
+                least = max(longest, state.target)
+                for horizon in (least, least + near):
+                    if (state.cost is None or horizon < state.cost) and not state.is_done:
+                        self._try(guide, radii, horizon, priced=())
+            else:
+                priced = [agent for agent, radius in enumerate(radii) if radius]
+                if self._try(guide, radii, longest + near**2, priced):
+                    return
+
+    def _try(
+        self, guide: Sequence[Path], radii: Sequence[int], horizon: int, priced: Sequence[int]
+    ) -> bool:
+        """Look for a plan in these tubes, and say whether there is one."""
+        columns = {a: self.windows.tube(a, guide[a], r, horizon) for a, r in enumerate(radii)}
+        size = sum(len(cells) for column in columns.values() for cells in column)
+        if size * CONSTRAINTS_PER_CANDIDATE > self.questions.largest_model:
+            return False
+        scope = f"tubes of radius {max(radii)}"
+        question = Question(columns=columns, scope=scope, priced=priced, effort=EFFORT * max(radii))
+        if paths := self.questions.ask(question).paths:
+            self.state.submit_plan(plan_of(self.questions, list(paths.values())))
+        return bool(paths)
+
+    def _near_a_change(self, guide: Sequence[Path], hint: Sequence[Path]) -> set[int]:
+        """The agents that have new paths or meet one, and those of groups that were left alone."""
+        horizon = max(map(len, guide))
+        visits = [{(t, cell) for t, (cell,) in enumerate(pinned(path, horizon))} for path in guide]
+        new = [visits[agent] for agent, path in enumerate(guide) if path != hint[agent]]
+        taken = {(t + shift, cell) for each in new for t, cell in each for shift in (-1, 0, 1)}
+        changed = {agent for agent, own in enumerate(visits) if not taken.isdisjoint(own)}
+        left = (g for g in self.groups if len(g) > LARGEST_GROUP or self.rerouted.get(g) == {})
+        return changed.union(*left) or set(self.windows.agents)
+
+
+def cheapest(questions: Questions, group: Group, question: Question, most: int = -1) -> Answer:
+    """The group's cheapest paths in the first of ever wider windows that holds any.
+
+    The question's other members keep their candidates. No agent arrives after the step `most`, if
+    that is given.
+    """
+    windows, length = questions.windows, len(question.columns[group[0]]) - 1
+    for slack in slacks():
+        arrivals = {agent: windows.distance(agent) + slack for agent in group}
+        if most >= 0:
+            arrivals = {agent: min(arrival, most) for agent, arrival in arrivals.items()}
+        horizon = max(length, *arrivals.values())
+        size = sum(windows.size(agent, arrival, horizon) for agent, arrival in arrivals.items())
+        if size + horizon * len(windows.agents) > questions.largest_model / 4:
+            break
+        columns = {a: windows.window(a, arrival, horizon) for a, arrival in arrivals.items()}
+        answer = questions.ask(
+            replace(question, columns={**question.columns, **columns}, priced=group)
+        )
+        if not answer.is_infeasible or min(arrivals.values()) == most:
+            return answer
+    return Answer({})
+
+
+def slacks() -> Iterator[int]:
+    """0, 1, 2, 4, 8 and so on."""
+    slack = 0
+    while True:
+        yield slack
+        slack = max(1, 2 * slack)
+
+
+def plan_of(questions: Questions, paths: Sequence[Path]) -> Plan:
+    """The plan of these paths, with the final waits that the rule saw in their model."""
+    plan = in_steps(paths)
+    return plan + plan[-1:] * questions.waits
+
+
+def who(questions: Questions, agents: Sequence[int]) -> str:
+    """These agents, for the log."""
+    names = [questions.puzzle.names[agent] for agent in agents]
+    return f"agent {names[0]}" if len(names) == 1 else f"agents {listed(names)}"

@@ -1,0 +1,261 @@
+"""The models that the search under a user's rule gives to CP-SAT.
+
+Each is the model of the makespan for some of the agents, its *members*, with the rule added. The
+rule also needs literals for the other agents, and a question says where those come from.
+"""
+
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from cpsolve.core.errors import InputError
+from cpsolve.core.grid import Cell
+from cpsolve.core.limits import stoppable
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY
+from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import Attempt, Feasibility, SearchState
+from cpsolve.puzzles.agents.own_rules.candidates import Column, Path, Windows, paths_of
+from cpsolve.puzzles.agents.own_rules.links import Group, Links
+from cpsolve.puzzles.agents.own_rules.literals import (
+    At,
+    FreeLiterals,
+    LazyLiterals,
+    Places,
+    TooManyLiterals,
+)
+from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
+from cpsolve.puzzles.agents.own_rules.rule import FINAL_WAITS
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar
+
+# A rule that reads every literal adds about this many constraints for each.
+CONSTRAINTS_PER_FREE_LITERAL = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """Whether the members have paths among their candidates that keep the rule."""
+
+    columns: Mapping[int, Column]
+    """Each member's candidates."""
+    scope: str
+    """The words for it in the log."""
+    others: Sequence[Path] | None = None
+    """The paths on which the rule sees the other agents. By default their literals are free."""
+    only_their_part: bool = False
+    """Whether to drop the rule's constraints on the other agents, whose paths may break them."""
+    priced: Sequence[int] = ()
+    """The members whose sum of costs is to be minimised."""
+    tidy: bool = False
+    """Whether to minimise the moves that lead those no nearer to a goal, too."""
+    least_costs: Mapping[Group, int] = field(default_factory=dict)
+    """Known bounds on the sums of costs of some groups of them."""
+    from_below: bool = False
+    """Whether to raise the bound until it is met, as suits a proof, or to improve on solutions."""
+    effort: float = math.inf
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What CP-SAT found. With neither paths nor an infinite `least`, it ran out of effort."""
+
+    paths: dict[int, Path]
+    least: float = 0
+    """A bound on what was minimised, among the candidates. It is infinite if they hold no paths."""
+
+    @property
+    def is_infeasible(self) -> bool:
+        return math.isinf(self.least)
+
+
+class Questions(Sat):
+    """Builds and solves those models. They are of the makespan, whatever the objective is."""
+
+    def __init__(self, state: SearchState, settings: Settings) -> None:
+        super().__init__(state, settings)
+        self.puzzle: RuledAgents = state.puzzle
+        self.windows = Windows(self.puzzle, settings.memory_limit)
+        self.waits = 0 if self.objective == MAKESPAN else FINAL_WAITS
+        """The steps of waiting that the rule sees after the horizon. They add no cost."""
+        self.objective = MAKESPAN
+
+    def ask(self, question: Question, on_bound: Callable[[int], None] | None = None) -> Answer:
+        """Solve one model, unless it is too large. `on_bound` is told `least` even at a limit."""
+        members = sorted(question.columns)
+        candidates = self.windows.counted([question.columns[agent] for agent in members])
+        everyone = len(members) == len(self.puzzle.names)
+        puzzle = self.puzzle.plain if everyone else self.puzzle.plain.subset(members)
+        encoding, attempt = self._build(puzzle, candidates, question.scope)
+        model, began = encoding.model, time.perf_counter()
+        at = [dict(zip(members, now, strict=True)) for now in self.model.literals(encoding)]
+        try:
+            added = self._add_rules(model, at, question)
+        except TooManyLiterals:
+            return Answer({})
+        added["costs"] = self._add_objective(model, at, question)
+        attempt = _grown(attempt, model, added, time.perf_counter() - began)
+
+        parameters = FOR_THE_LEAST_DELAY if question.from_below else FOR_A_HORIZON
+        solver = self._solver(parameters, question.effort)
+        with stoppable(solver.stop_search):
+            attempt = self._search(solver, model, attempt)
+            least = math.ceil(solver.best_objective_bound) if question.priced else 0
+            if on_bound and attempt.feasibility is Feasibility.UNKNOWN:
+                on_bound(least)
+        answer = Answer({}, math.inf if attempt.feasibility is Feasibility.INFEASIBLE else least)
+        if attempt.feasibility is Feasibility.FEASIBLE:
+            plan = self.model.decode(encoding, solver)
+            answer = Answer(dict(zip(members, paths_of(plan), strict=True)), least)
+        self._finish(model, attempt)
+        return answer
+
+    def likely_groups(self, paths: Sequence[Path]) -> list[Group]:
+        """The groups that the rule seems to make, if it is shown little more than these paths."""
+        is_free = self.puzzle.is_free
+        return self._groups(
+            len(paths[0]) - 1, lambda free, t, a: free.places(t, a, [_on(paths[a], t)], is_free)
+        )
+
+    def groups(self, arrivals: Sequence[int]) -> list[Group]:
+        """The groups that the rule makes, among all plans in which the agents arrive in time."""
+        return self._groups(
+            max(arrivals), lambda free, t, a: self._within(free, t, a, arrivals[a], max(arrivals))
+        )
+
+    def _groups(
+        self, horizon: int, places: Callable[[FreeLiterals, int, int], Places]
+    ) -> list[Group]:
+        """The groups of the agents whose literals the rule reads. It may read too many."""
+        from ortools.sat.python.cp_model import CpModel
+
+        self.state.report("reading the rule")
+        model = CpModel()
+        free = self._free_literals(model)
+        at = [[places(free, t, a) for a in self.windows.agents] for t in range(horizon + 1)]
+        for rule in self.puzzle.own_rules:
+            rule.add(model, at + at[-1:] * self.waits)
+        return Links(model, {index: agent for index, (_, agent) in free.owners.items()}).groups()
+
+    def _free_literals(self, model: "CpModel") -> FreeLiterals:
+        return FreeLiterals(model, self.largest_model / CONSTRAINTS_PER_FREE_LITERAL)
+
+    def _within(self, free: FreeLiterals, t: int, agent: int, arrival: int, horizon: int) -> Places:
+        """Free literals for the agent's window at one step."""
+        reach = self.windows.reach(agent)
+        return free.places(t, agent, reach.first, lambda c: t in reach.steps(c, arrival, horizon))
+
+    def _add_rules(
+        self, model: "CpModel", at: list[dict[int, Places]], question: Question
+    ) -> dict[str, int]:
+        """Add each rule, and count its constraints."""
+        first, horizon = len(model.proto.constraints), len(at) - 1
+        free, true = self._free_literals(model), model.new_constant(1)
+        owners: dict[int, int] = {}
+        if question.only_their_part:
+            at = self._owning_every_cell(model, at, owners)
+
+        def outsider(t: int, agent: int) -> Places:
+            if question.others:
+                return {_on(question.others[agent], t): true}
+            return self._within(free, t, agent, horizon, horizon)
+
+        steps: At = [
+            [now[agent] if agent in now else outsider(t, agent) for agent in self.windows.agents]
+            for t, now in enumerate(at)
+        ]
+        added = dict.fromkeys((rule.name for rule in self.puzzle.own_rules), 0)
+        for rule in self.puzzle.own_rules:
+            before = len(model.proto.constraints)
+            rule.add(model, [*steps, *[steps[-1]] * self.waits])
+            added[rule.name] += len(model.proto.constraints) - before
+            if error := model.validate():
+                raise InputError(rule.name, None, f"CP-SAT rejects it: {error}".splitlines()[0])
+        if question.only_their_part:
+            Links(model, owners, first).keep_only(question.columns)
+        return added
+
+    def _owning_every_cell(
+        self, model: "CpModel", at: list[dict[int, Places]], owners: dict[int, int]
+    ) -> list[dict[int, Places]]:
+        """Give each member a false literal of its own for the cells that are no candidates.
+
+        A constraint that asks for such a cell is then known to be that member's. This fills in
+        `owners`.
+        """
+        nowhere = {agent: model.new_int_var(0, 0, "") for agent in at[0]}
+        owners.update({literal.index: agent for agent, literal in nowhere.items()})
+
+        def owned(agent: int, places: Places) -> Places:
+            owners.update({literal.index: agent for literal in places.values()})
+            literal = partial(_literal_or, places, nowhere[agent])
+            return LazyLiterals(model, places, self.puzzle.is_free, literal)
+
+        return [{agent: owned(agent, places) for agent, places in now.items()} for now in at]
+
+    def _add_objective(
+        self, model: "CpModel", at: list[dict[int, Places]], question: Question
+    ) -> int:
+        """Minimise the priced members' costs. Return how many constraints that took."""
+        before, costs, detours = len(model.proto.constraints), {}, list[Any]()
+        for agent in question.priced:
+            walk, reach = [now[agent] for now in at], self.windows.reach(agent)
+            late = _lateness(model, walk[reach.distance :], reach.left)
+            costs[agent] = reach.distance + sum(late)
+            detours += _detours(model, walk, reach.left) if question.tidy else []
+        for group, least in question.least_costs.items():
+            model.add(sum(costs[agent] for agent in group) >= least)
+        if costs:
+            model.minimize(sum(costs.values()) + sum(detours))
+        return len(model.proto.constraints) - before
+
+
+def _lateness(model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]) -> list["IntVar"]:
+    """A literal for each step but the last, which is true if the agent is yet to arrive."""
+    late: list[IntVar] = []
+    for now, then in pairwise(walk):
+        late.append(is_late := model.new_bool_var(""))
+        goals = [cell for cell in now if not left.get(cell, 1)]
+        model.add_bool_or(is_late, *(now[goal] for goal in goals))
+        for goal in goals:
+            model.add_bool_or(is_late, ~now[goal], then.get(goal, False))
+    for earlier, later in pairwise(late):
+        model.add_implication(later, earlier)
+    return late
+
+
+def _detours(model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]) -> list["IntVar"]:
+    """A literal for each step, which is true if the agent moves but gets no nearer to a goal."""
+    detours: list[IntVar] = []
+    for now, then in pairwise(walk):
+        detours.append(detour := model.new_bool_var(""))
+        for (x, y), here in now.items():
+            around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
+            onward = [then[c] for c in around if c in then and left[c] < left[x, y]]
+            model.add_bool_or(detour, ~here, then.get((x, y), False), *onward)
+    return detours
+
+
+def _grown(attempt: Attempt, model: "CpModel", added: dict[str, int], seconds: float) -> Attempt:
+    """The attempt, with the size of the model after these additions."""
+    return replace(
+        attempt,
+        variables=len(model.proto.variables),
+        constraints=attempt.constraints | {name: n for name, n in added.items() if n},
+        build_seconds=attempt.build_seconds + seconds,
+        effort=len(model.proto.constraints) * EFFORT_PER_CONSTRAINT,
+    )
+
+
+def _literal_or(places: Places, default: "IntVar", cell: Cell) -> "IntVar":
+    return places.get(cell, default)
+
+
+def _on(path: Path, t: int) -> Cell:
+    return path[min(t, len(path) - 1)]

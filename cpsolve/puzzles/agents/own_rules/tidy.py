@@ -1,0 +1,48 @@
+"""Tidies a plan under a user's rule. The router knows no such rule, so CP-SAT does the work."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from cpsolve.core.grid import Plan, in_steps
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
+from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents.own_rules.candidates import Path, arrival_of, paths_of, pinned
+from cpsolve.puzzles.agents.own_rules.planning import cheapest
+from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
+from cpsolve.puzzles.agents.own_rules.questions import Question, Questions
+
+EFFORT_PER_MODEL = 0.3
+EFFORT = 4.0  # For the whole plan. The untidiest agents come first.
+
+
+def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
+    """Give one agent after another its earliest and straightest path, while the others stay."""
+    settings = Settings(model="boolean", memory_limit=memory_limit)
+    questions = Questions(SearchState(AGENTS, puzzle), settings)
+    windows, horizon, paths = questions.windows, len(plan) - 1, paths_of(plan)
+    questions.waits = 0  # The plan has the waits that it needs.
+
+    def waste(agent: int, path: Path) -> int:
+        """The steps by which a path is late, and its moves that lead no nearer to a goal."""
+        left = windows.reach(agent).left
+        detours = sum(u != v and left[v] >= left[u] for u, v in pairwise(path))
+        return arrival_of(path) - windows.distance(agent) + detours
+
+    for agent in sorted(windows.agents, key=lambda agent: -waste(agent, paths[agent])):
+        if not waste(agent, paths[agent]) or questions.effort > EFFORT:
+            return
+        arrival = arrival_of(paths[agent])
+        within_reach = set().union(*windows.window(agent, arrival, horizon))
+        near = [other for other in windows.agents if not within_reach.isdisjoint(paths[other])]
+        question = Question(
+            columns={other: pinned(paths[other], horizon) for other in near},
+            scope="tidying",
+            others=paths,
+            tidy=True,
+            effort=EFFORT_PER_MODEL,
+        )
+        path = cheapest(questions, (agent,), question, most=arrival).paths.get(agent)
+        if path and arrival_of(path) <= arrival and waste(agent, path) < waste(agent, paths[agent]):
+            paths[agent] = path
+            yield in_steps(paths)
