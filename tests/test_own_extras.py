@@ -209,8 +209,8 @@ def test_a_move_can_be_given_a_further_condition():
 
 def test_bench_runs_a_puzzle_file_where_it_lies_and_never_writes_over_it():
     def bench(out):
-        words = f"bench six.txt --puzzle code/mine.py --backend bfs --jobs 1 --out {out}"
-        return CliRunner().invoke(cli, words.split(), catch_exceptions=False)
+        words = f"bench six.txt --backend bfs --jobs 1 --out {out} --puzzle"
+        return CliRunner().invoke(cli, [*words.split(), str(Path("code/mine.py").absolute())])
 
     Path("code").mkdir()
     Path("code/counter_rules.py").write_text(COUNTER)
