@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from cpsolve import Agents, Blocks, Rush, check, parse, solve
+from cpsolve import Agents, Blocks, Rush, check, parse, show, solve
 
 WALK = Agents(("...",), ((0, 0),), ((2, 0),))
 
@@ -45,7 +45,11 @@ def test_a_limit_may_be_any_positive_number(limit, backend):
         lambda: Agents(("...",), {(0, 0), (1, 0)}, [(1, 0), (2, 0)]),
         lambda: Agents(("...",), ((0, 0, 0),), ((2, 0),)),
         lambda: Agents("...", ((0, 0),), ((0, 2),)),
-        lambda: Agents([[0, 0]], ((0, 0),), ((1, 0),)),
+        lambda: Agents(np.zeros(2), ((0, 0),), ((1, 0),)),
+        lambda: Agents(np.zeros((1, 2, 3)), ((0, 0),), ((1, 0),)),
+        lambda: Agents(np.zeros((0, 2)), ((0, 0),), ((1, 0),)),
+        lambda: Agents([[0, 0], [0]], ((0, 0),), ((1, 0),)),
+        lambda: show(solve(WALK), WALK),
         lambda: Blocks([[("0", "0")]]),
         lambda: Blocks(None),
         lambda: Rush("AA.............."),

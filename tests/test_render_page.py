@@ -19,6 +19,7 @@ from pictured import (
 )
 from PIL import Image, ImageColor
 
+import cpsolve
 from cpsolve.puzzles import Agents, Rush
 from cpsolve.render import render
 from cpsolve.render.layout import lay_out
@@ -305,3 +306,17 @@ def test_the_page_draws_a_sites_rules_and_names_those_of_an_agent(visit):
     page.keyboard.press("Escape")
     page.fill("#slider", "1")
     assert screenshot(page).getpixel((x + 4 * 96, y)) != paper
+
+
+def test_the_page_plays_inside_a_notebook(browser, tmp_path):
+    puzzle = Agents(["..."], [(0, 0)], [(2, 0)], ['"></iframe><b>'])
+    picture = cpsolve.show(puzzle, optimal((((0, 0),), ((1, 0),), ((2, 0),))))
+    (tmp_path / "notebook.html").write_text(picture._repr_html_(), "utf-8")
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((tmp_path / "notebook.html").as_uri())
+    frame = page.frames[1]
+    frame.click("#forward")
+    frame.wait_for_function("location.hash.endsWith('step-1')")
+    assert (errors, page.locator("b").count()) == ([], 0)
+    page.close()

@@ -36,6 +36,7 @@ from cpsolve.puzzles import (
     varied,
     with_rules,
 )
+from cpsolve.runtime.python_file import PythonFile, PythonFunction
 
 BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
 TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
@@ -58,7 +59,7 @@ def solve(
     rule: Rules = None,
     backend: str | None = None,
     prune: int | None = None,
-    model: str | Path | None = None,
+    model: str | Path | Callable[..., Any] | None = None,
     cp_sat: str | None = None,
     gap: float | str | None = None,
     start_from: Iterable[Iterable[Iterable[Any]]] | None = None,
@@ -72,7 +73,7 @@ def solve(
     rule:         a rule of your own, as a path or a function, or a list of such rules.
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
-    model:        a built-in model's name, or the path of a .py file.
+    model:        a built-in model's name, the path of a .py file, or a `build` function.
     cp_sat:       CP-SAT's parameters, as "num_workers:8". They override the model file's.
     gap:          as 0.05 or "5%". The search ends once cost <= (1 + gap) * lower bound.
     start_from:   a legal plan. The result's plan costs no more.
@@ -80,12 +81,10 @@ def solve(
     memory_limit: in bytes, for the whole process.
     on_progress:  called now and then, from another thread. It may raise `StopSearch`.
     """
-    if not isinstance(model, str | os.PathLike | None):
-        raise ValueError(f"model must be a name or a path, not {model!r}")
     settings = Settings(
         backend=backend,
         prune=prune,
-        model=catalog.choose(os.fspath(model)) if model else None,
+        model=_chosen(model),
         cp_sat=cp_sat,
         time_limit=time_limit,
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
@@ -106,6 +105,15 @@ def solve(
         )
     except StopSearch:
         return best.result()
+
+
+def _chosen(model: object) -> str | PythonFile | None:
+    """What the keyword `model` stands for."""
+    if callable(model):
+        return PythonFunction.of(model, "build")
+    if not isinstance(model, str | os.PathLike | None):
+        raise ValueError(f"model must be a name, a path or a function, not {model!r}")
+    return catalog.choose(os.fspath(model)) if model else None
 
 
 def solve_with(
@@ -323,6 +331,7 @@ def _compared(chosen: Result, cp: Result, bfs: Result, stop: StopCondition) -> R
     return replace(
         chosen,
         solver_calls=cp.solver_calls,
+        solver_conflicts=cp.solver_conflicts,
         seconds=cp.seconds + bfs.seconds,
         cross_checked=_is_settled(cp, stop) and bfs.bounds.least >= cp.bounds.least,
     )

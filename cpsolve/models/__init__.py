@@ -1,9 +1,9 @@
 """What a model file is given, and what it gives back.
 
-A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must allow
-every plan of at most `len(candidates) - 1` steps, the horizon, that keeps to the candidates, and
-no illegal plan. For Rush Hour and for a user's own puzzle there are no candidates, and `build`
-gets the horizon itself.
+A model file has one entry point, `build(puzzle, candidates) -> Encoding`. Its model must allow no
+illegal plan. It must have a solution whenever some legal plan keeps to the candidates and to the
+horizon, which is `len(candidates) - 1` steps. So it may break symmetry, if one such plan remains.
+For Rush Hour and for a user's own puzzle there are no candidates, and `build` gets the horizon.
 
 The candidates are the positions worth a variable, and no collection of them is empty. Where a
 horizon may have to be refuted they hold every plan. Where a plan is only to be found they may

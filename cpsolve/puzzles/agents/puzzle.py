@@ -7,10 +7,11 @@ from functools import cached_property, partial
 from typing import Any
 
 import bfs_reference
-from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, as_strings, rectangle
+from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, rectangle
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
 from cpsolve.puzzles.agents import site
+from cpsolve.puzzles.agents.rows import as_rows
 
 RULES = {
     "no_following": "An agent may enter only a cell that was empty before the step.",
@@ -39,6 +40,7 @@ class Agents:
     """A map and its agents. x is the column and y the row, from the top left.
 
     `rows` draws the map with `#` for a wall and `.` for floor; all outside it is wall.
+    It may also be an array in which `rows[y, x]` is 1 or True for a wall, and 0 or False for floor.
     `names` default to 0, 1, 2...; `lines` says where a file defined each agent, for messages.
 
     With `no_following` an agent may enter only a cell that was empty before the step. With
@@ -72,7 +74,7 @@ class Agents:
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
-        set_field("rows", as_strings(self.rows, "rows"))
+        set_field("rows", as_rows(self.rows))
         set_field("starts", as_state(self.starts, "starts"))
         set_field("goals", as_state(self.goals, "goals"))
         set_field("names", as_names(self.names, range(len(self.starts))))
@@ -90,7 +92,8 @@ class Agents:
         if not 0 < len(self.starts) == len(self.goals or self.potential_goals) == len(self.names):
             raise ValueError("give one start, one goal and one name for each of 1 or more agents")
         if not all(map(self.is_free, self.starts + self.goals)):
-            raise ValueError("starts and goals must be floor cells")
+            hint = "a cell is (x, y) = (column, row), and in an array True or 1 is a wall"
+            raise ValueError(f"starts and goals must be floor cells; {hint}")
         if len(set(self.starts)) < len(self.starts):
             raise ValueError("starts must be distinct floor cells")
         if len(set(self.goals)) < len(self.goals) and not self.leave_at_goal:

@@ -162,5 +162,6 @@ def _any_plan(state: SearchState, settings: Settings) -> Plan:
         _minimise_makespan(makespan, replace(settings, backend=None, model=None, prune=None))
     finally:
         state.solver_calls += makespan.solver_calls
+        state.solver_conflicts += makespan.solver_conflicts
     assert makespan.plan
     return makespan.plan
