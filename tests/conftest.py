@@ -1,3 +1,13 @@
+# ruff: noqa: E402
+import gc
+import os
+
+# Compiled kernels check their indices in every test, and in every process that a test starts.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# The command line makes these two settings for speed, and the tests gain as much from them.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(300_000)
+
 import pytest
 from hypothesis import settings
 
@@ -13,6 +23,11 @@ def pytest_sessionstart(session):
     """Compile the kernels before any test, so that none meets the wait or its message."""
     if not hasattr(session.config, "workerinput"):
         AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], objective="sum-of-costs"))
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the modules and the tests themselves, which live to the end."""
+    gc.freeze()
 
 
 @pytest.fixture(params=["modest", "huge"])

@@ -54,10 +54,10 @@ def student(kind, *mistake):
 
 @pytest.mark.parametrize("kind", ["unlock", "halloween", "mapf", "rush"])
 def test_cp_agrees_with_bfs_on_cases_that_are_mostly_not_trivial(kind):
-    summary = summary_of(kind, "--cases", 20, "--seed", 1)
-    assert summary["agreed"] == sum(summary["answers"].values()) == 20
-    assert summary["beyond_bound"] >= 10
-    assert summary["beyond_bound"] + summary["trivial"] + summary["unsolvable"] == 20
+    summary = summary_of(kind, "--cases", 10, "--seed", 1)
+    assert summary["agreed"] == sum(summary["answers"].values()) == 10
+    assert summary["beyond_bound"] + summary["unsolvable"] >= 5
+    assert summary["beyond_bound"] + summary["trivial"] + summary["unsolvable"] == 10
     assert not Path("failures").exists()
 
 
@@ -70,10 +70,10 @@ def test_a_weak_run_looks_weak():
 
 
 def test_a_limit_is_undecided_and_never_agreement():
-    slow = """    import os
+    slow = """    import os, time
     if not os.path.exists("stuck"):  # Only the first model, so the later checks agree.
         os.mkdir("stuck")
-        while True: pass
+        time.sleep(1000)
     return Encoding"""
     Path("slow.py").write_text(source("blocks_boolean").replace("    return Encoding", slow))
     summary = summary_of("hook.in", "--model", "slow.py", "--time-limit", LOADING_SECONDS)

@@ -15,16 +15,16 @@ import cpsolve
 from cpsolve.api import reading
 from cpsolve.cli import cli
 from cpsolve.difftest.campaign import orders
-from cpsolve.difftest.constructed import Constructed, extremes, whole_set
+from cpsolve.difftest.constructed import Constructed, extremes
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.program_trial import ProgramTrial
-from cpsolve.difftest.reference import broken_guarantees
 from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
 
 CONTESTANTS = Path(__file__).parent / "contestants"
+RELEASED_SETS = json.loads((Path(__file__).parent / "released/d36acd5/test-sets.json").read_text())
 HOOK = "5 1 1\n0 0\n1 0\n2 0\n0 1\n2 1\n1 1\n9 9\n"
 needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 
@@ -48,23 +48,26 @@ def compiled(source, *flags):
     return ProgramTrial(command="./program")
 
 
-def test_a_halloween_set_keeps_its_bytes_and_the_guarantees():
-    seen = set()
-    inputs = [each.make(seen) for each in whole_set(FORMATS["halloween"], 1)]
-    assert all(each.fits_the_contest() for each in inputs)
-    cases = [puzzle for each in inputs for puzzle in each.puzzles]
+@pytest.mark.parametrize(
+    ("line", "answers"),
+    [
+        ("halloween --seed 1 --test-set", "--time-limit=0.01"),
+        ("unlock --seed 1 --test-set", "--yes-no"),
+    ],
+)
+def test_a_set_keeps_its_released_bytes_and_the_guarantees(line, answers):
+    done = run("gen", *line.split(), answers, "--out", "set")
+    files = sorted(Path("set").glob("*.in"))
+    text = b"".join(file.read_bytes() for file in files)
+    assert hashlib.sha256(text).hexdigest() == RELEASED_SETS[line]
+    documents = list(map(reading.load, files))
+    assert all(Input(each.format, tuple(each.puzzles)).fits_the_contest() for each in documents)
+    assert [note for each in documents for note in each.notes] == []
+    cases = [puzzle for each in documents for puzzle in each.puzzles]
     assert len(set(cases)) == len(cases)
-    text = "".join(each.text() for each in inputs)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "be91d70e42c8060c"
-
-
-def test_a_bronze_set_keeps_its_bytes_and_the_guarantees():
-    assert run("gen", "unlock", "--test-set", "--yes-no", "--seed", 1, "--out", "s").exit_code == 0
-    files = sorted(Path("s").glob("*.in"))
-    assert [line for file in files for line in broken_guarantees(reading.load(file))] == []
-    assert {file.with_suffix(".out").read_text() for file in files} == {"0\n", "1\n"}
-    text = "".join(file.read_text() for file in files)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "d1c5f50c57b10475"
+    if answers == "--yes-no":
+        assert done.exit_code == 0
+        assert {file.with_suffix(".out").read_text() for file in files} == {"0\n", "1\n"}
 
 
 def test_the_longest_answer_passes_a_byte():

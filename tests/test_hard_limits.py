@@ -8,13 +8,15 @@ import time
 from pathlib import Path
 
 import pytest
-from shells import LOADING_SECONDS, eventually, is_gone, needs_unix
+from shells import LOADING_SECONDS, WINDOWS, eventually, is_gone, needs_unix
 
 from cpsolve.engine.catalog import source
 
 TILES = (Path(__file__).parents[1] / "docs/examples/tiles.py").read_text()
 EASY_HARD_EASY = "3 1 1\na.A\n4 1 1\na..A\n3 1 1\na.A\n"
 NATIVE = "sum(range(10**12))"
+# This native call holds the interpreter's lock too, but takes no processor time while it waits.
+IDLE_NATIVE = NATIVE if WINDOWS else "__import__('ctypes').PyDLL(None).sleep(1000)"
 DEAF = "while True:\n            try: time.sleep(0.01)\n            except: pass"
 
 
@@ -51,7 +53,7 @@ def has_ended():
 @pytest.mark.parametrize(
     ("statement", "limit", "reason"),
     [
-        (NATIVE, f"--time-limit={LOADING_SECONDS + 1}", "the time limit was reached"),
+        (IDLE_NATIVE, f"--time-limit={LOADING_SECONDS + 1}", "the time limit was reached"),
         ("list(range(10**8))", "--memory-limit=300M", "the memory limit was reached"),
     ],
 )
@@ -97,7 +99,7 @@ def test_native_code_ends_when_the_command_is_killed():
 def test_a_puzzle_file_is_stopped_outside_a_solve_too(before, command):
     indent = before[: -len(before.lstrip())]
     Path("mine.py").write_text(
-        TILES.replace(before, f"{indent}open('in', 'w'); {NATIVE}\n{before}")
+        TILES.replace(before, f"{indent}open('in', 'w'); {IDLE_NATIVE}\n{before}")
     )
     limit = f"--time-limit={LOADING_SECONDS}"
     done = python("-m", "cpsolve", *command.split(), "--puzzle=mine.py", limit)

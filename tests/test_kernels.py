@@ -1,9 +1,7 @@
 """Kernels give equal results whether plain or compiled, and are compiled once and only at need."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from drawn import open_field
@@ -12,7 +10,6 @@ import cpsolve
 from cpsolve.puzzles.agents import compiling, motion
 from cpsolve.runtime import kernels
 
-ROOT = Path(__file__).parents[1]
 SOLVE = [sys.executable, "-X", "importtime", "-m", "cpsolve", "solve"]
 
 
@@ -61,22 +58,43 @@ def test_the_largest_contest_file_never_imports_numba():
     assert imported & {"numpy", "numba"} == {"numpy"}
 
 
-def test_the_router_passes_its_tests_with_bounds_checking_and_compiles_once(tmp_path):
-    env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    tests = [
-        "tests/test_router.py",
-        "tests/test_tidy.py::test_no_agent_could_arrive_sooner",
-        "tests/test_lns.py::test_the_best_plan_is_legal_and_gets_cheaper",
-        "tests/test_lagrangian.py::test_the_bound_is_sound_and_mostly_beats_the_distances",
-    ]
-    command = [sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", *tests]
-    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert "compiling the router" in done.stderr
+def test_the_tests_run_the_kernels_with_bounds_checking(monkeypatch):
+    def first(numbers):
+        return numbers[0]
 
-    code = "import cpsolve; cpsolve.solve(cpsolve.Agents(['.' * 2000], [(0, 0)], [(9, 0)]))"
-    again = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True)
-    assert again.stderr == b""
+    kernels._load()
+    monkeypatch.setattr(kernels, "_kernels", [first])
+    monkeypatch.setattr(kernels, "_compiled", {})
+    monkeypatch.setattr(kernels, "_folder", lambda: None)
+    with pytest.raises(IndexError):
+        kernels.Runner(plain_seconds=0)(first, memoryview(bytearray(1))[:0])
+    assert first in kernels._compiled
+
+
+def test_compiling_is_announced_and_happens_once(monkeypatch, tmp_path, capsys):
+    calls = []
+    monkeypatch.setattr(kernels, "_folder", lambda: tmp_path)
+    monkeypatch.setattr(kernels, "_load", lambda: None)
+    for _ in range(2):
+        monkeypatch.setattr(kernels, "_ready", set())  # As in a new process.
+        kernels.compile_once("the router", lambda: calls.append("compiled"))
+    assert calls == ["compiled"]
+    assert capsys.readouterr().err.count("compiling the router") == 1
+
+
+def test_another_process_loads_the_kernels_that_this_one_compiled():
+    code = """
+import cpsolve
+from cpsolve.puzzles.agents import compiling
+from cpsolve.runtime import kernels
+cpsolve.solve(cpsolve.Agents(['.' * 2000], [(0, 0)], [(9, 0)]))
+kernels._load()
+compiling.call_routing_kernels()
+stats = [each.stats for each in kernels._compiled.values()]
+print(any(each.cache_hits for each in stats), any(each.cache_misses for each in stats))
+"""
+    again = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (again.stdout, again.stderr) == ("True False\n", "")
 
 
 def test_compiled_code_goes_to_the_first_folder_that_can_be_made(monkeypatch, tmp_path):

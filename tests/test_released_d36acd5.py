@@ -1,10 +1,12 @@
-"""What the release d36acd5 wrote, and what was written against it. Never regenerate its files."""
+"""What the release d36acd5 wrote, and what was written against it. Never regenerate its files.
+
+Its test sets are compared in test_difftest_extremes.py.
+"""
 
 import inspect
 import json
 import shutil
 from functools import reduce
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,6 @@ from cpsolve.cli import cli
 
 STORED = Path(__file__).parent / "released" / "d36acd5"
 GENERATED = json.loads((STORED / "gen.json").read_text())
-TEST_SETS = json.loads((STORED / "test-sets.json").read_text())
 COSTS = "suite/tee.in --objective sum-of-costs"
 SOLVED = [  # The name of the stored results, how the input was read, and how it was solved.
     ("boards", "boards.txt --format rush", "--model cars.py"),
@@ -74,13 +75,6 @@ def missing(thing, names):
 @pytest.mark.parametrize("line", GENERATED)
 def test_a_seed_keeps_its_bytes(line):
     assert run(f"gen {line}").stdout == GENERATED[line]
-
-
-@pytest.mark.parametrize("line", TEST_SETS)
-def test_a_test_set_keeps_its_inputs(line):
-    run(f"gen {line} --out set --time-limit 0.01")
-    inputs = b"".join(path.read_bytes() for path in sorted(Path("set").glob("*.in")))
-    assert sha256(inputs).hexdigest() == TEST_SETS[line]
 
 
 @pytest.mark.parametrize(("name", "reading", "solving"), SOLVED)

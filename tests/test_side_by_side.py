@@ -71,7 +71,7 @@ def test_a_lost_childs_case_is_solved_here(runs, monkeypatch, fate):
         return 1 << 50 if runs and fate == "too large" else 0
 
     monkeypatch.setattr(Child, "memory", memory)
-    _, stuck = results(2, [agents("aA"), agents("a.b", "b.a")], prune=1, time_limit=2)
+    _, stuck = results(2, [agents("aA"), agents("a.b", "b.a")], prune=1, time_limit=1)
     assert sorted(runs) == [(0, "here"), (1, "child"), (1, "here")]
     assert stuck["reason"] == "the time limit was reached"
 
