@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from ortools.sat.python.cp_model import CpModel, CpSolver
+from PIL import Image
 
 import cpsolve
 from cpsolve.api import solving
@@ -20,6 +21,8 @@ from cpsolve.puzzles import own
 from cpsolve.puzzles.own.alike import following
 from cpsolve.puzzles.own.puzzle import search
 from cpsolve.render import render
+from cpsolve.render.drawing import Board, board_size
+from cpsolve.render.layout import lay_out
 from cpsolve.render.text import show
 from cpsolve.runtime.python_file import PythonFile
 
@@ -232,3 +235,15 @@ def test_bench_keeps_to_the_file_that_it_read_and_does_not_reuse_another_files_r
     assert old.key != new.key
     assert "--puzzle=puzzle.py" in solver.prepare(old.instance, Path())
     assert Path("puzzle.py").read_text() == COUNTER
+
+
+@pytest.mark.parametrize("shape", [[(0, 0)], [(0, 0), (0, 1)]])
+def test_a_piece_on_a_hidden_cell_is_not_drawn(shape):
+    puzzle = case(f"{COUNTER}def draw(goal): return dict(hidden=[(2, 0)], shapes=[{shape}])", "4")
+    result = cpsolve.solve(puzzle, backend="bfs")
+    lines = list(show(puzzle, result.plan))
+    assert lines[:2] == ["step 1: 1 off the board", "step 2: 1 to (4, 0)"]
+    assert lines[-1] == "1 . . . .    . . . . .    . . . . 1"
+    scene = lay_out(puzzle, result.plan)
+    board = Board(scene, Image.new("RGB", board_size(scene)), (0, 0))
+    assert board.at(1) == board.at(0.5) != board.at(2)

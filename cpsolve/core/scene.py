@@ -1,5 +1,6 @@
 """A puzzle and its plan laid out for drawing: one grid from (0, 0), with y pointing down."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -18,11 +19,13 @@ class Figure:
     shape: frozenset[Cell] = frozenset({(0, 0)})
     goal: Cell | None = None  # The shift at which it must end.
     leaves: int | None = None  # The step after which it is gone.
+    hidden: frozenset[int] = frozenset()  # The steps after which it is off the board for a while.
     team: int | None = None  # With a choice of goals, their index in the scene's `shared_goals`.
     remark: str = ""  # What else holds for it, such as a deadline.
 
     def is_present(self, time: float) -> bool:
-        return self.leaves is None or time <= self.leaves
+        has_left = self.leaves is not None and time > self.leaves
+        return not has_left and math.ceil(time) not in self.hidden
 
     def moves(self) -> list[Cell]:
         """The shift that each step makes."""

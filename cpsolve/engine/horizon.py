@@ -21,8 +21,8 @@ def solve_whole(state: SearchState, settings: Settings) -> None:
         steps = state.proof_target
         if state.kind.file:  # Nothing is known of this model's size, so memory is not the cause.
             raise LimitError(
-                "the horizon grows no further; to prove that there is no plan,"
-                " define max_steps(puzzle) or try --backend bfs"
+                "the horizon grows no further"
+                " (to prove -1, define max_steps(puzzle) or try --backend bfs)"
             )
         raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
 

@@ -278,7 +278,8 @@ class Board {
   }
 
   drawShapes(time) {
-    const { pen, colours, scene, figures } = this;
+    const { pen, colours, scene } = this;
+    const figures = this.figures.filter((piece) => isPresent(piece, time));
     const each = (paint) => {
       for (const piece of figures) {
         this.inCells(pen, () => (pen.translate(...position(piece, time)), paint(piece)));

@@ -68,13 +68,15 @@ class Board:
     ) -> None:
         """Draw the pieces, with a bold outline for those that move in this step."""
         pen = ImageDraw.Draw(picture)
-        for index, piece in enumerate(self.scene.figures):
+        present = [each for each in enumerate(self.scene.figures) if each[1].is_present(step)]
+        for index, piece in present:
             dx, dy = shifts[index]
             for x, y in piece.shape:
                 pen.rectangle(self._box(x + dx, y + dy, 1, 1), self.fills[index])
                 if self.cell >= SMALLEST_LABELLED:
                     self._stamp(picture, self.tiles[index], x + dx, y + dy)
-        for piece, shift in zip(self.scene.figures, shifts, strict=True):
+        for index, piece in present:
+            shift = shifts[index]
             moves = step > 0 and piece.path[step - 1] != piece.path[step]
             self._outline(pen, piece, *shift, bold=int(self.cell // 16) if moves else 0)
             if self.scene.boxes:

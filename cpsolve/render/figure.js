@@ -25,7 +25,8 @@ function prepared(figure, moves) {
   return { ...figure, xs, ys, body, outline, box: [left, top, right - left, bottom - top] };
 }
 
-const isPresent = ({ leaves }, time) => leaves === null || time <= leaves;
+const isPresent = ({ leaves, hidden }, time) =>
+  (leaves === null || time <= leaves) && !hidden.includes(Math.ceil(time));
 
 /** Whether a figure moves in the step that leads to this time. Move 0 is to wait. */
 const isMoving = ({ moves }, time) => Boolean(moves[Math.ceil(time) - 1]);

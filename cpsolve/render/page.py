@@ -77,6 +77,7 @@ def _case(case: style.Case) -> dict[str, Any]:
                 "shape": sorted(figure.shape),
                 "goal": figure.goal,
                 "leaves": figure.leaves,
+                "hidden": sorted(figure.hidden),
                 "team": figure.team,
                 "remark": figure.remark,
                 "start": figure.path[0],

@@ -74,9 +74,8 @@ function describeFollowed(step) {
   if (!followed) return element("find").value.trim() ? `No ${scene.piece} has that name` : "";
   const cell = ([x, y]) => `(${x + scene.origin[0]}, ${y + scene.origin[1]})`;
   const who = `${scene.piece[0].toUpperCase()}${scene.piece.slice(1)} ${followed.name}`;
-  const where = isPresent(followed, step)
-    ? `is on ${cell(position(followed, step))}`
-    : `left after step ${followed.leaves}`;
+  const away = followed.leaves === null ? "is off the board" : `left after step ${followed.leaves}`;
+  const where = isPresent(followed, step) ? `is on ${cell(position(followed, step))}` : away;
   const goal = followed.goal && `its goal is ${cell(followed.goal)}`;
   return [`${who} ${where}`, goal, followed.remark].filter(Boolean).join("; ");
 }

@@ -16,6 +16,7 @@ class Look(NamedTuple):
     rows: tuple[str, ...]
     goals: tuple[Goal, ...]
     shapes: tuple[frozenset[Cell], ...]
+    hidden: frozenset[Cell]
 
 
 def as_look(start: State, drawn: Any) -> Look:
@@ -28,6 +29,7 @@ def as_look(start: State, drawn: Any) -> Look:
         as_strings(drawn.get("rows", ()), "rows"),
         tuple(map(_as_goal, goals)),
         tuple(frozenset(as_cells(cells, "shapes")) for cells in shapes or [[(0, 0)]] * len(start)),
+        frozenset(as_cells(drawn.get("hidden", ()), "hidden cells")),
     )
     if not (len(start) == len(look.names) == len(look.goals) == len([*filter(None, look.shapes)])):
         raise ValueError("draw must give one name, goal or shape for each piece")

@@ -221,5 +221,5 @@ def _require_alike(puzzle: OwnPuzzle, merged: Outcome, apart: Outcome) -> None:
 def why_unsolvable(puzzle: OwnPuzzle, stuck: Sequence[int]) -> str:
     """The reason for -1. BFS names no pieces as stuck, and a bound past `max_steps` names all."""
     if stuck and puzzle.max_steps is not None:
-        return f"there is no plan within {count(puzzle.max_steps, 'step')}, the file's `max_steps`"
+        return f"there is no plan within {count(puzzle.max_steps, 'step')}, which is `max_steps`"
     return "no state that can be reached is a goal"
