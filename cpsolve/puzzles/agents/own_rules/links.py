@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
 
 # A model's text names the variables of every kind of constraint alike, and is the quickest to read.
-VARIABLE = re.compile(r"(?:literals?|vars|f_direct|f_inverse): (-?\d+)")
-DOMAIN = re.compile(r"domain: (-?\d+)")
-INTERVALS = -1  # A stand-in variable for all constraints on intervals, which name one another.
+LITERAL = re.compile(r"\n +(?:\w*literals?|vars|f_direct|f_inverse): (-?\d+)")
+DOMAIN = re.compile(r"\n  domain: (-?\d+)")
+INTERVALS = "intervals"  # Constraints on intervals name one another, so they all share this node.
 
 Group = tuple[int, ...]
+Node = int | str
+"""An agent's number, which stands for all its literals, or the name of another variable."""
 
 
 class Links:
@@ -29,49 +31,46 @@ class Links:
     def __init__(self, model: "CpModel", owners: Mapping[int, int], first: int = 0) -> None:
         """`owners` gives the agent of each literal of `at`, by its index in the model."""
         self._model, self._first = model, first
-        self._parents: dict[int, int] = {}
-        self._samples: list[int | None] = []  # One variable of each constraint.
-        self._literals: dict[int, int] = {}  # One literal of each agent.
-        for index, agent in owners.items():
-            self._join([self._literals.setdefault(agent, index), index])
+        self._agents = sorted(set(owners.values()))
+        self._parents: dict[Node, Node] = {}
+        self._samples: list[Node | None] = []  # One node of each constraint, if it has any.
 
-        variables, *constraints = re.split(r"^constraints \{", str(model.proto), flags=re.MULTILINE)
-        domains = map(DOMAIN.findall, variables.split("variables {")[1:])
-        constants = {index for index, ends in enumerate(domains) if ends[0] == ends[-1]}
-        constants -= owners.keys()
+        variables, *constraints = f"\n{model.proto}".split("\nconstraints {")
+        nodes: dict[str, Node] = {}  # By the text of a literal. A constant joins nothing.
+        for index, text in enumerate(variables.split("\nvariables {")[1:]):
+            if index in owners or len(set(DOMAIN.findall(text))) > 1:
+                nodes[str(index)] = nodes[str(~index)] = owners.get(index, str(index))
         for text in constraints[first:]:
             checkpoint()
-            indexes = (max(number, ~number) for number in map(int, VARIABLE.findall(text)))
-            used = [index for index in indexes if index not in constants]
-            self._samples.append(self._join([*used, INTERVALS] if "interval" in text else used))
+            used = {nodes[literal] for literal in LITERAL.findall(text) if literal in nodes}
+            self._samples.append(self._join({*used, INTERVALS} if "interval" in text else used))
 
     def groups(self) -> list[Group]:
         """The groups of the agents that have a literal."""
         groups = defaultdict(list)
-        for agent, index in sorted(self._literals.items()):
-            groups[self._root(index)].append(agent)
+        for agent in self._agents:
+            groups[self._root(agent)].append(agent)
         return [tuple(group) for group in groups.values()]
 
     def keep_only(self, agents: Iterable[int]) -> None:
         """Empty the constraints that are not joined to any of these agents."""
-        roots = {self._root(self._literals[agent]) for agent in agents}
-        constraints = self._model.proto.constraints
+        roots, constraints = set(map(self._root, agents)), self._model.proto.constraints
         for index, sample in enumerate(self._samples, self._first):
             if sample is None or self._root(sample) not in roots:
                 constraints[index].copy_from(type(constraints[index])())
 
-    def _join(self, indexes: list[int]) -> int | None:
-        """Put these variables in one set, as in union-find, and return its root."""
-        if not indexes:
+    def _join(self, nodes: set[Node]) -> Node | None:
+        """Put these nodes in one set, as in union-find, and return its root."""
+        if not nodes:
             return None
-        root = self._root(indexes[0])
-        for index in indexes[1:]:
-            self._parents[self._root(index)] = root
+        root = self._root(nodes.pop())
+        for node in nodes:
+            self._parents[self._root(node)] = root
         return root
 
-    def _root(self, index: int) -> int:
+    def _root(self, node: Node) -> Node:
         parents = self._parents
-        while (parent := parents.get(index, index)) != index:
-            parents[index] = parents.get(parent, parent)
-            index = parent
-        return index
+        while (parent := parents.get(node, node)) != node:
+            parents[node] = parents.get(parent, parent)
+            node = parent
+        return node

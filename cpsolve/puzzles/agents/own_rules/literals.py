@@ -26,12 +26,12 @@ class Steps(list[Sequence[Places]]):
 class Literals(dict[Cell, "IntVar"]):
     """A model's literals for one agent and step. Any other cell gives a false literal."""
 
-    def __init__(self, model: "CpModel", literals: Places) -> None:
+    def __init__(self, literals: Places, false: "IntVar") -> None:
         super().__init__(literals)
-        self._model = model
+        self._false = false
 
     def __missing__(self, cell: Cell) -> "IntVar":
-        return self._model.new_constant(0)
+        return self._false
 
 
 class LazyLiterals(Mapping[Cell, "IntVar"]):
@@ -42,25 +42,25 @@ class LazyLiterals(Mapping[Cell, "IntVar"]):
 
     def __init__(
         self,
-        model: "CpModel",
+        false: "IntVar",
         listed: Iterable[Cell],
         allows: Callable[[Cell], bool],
         make: Callable[[Cell], "IntVar"],
     ) -> None:
-        self._model, self._listed, self._allows, self._make = model, listed, allows, make
+        self._false, self._listed, self._allows, self._make = false, listed, allows, make
         self._made: dict[Cell, IntVar] = {}
 
     def __contains__(self, cell: Any) -> bool:
         return cell in self._made or self._allows(cell)
 
     def __getitem__(self, cell: Cell) -> "IntVar":
-        literal: IntVar | None = self.get(cell)
-        return self._model.new_constant(0) if literal is None else literal
+        literal: IntVar = self.get(cell, self._false)
+        return literal
 
     def get(self, cell: Cell, default: Any = None) -> Any:
-        if cell not in self._made and self._allows(cell):
-            self._made[cell] = self._make(cell)
-        return self._made.get(cell, default)
+        if (literal := self._made.get(cell)) is None and self._allows(cell):
+            literal = self._made[cell] = self._make(cell)
+        return default if literal is None else literal
 
     def __iter__(self) -> Iterator[Cell]:
         return filter(self._allows, self._listed)
@@ -77,14 +77,14 @@ class FreeLiterals:
     """Makes literals for agents that a model does not move. Only the rule constrains them."""
 
     def __init__(self, model: "CpModel", most: float = float("inf")) -> None:
-        self._model, self._most = model, most
+        self._model, self._most, self.false = model, most, model.new_constant(0)
         self.owners: dict[int, tuple[int, int]] = {}
         """The step and the agent of each literal so far, by its index in the model."""
 
     def places(
         self, t: int, agent: int, listed: Iterable[Cell], allows: Callable[[Cell], bool]
     ) -> Places:
-        return LazyLiterals(self._model, listed, allows, partial(self._make, t, agent))
+        return LazyLiterals(self.false, listed, allows, partial(self._make, t, agent))
 
     def _make(self, t: int, agent: int, cell: Cell) -> "IntVar":
         if len(self.owners) >= self._most:

@@ -4,8 +4,11 @@ Each small group that breaks the rule gets its cheapest paths, as if it were alo
 *guide*, whose paths may collide. CP-SAT then looks for a plan in ever wider tubes around it.
 """
 
+import math
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from cpsolve.core.grid import Plan, in_steps
 from cpsolve.core.variant import MAKESPAN
@@ -20,6 +23,7 @@ from cpsolve.puzzles.agents.own_rules.links import Group
 from cpsolve.puzzles.agents.own_rules.questions import Answer, Question, Questions
 
 LARGEST_GROUP = 6  # A larger one is hardly easier than the whole puzzle, and is left to the tubes.
+SHORT_DELAY = 2
 EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
 RADII = ((1, 0), (2, 0), (2, 1), (4, 2), (8, 4))
 """The tubes to try: the radius for the agents near a change, and that for the others."""
@@ -35,39 +39,52 @@ class Planner:
 
     def guide(self, hint: Sequence[Path]) -> list[Path]:
         """The hint's paths, with new ones for each small group that breaks the rule."""
-        guide = list(hint)
-        for group in self.groups:
-            if len(group) > LARGEST_GROUP:
-                continue
-            question = Question(
-                columns={agent: pinned(hint[agent], len(hint[0]) - 1) for agent in group},
-                scope=f"{who(self.questions, group)} alone",
-                others=hint,
-                only_their_part=len(self.groups) > 1,
-                effort=EFFORT,
-            )
-            if self.questions.ask(question).is_infeasible:
-                if group not in self.rerouted:
-                    self.rerouted[group] = cheapest(self.questions, group, question).paths
-                for agent, path in self.rerouted[group].items():
-                    guide[agent] = path
-        return guide
+        new: dict[int, Path] = {}
+        small = [group for group in self.groups if len(group) <= LARGEST_GROUP]
+        batch = max(1, LARGEST_GROUP // max(map(len, small), default=1))
+        for first in range(0, len(small), batch):
+            new |= self._reroute(small[first : first + batch], hint)
+        return [new.get(agent, path) for agent, path in enumerate(hint)]
+
+    def _reroute(self, groups: Sequence[Group], hint: Sequence[Path]) -> dict[int, Path]:
+        """New paths for these groups, if they need any.
+
+        Each model runs the whole rule, so the groups share one where a short delay is enough.
+        """
+        agents = tuple(chain(*groups))
+        question = Question(
+            columns={agent: pinned(hint[agent], len(hint[0]) - 1) for agent in agents},
+            scope=f"{who(self.questions, agents)} alone",
+            others=hint,
+            only_their_part=len(self.groups) > len(groups),
+            effort=EFFORT,
+        )
+        if not self.questions.ask(question).is_infeasible:
+            return {}
+        if any(group not in self.rerouted for group in groups):
+            most = math.inf if len(groups) == 1 else SHORT_DELAY
+            paths = cheapest(self.questions, agents, question, most_slack=most).paths
+            if not paths and len(groups) > 1:
+                return dict(ChainMap(*(self._reroute([group], hint) for group in groups)))
+            for group in groups:
+                self.rerouted[group] = {agent: paths[agent] for agent in group if paths}
+        return dict(ChainMap(*(self.rerouted[group] for group in groups)))
 
     def follow(self, guide: Sequence[Path], hint: Sequence[Path]) -> None:
         """Submit the plans that the tubes around a guide hold."""
         state, changed = self.state, self._near_a_change(guide, hint)
-        is_makespan = state.puzzle.objective == MAKESPAN
         longest = max(map(arrival_of, guide))
-        for near, far in RADII:
-            radii = [near if agent in changed else far for agent in self.windows.agents]
-            if is_makespan:
+        agents = self.windows.agents
+        tubes = (tuple(near if a in changed else far for a in agents) for near, far in RADII)
+        for radii in dict.fromkeys(tubes):
+            if state.puzzle.objective == MAKESPAN:
                 least = max(longest, state.target)
-                for horizon in (least, least + near):
+                for horizon in (least, least + max(radii)):
                     if (state.cost is None or horizon < state.cost) and not state.is_done:
                         self._try(guide, radii, horizon, priced=())
             else:
-                priced = [agent for agent, radius in enumerate(radii) if radius]
-                if self._try(guide, radii, longest + near**2, priced):
+                priced = [agent for agent in agents if radii[agent]]
+                if self._try(guide, radii, longest + max(radii) ** 2, priced):
                     return
 
     def _try(
@@ -79,7 +96,7 @@ class Planner:
         if size * CONSTRAINTS_PER_CANDIDATE > self.questions.largest_model:
             return False
         scope = f"tubes of radius {max(radii)}"
-        question = Question(columns=columns, scope=scope, priced=priced, effort=EFFORT * max(radii))
+        question = Question(columns=columns, scope=scope, priced=priced, waits=self.questions.waits, effort=EFFORT * max(radii))
         if paths := self.questions.ask(question).paths:
             self.state.submit_plan(plan_of(self.questions, list(paths.values())))
         return bool(paths)
@@ -95,26 +112,22 @@ class Planner:
         return changed.union(*left) or set(self.windows.agents)
 
 
-def cheapest(questions: Questions, group: Group, question: Question, most: int = -1) -> Answer:
-    """The group's cheapest paths in the first of ever wider windows that holds any.
+def cheapest(questions: Questions, agents: Group, question: Question, most_slack: float) -> Answer:
+    """The agents' cheapest paths in the first of ever wider windows that holds any.
 
-    The question's other members keep their candidates. No agent arrives after the step `most`, if
-    that is given.
+    The question's other members keep their candidates.
     """
-    windows, length = questions.windows, len(question.columns[group[0]]) - 1
+    windows, length = questions.windows, len(question.columns[agents[0]]) - 1
     for slack in slacks():
-        arrivals = {agent: windows.distance(agent) + slack for agent in group}
-        if most >= 0:
-            arrivals = {agent: min(arrival, most) for agent, arrival in arrivals.items()}
+        arrivals = {a: windows.distance(a) + int(min(slack, most_slack)) for a in agents}
         horizon = max(length, *arrivals.values())
         size = sum(windows.size(agent, arrival, horizon) for agent, arrival in arrivals.items())
         if size + horizon * len(windows.agents) > questions.largest_model / 4:
             break
         columns = {a: windows.window(a, arrival, horizon) for a, arrival in arrivals.items()}
-        answer = questions.ask(
-            replace(question, columns={**question.columns, **columns}, priced=group)
-        )
-        if not answer.is_infeasible or min(arrivals.values()) == most:
+        columns = {**question.columns, **columns}
+        answer = questions.ask(replace(question, columns=columns, priced=agents))
+        if not answer.is_infeasible or slack >= most_slack:
             return answer
     return Answer({})
 

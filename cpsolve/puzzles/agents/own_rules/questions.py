@@ -51,6 +51,8 @@ class Question:
     """The paths on which the rule sees the other agents. By default their literals are free."""
     only_their_part: bool = False
     """Whether to drop the rule's constraints on the other agents, whose paths may break them."""
+    waits: int = 0
+    """The steps of waiting that the rule sees after the horizon."""
     priced: Sequence[int] = ()
     """The members whose sum of costs is to be minimised."""
     tidy: bool = False
@@ -83,7 +85,7 @@ class Questions(Sat):
         self.puzzle: RuledAgents = state.puzzle
         self.windows = Windows(self.puzzle, settings.memory_limit)
         self.waits = 0 if self.objective == MAKESPAN else FINAL_WAITS
-        """The steps of waiting that the rule sees after the horizon. They add no cost."""
+        """The steps of waiting that may end a plan at no cost."""
         self.objective = MAKESPAN
 
     def ask(self, question: Question, on_bound: Callable[[int], None] | None = None) -> Answer:
@@ -173,7 +175,7 @@ class Questions(Sat):
         added = dict.fromkeys((rule.name for rule in self.puzzle.own_rules), 0)
         for rule in self.puzzle.own_rules:
             before = len(model.proto.constraints)
-            rule.add(model, [*steps, *[steps[-1]] * self.waits])
+            rule.add(model, [*steps, *[steps[-1]] * question.waits])
             added[rule.name] += len(model.proto.constraints) - before
             if error := model.validate():
                 raise InputError(rule.name, None, f"CP-SAT rejects it: {error}".splitlines()[0])
@@ -195,7 +197,7 @@ class Questions(Sat):
         def owned(agent: int, places: Places) -> Places:
             owners.update({literal.index: agent for literal in places.values()})
             literal = partial(_literal_or, places, nowhere[agent])
-            return LazyLiterals(model, places, self.puzzle.is_free, literal)
+            return LazyLiterals(nowhere[agent], places, self.puzzle.is_free, literal)
 
         return [{agent: owned(agent, places) for agent, places in now.items()} for now in at]
 

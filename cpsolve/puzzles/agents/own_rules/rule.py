@@ -73,8 +73,9 @@ class Rule:
 
     def add(self, model: "CpModel", at: At) -> None:
         """Add the rule's constraints, given the literals of the agents that are present."""
+        false = model.new_constant(0)
         steps = Steps(
-            [Literals(model, places) if isinstance(places, dict) else places for places in now]
+            [Literals(places, false) if isinstance(places, dict) else places for places in now]
             for now in self._with_the_absent(model, at)
         )
         function = self.file.function(ADD)

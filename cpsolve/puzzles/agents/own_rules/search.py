@@ -206,6 +206,7 @@ class _RuleSearch:
             columns={a: windows.window(a, arrival, horizon) for a, arrival in arrivals.items()},
             scope=scope,
             others=best,
+            waits=self.questions.waits,
             priced=group,
             from_below=True,
             effort=5 * EFFORT,
@@ -256,6 +257,7 @@ class _RuleSearch:
             question = Question(
                 columns={a: windows.window(a, last, horizon) for a, last in enumerate(arrivals)},
                 scope=scope,
+                waits=self.questions.waits,
                 priced=windows.agents,
                 least_costs=self.least_costs,
                 from_below=True,

@@ -21,7 +21,6 @@ def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]
     settings = Settings(model="boolean", memory_limit=memory_limit)
     questions = Questions(SearchState(AGENTS, puzzle), settings)
     windows, horizon, paths = questions.windows, len(plan) - 1, paths_of(plan)
-    questions.waits = 0  # The plan has the waits that it needs.
 
     def waste(agent: int, path: Path) -> int:
         """The steps by which a path is late, and its moves that lead no nearer to a goal."""
@@ -42,7 +41,7 @@ def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]
             tidy=True,
             effort=EFFORT_PER_MODEL,
         )
-        path = cheapest(questions, (agent,), question, most=arrival).paths.get(agent)
+        path = cheapest(questions, (agent,), question, arrival - windows.distance(agent)).paths.get(agent)
         if path and arrival_of(path) <= arrival and waste(agent, path) < waste(agent, paths[agent]):
             paths[agent] = path
             yield in_steps(paths)
