@@ -1,4 +1,4 @@
-"""Rules for tests, each both as constraints and as an automaton, and a search that obeys the latter.
+"""Rules for tests, each as constraints and as an automaton, and a search that obeys the automata.
 
 An automaton is `step(memory, before, now)`, which gives its next memory or BROKEN, and
 `accepts(memory)`. It starts with the memory None, on the step from the start to itself.
@@ -67,7 +67,9 @@ def dwell(agent, cell):
 
 def stop_before_a_turn(add):
     def step(axes, before, now):
-        new = tuple("x" * (u[0] != v[0]) + "y" * (u[1] != v[1]) for u, v in zip(before, now, strict=True))
+        new = tuple(
+            "x" * (u[0] != v[0]) + "y" * (u[1] != v[1]) for u, v in zip(before, now, strict=True)
+        )
         turns = any({a, b} == {"x", "y"} for a, b in zip(axes or new, new, strict=True))
         return BROKEN if turns else new
 
@@ -75,7 +77,7 @@ def stop_before_a_turn(add):
 
 
 def least_cost(puzzle, rules):
-    """The answer by Dijkstra's algorithm over all joint states, with the built-in checker's steps."""
+    """The answer by Dijkstra's algorithm over all joint states. It shares only the checker."""
     timed = [*puzzle.release, *filter(None, puzzle.deadline), *(c.last for c in puzzle.closed)]
     last_timed, agents, order = max(timed, default=0) + 1, range(len(puzzle.names)), count()
     memories = tuple(rule.step(None, puzzle.starts, puzzle.starts) for rule in rules)

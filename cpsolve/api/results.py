@@ -45,6 +45,8 @@ def completed(result: Result, puzzle: Puzzle, settings: Settings) -> Result:
     if result.plan and kind.costs:
         costs = tuple(kind.costs(puzzle, result.plan))
         result = replace(result, costs=costs, sum_of_costs=sum(costs))
+    if kind.own_rules(puzzle) and result.status is Status.UNKNOWN:
+        result = replace(result, reason=f"{result.reason}; it may be that no plan keeps your rule")
     file = settings.model_file or kind.file
     rests_on_the_model = result.proof is Proof.CP_SAT and not result.cross_checked
     if file and rests_on_the_model:

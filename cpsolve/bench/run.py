@@ -41,6 +41,7 @@ class Run:
         work = [instance.name, solver.name, solver.fingerprint, solver.to_json()]
         work += [instance.format] if instance.format else []
         work += [instance.puzzle_file.text] if instance.puzzle_file else []
+        work += [file.text for file in instance.rule_files]
         work += flags(instance.variant)
         return sha256(json.dumps(work).encode() + instance.text).hexdigest()[:32]
 

@@ -16,7 +16,7 @@ import oslex
 import bfs_reference
 from cpsolve.bench.suite import STEM, Instance
 from cpsolve.core.errors import InputError
-from cpsolve.core.variant import flags
+from cpsolve.core.variant import flag, flags
 from cpsolve.core.words import listed
 from cpsolve.engine.settings import Settings
 from cpsolve.models import FOLDER
@@ -72,8 +72,12 @@ class Solver:
         return PLACEHOLDER.sub(lambda match: oslex.quote(str(values[match[1]])), self.command)
 
     def users_files(self, instance: Instance) -> dict[str, PythonFile]:
-        """The user's Python files that a run needs, by the option that names each."""
+        """The user's Python files that a run needs, by the option that names each.
+
+        Rules are numbered, as in "rule.1".
+        """
         files = {"model": self.settings.model_file, "puzzle": instance.puzzle_file}
+        files |= {f"rule.{number}": file for number, file in enumerate(instance.rule_files, 1)}
         return {option: file for option, file in files.items() if file}
 
     def _our_command(self, instance: Instance, scratch: Path) -> list[str]:
@@ -82,7 +86,7 @@ class Solver:
         options["format"] = instance.format
         for option, file in self.users_files(instance).items():
             options[option] = _path_of(file, scratch / f"{option}.py")
-        words = [f"--{k.replace('_', '-')}={v}" for k, v in options.items() if v is not None]
+        words = [f"{flag(k.partition('.')[0])}={v}" for k, v in options.items() if v is not None]
         words += flags(instance.variant)
         # -P: a file of the user's in the current folder must not stand in for one of our modules.
         return [sys.executable, "-P", "-m", "cpsolve", "solve", "--json", *words, "-"]

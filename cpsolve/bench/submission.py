@@ -23,7 +23,8 @@ def require_submittable(instances: Iterable[Instance], settings: Settings) -> No
         raise InputError("--tracker-csv", None, cause)
     for instance in instances:
         _scenario(instance)
-        if instance.variant != {"objective": SUM_OF_COSTS} or instance.site_rules:
+        has_rules = instance.site_rules or instance.rule_files
+        if instance.variant != {"objective": SUM_OF_COSTS} or has_rules:
             cause = f"needs --objective {SUM_OF_COSTS} and no optional rule, as the tracker has"
             raise InputError("--tracker-csv", None, f"{cause} results for nothing else")
 

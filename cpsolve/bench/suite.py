@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
 from cpsolve.formats.format import Format
 from cpsolve.formats.text import read_lines, read_source
-from cpsolve.puzzles import FORMATS, RULES, Puzzle, type_of
+from cpsolve.puzzles import FORMATS, RULES, Puzzle, type_of, with_rules
 from cpsolve.runtime.python_file import PythonFile
 
 STEM = "instance"
@@ -43,6 +43,19 @@ class Instance:
     @property
     def puzzle_file(self) -> PythonFile | None:
         return type_of(self.puzzle).file
+
+    @property
+    def rule_files(self) -> list[PythonFile]:
+        return [rule.file for rule in type_of(self.puzzle).own_rules(self.puzzle)]
+
+    def under(self, rules: Sequence[PythonFile]) -> "Instance":
+        """The instance under the user's own rules, for which its known answer does not hold."""
+        try:
+            puzzle = with_rules(self.puzzle, rules)
+        except ValueError as error:
+            raise InputError(self.name, None, str(error)) from None
+        unused = () if self.optimum is None else ("the known answers are not used under --rule",)
+        return replace(self, puzzle=puzzle, optimum=None, warnings=self.warnings + unused)
 
     @property
     def site_rules(self) -> list[str]:

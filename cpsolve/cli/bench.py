@@ -14,6 +14,7 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.variant import Variant
 from cpsolve.core.words import count
 from cpsolve.engine.settings import Settings
+from cpsolve.puzzles import rule_files
 from cpsolve.runtime.output import reporting, require_writable, write_whole
 
 COMPARED = ("model", "cp_sat")
@@ -80,6 +81,7 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
 @reading.input_format
 @reading.puzzle_file
 @reading.variant_options
+@reading.rules
 @options.backend
 @options.prune
 @options.model
@@ -102,6 +104,7 @@ def command(
     input_format: str | None,
     puzzle_file: Path | None,
     variant: Variant,
+    rules: tuple[Path, ...],
     jobs: int,
     scheduler: str | None,
     **choices: Any,
@@ -139,6 +142,8 @@ def command(
         suite,
         Choices(format=format, variant=variant, agents=agents, map_file=map_file, on_skip=note),
     )
+    if files := rule_files(rules, settings.limits):
+        instances = [instance.under(files) for instance in instances]
     for warning in dict.fromkeys(each for instance in instances for each in instance.warnings):
         note(warning)
     solvers = [our_solver(each, name) for name, each in columns.items()]

@@ -45,12 +45,13 @@ def command(
 
     PLANS holds the JSON of `solve --json`, mapf-visualizer's lines, EECBS's paths, a YAML
     schedule or the MAPF tracker's CSV; `-` is standard input. A legal plan need not be a shortest
-    one. Without PLANS, only FILE is checked. The limits are for the functions of a --puzzle file.
+    one. Without PLANS, only FILE is checked. The limits are for a --puzzle or --rule file.
     """
     if (as_json or picture) and not plans:
         raise click.UsageError("--json and --render need PLANS")
     claims = read(plans) if plans else []
-    document = reading.Reader(**choices).load(file, Limits(time_limit, memory_limit))
+    reader, limits = reading.Reader(**choices), Limits(time_limit, memory_limit)
+    document = reader.load(file, limits)
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
     if claims and claims[0].row:
         claims = for_scenario(claims, file.stem, choices["agents"])
@@ -58,13 +59,15 @@ def command(
     elif plans and len(claims) != len(puzzles):
         cause = f"holds {count(len(claims), 'plan')}, but {document.name} has {cases}"
         raise InputError(str(plans), claims[min(len(puzzles), len(claims) - 1)].line, cause)
+    # The tracker's rows are told apart by their numbers of agents.
+    has_parts = puzzles != document.puzzles
+    puzzles = reader.under_rules(puzzles, document.name, limits)
 
     if picture and plans:
         from cpsolve import render
 
         render.require_suffix(picture)
-        code = [choices["puzzle_file"]] if choices["puzzle_file"] else []
-        require_writable(picture, [*document.files, plans, *code])
+        require_writable(picture, [*document.files, plans, *reader.code])
 
     faults = 0
     if strict:
@@ -77,8 +80,6 @@ def command(
     elif not plans:
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
-    # The tracker's rows are told apart by their numbers of agents.
-    has_parts = puzzles != document.puzzles
     shown = []
     for number, (puzzle, entry) in enumerate(zip(puzzles, claims, strict=False), 1):
         claim = _judged(puzzle, entry)

@@ -1,7 +1,7 @@
 """The options that say how to read an input, and what the commands make of them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,7 +18,7 @@ from cpsolve.core.variant import MAKESPAN, OBJECTIVES, Variant, flag
 from cpsolve.engine import catalog
 from cpsolve.engine.settings import Settings
 from cpsolve.formats.format import Format
-from cpsolve.puzzles import FORMATS, RULES, own, require_letter
+from cpsolve.puzzles import FORMATS, RULES, Puzzle, own, require_letter, rule_files, with_rules
 from cpsolve.runtime.python_file import PythonFile
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,6 +31,14 @@ input_format = click.option(
 )
 puzzle_file = click.option(
     "--puzzle", "puzzle_file", type=options.PATH, metavar="FILE.py", help="A puzzle of your own."
+)
+rules = click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE.py",
+    help="A rule of your own for agents. May be repeated.",
 )
 _agents = click.option(
     "--agents",
@@ -79,7 +87,7 @@ def variant_options(function: F) -> F:
 
 def input_options(function: F) -> F:
     """Add all the options that say how to read an input."""
-    return input_format(puzzle_file(_agents(map_file(variant_options(function)))))
+    return input_format(puzzle_file(_agents(map_file(variant_options(rules(function))))))
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,7 @@ class Reader:
     agents: int | None = None
     map_file: Path | None = None
     variant: Variant = field(default_factory=dict)
+    rules: Sequence[Path] = ()
 
     @classmethod
     def take(cls, given: dict[str, Any]) -> "Reader":
@@ -98,7 +107,12 @@ class Reader:
         return cls(**{field.name: given.pop(field.name) for field in fields(cls)})
 
     def has_users_model(self, settings: Settings) -> bool:
-        return bool(self.puzzle_file or settings.model_file)
+        return bool(self.puzzle_file or self.rules or settings.model_file)
+
+    @property
+    def code(self) -> list[Path]:
+        """The user's Python files that these options name."""
+        return [*self.rules, *([self.puzzle_file] if self.puzzle_file else [])]
 
     def format(self, limits: Limits) -> Format[Any] | None:
         """The format that the options name, or None if it is to be recognised."""
@@ -118,15 +132,25 @@ class Reader:
             note(warning)
         return document
 
+    def under_rules(self, puzzles: Sequence[Puzzle], name: str, limits: Limits) -> list[Puzzle]:
+        """The puzzles of the input with this name, under the user's own rules."""
+        files = rule_files(self.rules, limits)
+        try:
+            return [with_rules(puzzle, files) for puzzle in puzzles]
+        except ValueError as error:
+            raise InputError(name, None, str(error)) from None
+
     def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
         """The document, if the backend can solve it, and the files that no output may replace."""
         document = self.load(file, settings.limits)
+        puzzles = self.under_rules(document.puzzles, document.name, settings.limits)
+        document = replace(document, puzzles=puzzles)
         try:
             require_backend(document.puzzles[0], settings.backend)
         except ValueError as error:
             raise InputError(document.name, None, str(error)) from None
-        code = [Path(str(each)) for each in (settings.model_file, self.puzzle_file) if each]
-        return document, [*document.files, *code]
+        model = [Path(settings.model_file.name)] if settings.model_file else []
+        return document, [*document.files, *self.code, *model]
 
 
 def chosen_settings(model: str | None, **choices: Any) -> Settings:

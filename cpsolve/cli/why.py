@@ -39,7 +39,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
 
     if horizon is None:
         result = solve_with(puzzle, settings)
-        _say(summary(result, bool(settings.model_file or type_of(puzzle).file)))
+        _say(summary(result, bool(settings.model_file or type_of(puzzle).users_file(puzzle))))
         if result.answer is None:
             _say("To explain a horizon below the bound, give --horizon.")
         if not result.answer:

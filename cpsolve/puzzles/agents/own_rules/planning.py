@@ -4,7 +4,6 @@ Each small group that breaks the rule gets its cheapest paths, as if it were alo
 *guide*, whose paths may collide. CP-SAT then looks for a plan in ever wider tubes around it.
 """
 
-import math
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -62,7 +61,9 @@ class Planner:
         if not self.questions.ask(question).is_infeasible:
             return {}
         if any(group not in self.rerouted for group in groups):
-            most = math.inf if len(groups) == 1 else SHORT_DELAY
+            reaches = map(self.windows.reach, agents)
+            most = max(reach.deadline - reach.distance for reach in reaches)
+            most = most if len(groups) == 1 else min(most, SHORT_DELAY)
             paths = cheapest(self.questions, agents, question, most_slack=most).paths
             if not paths and len(groups) > 1:
                 return dict(ChainMap(*(self._reroute([group], hint) for group in groups)))
@@ -96,7 +97,13 @@ class Planner:
         if size * CONSTRAINTS_PER_CANDIDATE > self.questions.largest_model:
             return False
         scope = f"tubes of radius {max(radii)}"
-        question = Question(columns=columns, scope=scope, priced=priced, waits=self.questions.waits, effort=EFFORT * max(radii))
+        question = Question(
+            columns=columns,
+            scope=scope,
+            priced=priced,
+            waits=self.questions.waits,
+            effort=EFFORT * max(radii),
+        )
         if paths := self.questions.ask(question).paths:
             self.state.submit_plan(plan_of(self.questions, list(paths.values())))
         return bool(paths)

@@ -41,7 +41,9 @@ def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]
             tidy=True,
             effort=EFFORT_PER_MODEL,
         )
-        path = cheapest(questions, (agent,), question, arrival - windows.distance(agent)).paths.get(agent)
+        path = cheapest(questions, (agent,), question, arrival - windows.distance(agent)).paths.get(
+            agent
+        )
         if path and arrival_of(path) <= arrival and waste(agent, path) < waste(agent, paths[agent]):
             paths[agent] = path
             yield in_steps(paths)
