@@ -19,7 +19,7 @@ from cpsolve.engine.settings import Settings
 from cpsolve.models import Positions, never_overlap, one_move_a_step
 from cpsolve.puzzles import own
 from cpsolve.puzzles.own.alike import following
-from cpsolve.puzzles.own.puzzle import search
+from cpsolve.puzzles.own.search import search
 from cpsolve.render import render
 from cpsolve.render.drawing import Board, board_size
 from cpsolve.render.layout import lay_out

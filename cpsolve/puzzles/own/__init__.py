@@ -11,6 +11,7 @@ from cpsolve.puzzles.own import puzzle as rules
 from cpsolve.puzzles.own.generate import generate
 from cpsolve.puzzles.own.puzzle import OwnPuzzle as OwnPuzzle
 from cpsolve.puzzles.own.scene import lay_out
+from cpsolve.puzzles.own.search import search, why_unsolvable
 from cpsolve.puzzles.own.shrink import smaller
 from cpsolve.runtime.python_file import PythonFile
 
@@ -34,8 +35,8 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         start=rules.start,
         step_faults=rules.step_faults,
         goal_faults=rules.goal_faults,
-        reference=rules.search,
-        why_unsolvable=rules.why_unsolvable,
+        reference=search,
+        why_unsolvable=why_unsolvable,
         scene=lay_out,
         max_steps=attrgetter("max_steps"),
         relabel=rules.relabel,

@@ -6,7 +6,8 @@ from typing import Any
 from cpsolve.formats.format import Recipe
 from cpsolve.formats.text import to_source
 from cpsolve.puzzles.generating import climb, measured
-from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse, search
+from cpsolve.puzzles.own.puzzle import OwnPuzzle, ask, parse
+from cpsolve.puzzles.own.search import search
 from cpsolve.runtime.isolation import within_limits
 from cpsolve.runtime.python_file import PythonFile
 

@@ -2,12 +2,11 @@
 
 import inspect
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from bfs_reference.search import Outcome, Tally, solve_whole
 from cpsolve.core.errors import Fault, InputError
 from cpsolve.core.grid import Groups, Plan, State, as_groups, as_state
 from cpsolve.core.words import count
@@ -22,7 +21,6 @@ R = TypeVar("R")
 PARSE, START = "parse(text)", "start(puzzle)"
 MOVES, IS_GOAL = "moves(puzzle, state)", "is_goal(puzzle, state)"
 ALIKE, MAX_STEPS = "alike(puzzle)", "max_steps(puzzle)"
-STATES_TO_TEST_ALIKE = 5_000  # For a second search, which tells the alike pieces apart.
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ def _as_boolean(answer: Any) -> bool:
     return bool(answer)
 
 
-def _moves(puzzle: OwnPuzzle, state: State) -> dict[State, str | None]:
+def moves_from(puzzle: OwnPuzzle, state: State) -> dict[State, str | None]:
     """The states one step later, each with the name of the first move that leads there."""
 
     def checked(moves: Any) -> dict[State, str | None]:
@@ -129,7 +127,7 @@ def _moves(puzzle: OwnPuzzle, state: State) -> dict[State, str | None]:
     return ask(puzzle.file, MOVES, checked, value(puzzle), state)
 
 
-def _is_goal(puzzle: OwnPuzzle, state: State) -> bool:
+def is_goal(puzzle: OwnPuzzle, state: State) -> bool:
     return ask(puzzle.file, IS_GOAL, _as_boolean, value(puzzle), state)
 
 
@@ -138,7 +136,7 @@ def start(puzzle: OwnPuzzle) -> State:
 
 
 def step_faults(puzzle: OwnPuzzle, before: State, now: State) -> Iterator[Fault]:
-    legal = within_limits(puzzle.file, _moves, puzzle, before)
+    legal = within_limits(puzzle.file, moves_from, puzzle, before)
     if in_order(puzzle.alike, now) not in {in_order(puzzle.alike, state) for state in legal}:
         now = leaving_in_place(puzzle.alike, before, now)
         moved = tuple(piece for piece in range(len(now)) if before[piece] != now[piece])
@@ -147,7 +145,7 @@ def step_faults(puzzle: OwnPuzzle, before: State, now: State) -> Iterator[Fault]
 
 
 def goal_faults(puzzle: OwnPuzzle, now: State) -> Iterator[Fault]:
-    if not within_limits(puzzle.file, _is_goal, puzzle, now):
+    if not within_limits(puzzle.file, is_goal, puzzle, now):
         yield Fault("`is_goal` is false")
 
 
@@ -174,52 +172,9 @@ def _traced(puzzle: OwnPuzzle, plan: Plan) -> tuple[Plan, tuple[str | None, ...]
     is_legal = states[0] == puzzle.start
     for now in plan[1:]:
         before, wanted = states[-1], in_order(groups, now)
-        moves = _moves(puzzle, before) if is_legal else {}
+        moves = moves_from(puzzle, before) if is_legal else {}
         same = [state for state in moves if in_order(groups, state) == wanted]
         states.append(following(groups, before, now, same))
         names.append(moves.get(states[-1], moves[same[0]]) if same else None)
         is_legal = is_legal and (bool(same) or states[-1] == before)
     return tuple(states), tuple(names)
-
-
-def search(puzzle: OwnPuzzle, state_limit: int, **listeners: Any) -> Outcome:
-    return within_limits(puzzle.file, _search, puzzle, state_limit=state_limit, **listeners)
-
-
-def _search(puzzle: OwnPuzzle, **limits: Any) -> Outcome:
-    """BFS, in which all orders of the alike pieces are one state."""
-    tally = Tally(**limits)
-    outcome = _search_with(puzzle, puzzle.alike, tally)
-    if puzzle.alike and outcome.status != "unknown":
-        apart = _search_with(puzzle, (), Tally(STATES_TO_TEST_ALIKE, poll=tally.poll))
-        _require_alike(puzzle, outcome, apart)
-    return outcome._replace(plan=outcome.plan and relabel(puzzle, outcome.plan))
-
-
-def _search_with(puzzle: OwnPuzzle, groups: Groups, tally: Tally) -> Outcome:
-    def successors(state: State) -> list[State]:
-        return [in_order(groups, each) for each in _moves(puzzle, state)]
-
-    first = in_order(groups, puzzle.start)
-    return solve_whole(first, successors, partial(_is_goal, puzzle), tuple, tally)
-
-
-def _require_alike(puzzle: OwnPuzzle, merged: Outcome, apart: Outcome) -> None:
-    """Raise `InputError` if telling the alike pieces apart changes the answer."""
-    if apart.status == "unknown":
-        differs = merged.plan is not None and merged.lower_bound < apart.lower_bound
-    else:
-        differs = len(merged.plan or ()) != len(apart.plan or ())
-    if differs:
-        cause = (
-            f"`alike` changes the answer for the input {puzzle.text!r:.200};"
-            " `moves` and `is_goal` must not depend on the order of the pieces that it groups"
-        )
-        raise InputError(puzzle.file.name, None, cause)
-
-
-def why_unsolvable(puzzle: OwnPuzzle, stuck: Sequence[int]) -> str:
-    """The reason for -1. BFS names no pieces as stuck, and a bound past `max_steps` names all."""
-    if stuck and puzzle.max_steps is not None:
-        return f"there is no plan within {count(puzzle.max_steps, 'step')}, which is `max_steps`"
-    return "no state that can be reached is a goal"
