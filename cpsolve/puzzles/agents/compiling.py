@@ -1,10 +1,14 @@
 """Compiles the kernels, by calling each on a tiny puzzle.
 
-Those for the sum of costs take as long as all the others, so they wait until they are needed.
+Those for the sum of costs and for a choice of goals wait until they are needed.
 """
+
+from dataclasses import replace
 
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.settings import MEMORY_LIMIT
+from cpsolve.puzzles.agents.bounds.assignment import Assignments
+from cpsolve.puzzles.agents.choice.flow import TeamFlow
 from cpsolve.puzzles.agents.motion import Motion
 from cpsolve.puzzles.agents.paths import lacam
 from cpsolve.puzzles.agents.paths.distances import Distances
@@ -24,6 +28,8 @@ def compile_for(puzzle: Agents) -> None:
     compile_once("the router", call_routing_kernels)
     if puzzle.objective != MAKESPAN:
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
+    if puzzle.any_goal or puzzle.potential_goals:
+        compile_once("the search for a choice of goals", call_choice_kernels)
 
 
 def call_routing_kernels() -> None:
@@ -35,6 +41,12 @@ def call_routing_kernels() -> None:
     routes.put_all(distances.motion.paths((PLAN[0], ((1, 1), (1, 1)), PLAN[-1])))
     routes.conflicts()
     routes.raise_tolls(0, 0)
+
+
+def call_choice_kernels() -> None:
+    motion = Motion(replace(CROSSING, any_goal=True))
+    assigned = Assignments(Distances(motion, MEMORY_LIMIT), MEMORY_LIMIT).within(len(PLAN))
+    TeamFlow(motion, assigned, motion.agents, len(PLAN))
 
 
 def call_sum_of_costs_kernels() -> None:

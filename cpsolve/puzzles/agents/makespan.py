@@ -28,8 +28,8 @@ from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.engine.state import Attempt, SearchState, StopCondition
 from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
-from cpsolve.puzzles.agents.motion import Trait
 from cpsolve.puzzles.agents.paths import lacam
+from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.negotiation import Negotiation
 from cpsolve.puzzles.agents.paths.routes import Routes
 
@@ -39,15 +39,13 @@ MOST_STALLS = 60  # What grows with each stall stops growing here, so that it ca
 class MakespanSearch:
     """One run of the search. The pruning must have reached strength 1.
 
-    Where agents have a choice of goals, plans are sought for one assignment, but proofs for any.
+    Plans are sought for the goals of `distances`, which may be just one choice among several.
+    Proofs come from the pruning's puzzle, and so hold for every choice.
     """
 
-    def __init__(self, state: SearchState, pruning: AgentPruning, sat: Sat) -> None:
-        self.state, self.pruning, self.sat = state, pruning, sat
-        self.distances = pruning.distances
-        if Trait.CHOICE in pruning.motion.traits:
-            self.distances = pruning.assignments.within(state.proof_target)
-        self.order = self.distances.longest_first()
+    def __init__(self, pruning: AgentPruning, distances: Distances, sat: Sat) -> None:
+        self.state, self.pruning, self.sat = sat.state, pruning, sat
+        self.distances, self.order = distances, distances.longest_first()
         self.stalls = 0
 
     def run(self) -> None:

@@ -175,9 +175,8 @@ STALLED_SHARE = 0.2
 
 # A choice of goals (choice/).
 
-BYTES_PER_CHOICE = 150
-BYTES_PER_FLOW_NODE = 500
-"""OR-Tools' flow solvers take about this much for an agent and a goal, and for a cell and step."""
+BYTES_PER_CHOICE = 50
+"""An assignment holds several tables at once, each with a number for every agent and goal."""
 FLOW_REACH = 4
 """Flows are given up once the bound is this many times the first one plus the number of agents."""
 CONSTRAINTS_PER_TEAM_PLACE = 8

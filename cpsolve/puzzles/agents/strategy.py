@@ -57,6 +57,7 @@ def solve(state: SearchState, settings: Settings) -> None:
 
 def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents.choice.flow import solve_teams_alone
     from cpsolve.puzzles.agents.makespan import MakespanSearch
     from cpsolve.puzzles.agents.motion import Trait
     from cpsolve.puzzles.agents.paths import routes
@@ -78,12 +79,13 @@ def _minimise_makespan(state: SearchState, settings: Settings) -> None:
     strengthen(state, pruning, 1)
     if settings.prune is None and pruning.stuck:
         strengthen(state, pruning, len(pruning.stuck))  # This proves that there is no plan.
+    distances = pruning.distances
     if has_choice:
-        from cpsolve.puzzles.agents.choice.flow import solve_teams_alone
-
-        solve_teams_alone(pruning.distances, sat)
+        distances = pruning.assignments.within(state.proof_target)
+        strengthen(state, pruning, 1)  # Closures may have made that assignment end later.
+        solve_teams_alone(pruning.motion, distances, sat)
     if not state.is_done:
-        MakespanSearch(state, pruning, sat).run()
+        MakespanSearch(pruning, distances, sat).run()
 
 
 def _is_small(puzzle: Agents) -> bool:

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations, islice, product, takewhile
 from math import comb, perm
-from typing import TYPE_CHECKING
 
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.limits import checkpoint
@@ -23,15 +22,13 @@ from cpsolve.models import AgentCandidates
 from cpsolve.models.relaxation import Relaxation, Window
 from cpsolve.puzzles.agents import params
 from cpsolve.puzzles.agents.bounds import crowd, forward, joint
+from cpsolve.puzzles.agents.bounds.assignment import Assignments
 from cpsolve.puzzles.agents.bounds.joint import JointSpace
 from cpsolve.puzzles.agents.bounds.subset import JointSubset
 from cpsolve.puzzles.agents.bounds.visits import as_candidates, visits_between
 from cpsolve.puzzles.agents.motion import Ints, Motion, Trait
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.puzzle import Agents
-
-if TYPE_CHECKING:
-    from cpsolve.puzzles.agents.bounds.assignment import Assignments
 
 
 class AgentPruning:
@@ -57,6 +54,8 @@ class AgentPruning:
         if strength and not self.strength:
             self.strength = 1
             self._search_agents()
+        if strength and Trait.CHOICE in self.motion.traits:
+            self._search_assignments()
         strength = min(strength, len(self.agents))
         if strength > 1 and 0 < len(self.stuck) <= strength:
             self.strength = len(self.stuck)
@@ -94,10 +93,8 @@ class AgentPruning:
         return crowd.stuck(self.distances)
 
     @cached_property
-    def assignments(self) -> "Assignments":
-        """Who can take which goal. It is made only when needed, since it imports OR-Tools."""
-        from cpsolve.puzzles.agents.bounds.assignment import Assignments
-
+    def assignments(self) -> Assignments:
+        """Who can take which goal. It needs strength 1."""
         return Assignments(self.distances, self.memory_limit)
 
     def fits(self, horizon: int, most: float) -> bool:
@@ -161,16 +158,16 @@ class AgentPruning:
         return first, last
 
     def _search_agents(self) -> None:
-        """Find each agent's distance, and make the longest the bound, unless goals are scarce."""
+        """Find each agent's distance, and make the longest the bound."""
         for agent in self.agents:
             if (distance := self.distances.distance(agent)) > self.motion.deadlines[agent]:
                 raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
             if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
                 self.bound = Bound(distance, Proof.DISTANCE, source)
-        if Trait.CHOICE not in self.motion.traits:
-            return
-        if (steps := self.assignments.least_makespan()) > self.bound.value:
+
+    def _search_assignments(self) -> None:
+        if (steps := self.assignments.least_makespan) > self.bound.value:
             self.bound = Bound(steps, Proof.ASSIGNMENT, "the assignment that ends soonest")
 
     def _search_subsets(self) -> None:

@@ -1,51 +1,51 @@
 """One team's walks as a maximum flow in the time-expanded graph (Yu and LaValle, 2013).
 
-The graph has a node for each cell and step, which one agent at most may pass, and an arc for each
+The graph has a *node* for each cell and step, which one agent at most may pass, and an arc for each
 wait and move. The team's part of any plan is such a flow. So if the flow cannot bring all of the
 team to goals within a horizon, no plan can.
 
 A flow may have two agents swap. They are alike, so both can wait instead and carry on for each
 other. That makes a lone team's flow a plan, except under `no_following`, which a flow cannot state.
+
+The flow grows by one augmenting path for each agent, as in Ford and Fulkerson's method. The search
+for it heads for the agent's assigned goal, and so mostly finds its way at once. OR-Tools' maximum
+flow takes minutes on a large map, and a time limit cannot stop it.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
-from ortools.graph.python.max_flow import SimpleMaxFlow  # type: ignore[import-untyped]
 
-from cpsolve.core.errors import LimitError
-from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import Bound, NoPlanError
 from cpsolve.engine.sat import Sat
 from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import NOWHERE, Bools, Ints, Trait
+from cpsolve.puzzles.agents.motion import FAR, NOWHERE, Bools, Ints, Motion, Trait
 from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.runtime.kernels import kernel
 
 HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.ONE_WAY | Trait.TIMED | Trait.CHOICE
-SOURCE, SINK = 0, 1
+UNUSED, ENTRY = -1, -2  # In place of the node that an agent comes from.
+UNSEEN, BARRED, FIRST_SEARCH = 0, 1, 2  # A node's mark is one of these, or a later search's number.
+BYTES_PER_NODE = 20
 
 
-def solve_teams_alone(distances: Distances, sat: Sat) -> None:
+def solve_teams_alone(motion: Motion, assigned: Distances, sat: Sat) -> None:
     """Raise the bound until each team has a flow within it, and submit a lone team's as a plan.
 
     It gives up on a graph that is too large, and on a bound that only keeps rising.
     """
-    state, motion = sat.state, distances.motion
-    teams, furthest = (
-        motion.puzzle.teams,
+    state, teams = sat.state, motion.puzzle.teams
+    furthest = min(
         params.FLOW_REACH * (state.bound.value + len(motion.agents)),
+        sat.settings.memory_limit // 2 // (BYTES_PER_NODE * motion.size),
     )
     for team in teams if motion.suits(HONOURS) else ():
         while len(team) > 1 and state.bound.value <= furthest and not state.is_done:
             horizon = min(state.bound.value, motion.deadlines[team[0]])
             state.report(f"the flow of a team of {len(team)}", horizon)
-            try:
-                flow = TeamFlow(distances, team, horizon, sat.settings.memory_limit)
-            except LimitError:
-                break
+            flow = TeamFlow(motion, assigned, team, horizon)
             if not flow.missing:
                 if len(teams) == 1 and not motion.lingers:
                     sat.submit_plan(motion.plan(flow.paths()), required=False)
@@ -59,83 +59,98 @@ def solve_teams_alone(distances: Distances, sat: Sat) -> None:
 
 
 class TeamFlow:
-    """The maximum flow of one team within one horizon. Each agent alone must have a way."""
+    """The maximum flow of one team within one horizon, in which each agent alone has a way.
+
+    A node is the number `step * motion.size + cell`. The assigned goals only lead the search.
+    """
 
     def __init__(
-        self, distances: Distances, team: Sequence[int], horizon: int, memory_limit: int
+        self, motion: Motion, assigned: Distances, team: Sequence[int], horizon: int
     ) -> None:
-        """This raises `LimitError` if the graph is too large."""
-        self.motion = motion = distances.motion
-        self.starts, self.goals = motion.starts[list(team)], motion.choices[team[0]]
-        self.waits = np.minimum([self._waits(agent) for agent in team], horizon)
-        from_start = distances.from_nearest(self.starts, motion.moves)
-        to_goal = distances.from_nearest(self.goals, motion.moves_back)
-        nodes = (horizon + 1 - from_start.astype(np.int64) - to_goal).clip(0).sum()
-        if nodes * params.BYTES_PER_FLOW_NODE + 8 * horizon * motion.size > memory_limit:
-            raise LimitError("the flow's graph would not fit in the memory limit")
-        steps = np.arange(horizon + 1)[:, None]
-        usable = (from_start <= steps) & (to_goal <= horizon - steps)
-        self._block(usable, team)
-        self.numbers = np.full((horizon + 1, motion.size + 1), NOWHERE, np.int32)
-        """The node by which a cell is entered at a step. It is left by the next one."""
-        self.numbers[:, :-1][usable] = 2 + 2 * np.arange(np.count_nonzero(usable))
-        self.flow = SimpleMaxFlow()
-        self._add_arcs()
-        checkpoint()
-        self.flow.solve(SOURCE, SINK)
-        self.missing: int = len(team) - self.flow.optimal_flow()
+        self.motion, self.team, self.horizon = motion, list(team), horizon
+        goals = motion.choices[team[0]]
+        to_goal = assigned.from_nearest(goals, motion.moves_back)
+        usable = to_goal <= np.arange(horizon, -1, -1)[:, None]
+        self._bar_what_is_taken(usable)
+        marks = np.where(usable, np.int32(UNSEEN), np.int32(BARRED)).ravel()
+        ends = np.zeros_like(usable, np.int8)
+        ends[0 if motion.leaves else -1 :, goals] = motion.settles_from[goals] <= horizon
+
+        entries = [self._waits(agent) * motion.size + int(motion.starts[agent]) for agent in team]
+        self.sources = np.full(usable.size, UNUSED, np.int32)
+        """For each node in use, the node that its agent comes from."""
+        self.sources[entries] = ENTRY
+        is_spent = np.zeros(FIRST_SEARCH + len(team), np.int8)
+        is_spent[BARRED] = True
+        stack = np.empty(2 * usable.size + 2, np.int32)
+        graph = motion.ways.moves, ends.ravel().data, self.sources.data, marks.data, is_spent.data
+        for search, (agent, entry) in enumerate(zip(team, entries, strict=True), FIRST_SEARCH):
+            guide = assigned.to_goal(agent).data
+            # What a failed search has seen leads to no end, whatever later searches change.
+            is_spent[search] = not motion.run(_augment, *graph, stack.data, guide, search, entry)
+        self.missing = int(is_spent[FIRST_SEARCH:].sum())
         """How many of the agents reach no goal."""
 
     def paths(self) -> Ints:
         """A full flow as `paths[agent, step]`, with waits in place of swaps."""
-        paths = [self.starts]
-        for here, there, arcs in self._moves:
-            used = self.flow.flows(arcs) > 0
-            cells = np.arange(self.motion.size)
+        cells, paths = np.arange(self.motion.size), [self.motion.starts[self.team]]
+        for sources in self.sources.reshape(-1, len(cells))[1:]:
             onward = cells.copy()
-            onward[here[used]] = there[used]
-            onward = np.where(onward[onward] == cells, cells, onward)
-            paths.append(onward[paths[-1]])
+            onward[sources[sources >= 0] % len(cells)] = cells[sources >= 0]
+            paths.append(np.where(onward[onward] == cells, cells, onward)[paths[-1]])
         return np.stack(paths, axis=1)
 
     def _waits(self, agent: int) -> int:
-        """The last step at which an agent must still fill its start."""
+        """The last step of the horizon at which an agent must still fill its start."""
         motion = self.motion
         is_gone = motion.leaves and motion.starts[agent] in motion.choices[agent]
-        return 0 if is_gone else motion.releases[agent]
+        return 0 if is_gone else min(motion.releases[agent], self.horizon)
 
-    def _block(self, usable: Bools, team: Sequence[int]) -> None:
-        """Take out closed cells, and starts until their release. Only then do our agents enter."""
-        motion, members = self.motion, set(team)
-        for cell, first, last in motion.closures.tolist():
+    def _bar_what_is_taken(self, usable: Bools) -> None:
+        """Take out closed cells, and the start of any team's agent until its release."""
+        for cell, first, last in self.motion.closures.tolist():
             usable[first : last + 1, cell] = False
-        for agent, start in enumerate(motion.starts.tolist()):
-            waits = min(self._waits(agent), len(usable) - 1)
-            usable[: waits + (agent not in members), start] = False
+        for agent, start in enumerate(self.motion.starts.tolist()):
+            usable[: self._waits(agent) + 1, start] = False
 
-    def _add_arcs(self) -> None:
-        motion, numbers, goals = self.motion, self.numbers, self.goals
-        entered = numbers[numbers != NOWHERE]
-        self._join(entered, entered + 1)
-        entries = numbers[self.waits, self.starts]
-        self._join(np.full(len(entries), SOURCE), entries)
-        if motion.leaves:
-            ends = numbers[:, goals]
+
+@kernel
+def _augment(
+    moves: memoryview,
+    ends: memoryview,
+    sources: memoryview,
+    marks: memoryview,
+    is_spent: memoryview,
+    stack: memoryview,
+    guide: memoryview,
+    search: int,
+    entry: int,
+) -> bool:
+    """Bring one more agent from its entry to an end, by a depth-first search, if that can be done.
+
+    An agent may take a node that is in use. The search then goes on for the agent that it has
+    displaced, a step earlier. That one may take another node, or give up its own and so go further
+    back. The stack holds pairs of the node where an agent stands and the node that it takes.
+    """
+    cells, top = len(guide), 0
+    stack[0] = entry
+    while top >= 0 and not ends[stack[top]]:
+        node, taken, nearest = stack[top], NOWHERE, FAR + 1
+        cell = node % cells
+        for side in range(-1, 4 if node + cells < len(marks) else -1):
+            near = cell if side < 0 else moves[4 * cell + side]
+            if near != NOWHERE and guide[near] < nearest:
+                mark = marks[node + cells + near - cell]
+                if mark != search and not is_spent[mark]:
+                    taken, nearest = node + cells + near - cell, guide[near]
+        if taken == NOWHERE and marks[node] != search and not is_spent[marks[node]]:
+            taken = node
+        if taken == NOWHERE:
+            top -= 2
         else:
-            ends = numbers[-1, goals[motion.settles_from[goals] < len(numbers)]]
-        ends = ends[ends != NOWHERE]
-        self._join(ends + 1, np.full(len(ends), SINK))
-
-        self._moves: list[tuple[Ints, Ints, Ints]] = []
-        for now, then in pairwise(numbers):
-            checkpoint()
-            cells = np.flatnonzero(now != NOWHERE)
-            cells = np.setdiff1d(cells, goals) if motion.leaves else cells
-            rows, columns = np.nonzero(then[motion.neighbours[cells]] != NOWHERE)
-            here, there = cells[rows], motion.neighbours[cells[rows], columns]
-            self._moves.append((here, there, self._join(now[here] + 1, then[there])))
-
-    def _join(self, tails: Ints, heads: Ints) -> Ints:
-        """Add arcs that carry one agent each, and return their numbers."""
-        arcs: Ints = self.flow.add_arcs_with_capacity(tails, heads, np.ones(len(tails), np.int64))
-        return arcs
+            marks[taken], stack[top + 1] = search, taken
+            top += 2
+            stack[top] = taken if sources[taken] == UNUSED else sources[taken]
+    for at in range(0, top, 2):
+        sources[stack[at + 1]] = UNUSED if stack[at + 1] == stack[at] else stack[at]
+    return top >= 0

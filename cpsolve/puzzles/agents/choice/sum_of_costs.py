@@ -4,8 +4,8 @@ The cheapest assignment gives the first bound, and the goals for the first plan.
 search then makes that plan cheaper, while CP-SAT works on a model of all the agents.
 
 That model holds every plan that costs at most some *excess* more than the assignment. It is small,
-because an agent can use up the excess both by being late and by taking a dear goal, at the prices
-of `Assignments.prices`. Its optimum is the answer if that is within the excess. If not, the bound
+because an agent can use up the excess both by being late and by taking a dear goal, at the
+assignment's prices. Its optimum is the answer if that is within the excess. If not, the bound
 rises past the excess, and the next model gets a larger one.
 """
 
@@ -37,12 +37,10 @@ class ChoiceSearch:
     def __init__(self, pruning: AgentPruning, sat: Sat) -> None:
         self.motion, self.sat, self.state = pruning.motion, sat, sat.state
         self.distances, self.assignments = pruning.distances, pruning.assignments
-        self.assigned = self.assignments.with_least_sum()
-        """The distances to the goals of the cheapest assignment."""
+        self.assigned, (_, self.prices, self.paid) = self.assignments.with_least_sum()
+        """The distances to the goals of the cheapest assignment, and its prices."""
         self.least = sum(map(self.assigned.distance, self.motion.agents))
         self.state.raise_bound(Bound(self.least, Proof.ASSIGNMENT, "the cheapest assignment"))
-        chosen = np.searchsorted(self.assignments.goals, self.assigned.motion.goals)
-        self.prices, self.paid = self.assignments.prices(chosen)
         self.excess = 0
         self._to_end: dict[int, Ints] = {}
 
