@@ -22,7 +22,8 @@ settings.load_profile("seeded")
 def pytest_sessionstart(session):
     """Compile the kernels before any test, so that none meets the wait or its message."""
     if not hasattr(session.config, "workerinput"):
-        AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], objective="sum-of-costs"))
+        rules = {"objective": "sum-of-costs", "any_goal": True}
+        AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], **rules))
 
 
 def pytest_collection_finish():

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from drawn import open_field
@@ -16,10 +17,17 @@ SOLVE = [sys.executable, "-X", "importtime", "-m", "cpsolve", "solve"]
 def call_every_kernel():
     compiling.call_routing_kernels()
     compiling.call_sum_of_costs_kernels()
+    compiling.call_choice_kernels()
 
 
 @pytest.mark.parametrize(
-    "variant", [{}, {"no_following": True}, {"leave_at_goal": True, "objective": "sum-of-costs"}]
+    "variant",
+    [
+        {},
+        {"no_following": True},
+        {"any_goal": True},
+        {"leave_at_goal": True, "objective": "sum-of-costs"},
+    ],
 )
 @pytest.mark.usefixtures("either_size")
 def test_plain_and_compiled_kernels_give_the_same_plan(monkeypatch, variant):
@@ -41,11 +49,12 @@ def test_compiling_reaches_every_kernel_so_that_none_is_compiled_on_the_clock(mo
     assert called == set(kernels._kernels)
 
 
+@pytest.mark.parametrize("rules", [{}, {"any_goal": True}, {"closed": [((5, 5), 3, 4)]}])
 @pytest.mark.parametrize("objective", ["makespan", "sum-of-costs"])
-def test_a_solve_needs_each_kernel_for_only_one_set_of_types(objective):
+def test_a_solve_needs_each_kernel_for_only_one_set_of_types(objective, rules):
     kernels._load()
     call_every_kernel()
-    cpsolve.solve(open_field(12, 30), objective=objective, backend="groups")
+    cpsolve.solve(replace(open_field(12, 30), **rules), objective=objective, backend="groups")
     assert {len(each.signatures) for each in kernels._compiled.values()} == {1}
 
 

@@ -208,8 +208,12 @@ class Agents:
         """The site's rules that hold for these agents, in words."""
         for agent in agents:
             whose = "its" if len(agents) == 1 else f"{self.names[agent]}'s"
-            if self.release and self.release[agent]:
-                yield f"{whose} release at step {self.release[agent]}"
+            release = self.release[agent] if self.release else 0
+            for cell, first, _ in self.closed:
+                if cell == self.starts[agent] and first <= release:
+                    yield f"the closing of {whose} start at step {first}"
+            if release:
+                yield f"{whose} release at step {release}"
             if self.deadline and self.deadline[agent] is not None:
                 yield f"{whose} deadline at step {self.deadline[agent]}"
         if self.one_way:
