@@ -73,7 +73,7 @@ def test_the_first_model_is_solved_until_the_exercise_adds_its_clause(capsys):
     assert (solved, refuted.split()[0]) == ("OPTIMAL 1", "INFEASIBLE")
 
 
-@pytest.mark.parametrize("part", [2, 3, 6])
+@pytest.mark.parametrize("part", [2, 3, 4, 6])
 def test_the_commands_and_the_solutions_print_what_the_lab_shows(part):
     assert len(blocks(part, "text")) >= 2
     work_through(part)

@@ -66,7 +66,11 @@ def test_an_error_in_a_model_points_to_its_line(old, new, cause):
     ("old", "new", "cause"),
     [
         ("def build(", "def make(", "has no function build"),
-        ("return Encoding(model, decode=partial(read_plan, at))", "return model", "must return"),
+        (
+            "return Encoding(model, decode=partial(read_plan, at), at=at)",
+            "return model",
+            "must return",
+        ),
         ("    return Encoding", "    model.new_int_var(1, 0, '')\n    return Encoding", "rejects"),
     ],
 )

@@ -37,7 +37,7 @@ def build(puzzle, candidates):
             for now in at
         ]
 
-    return Encoding(model, decode)
+    return Encoding(model, decode, at)
 
 
 def stand_on(model, now, cells):
