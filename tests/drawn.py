@@ -6,6 +6,14 @@ from cpsolve import Agents, Blocks, solve
 from cpsolve.puzzles.agents.motion import Motion
 from cpsolve.puzzles.agents.paths.distances import Distances
 
+SITE_RULES = {
+    "never_go_the_wrong_way": "one_way",
+    "keep_off_closed_cells": "closed",
+    "wait_for_the_release": "release",
+    "meet_the_deadline": "deadline",
+}
+"""The function of a model file that states each of a site's rules."""
+
 
 def agents(starts, goals=None):
     """One picture with starts and capital goals, or a picture of each. Rows are split at spaces."""

@@ -4,9 +4,12 @@ import re
 from dataclasses import replace
 
 import pytest
+from drawn import SITE_RULES
 
+from cpsolve import Agents
 from cpsolve.difftest import campaign
-from cpsolve.difftest.examine import shrink
+from cpsolve.difftest.examine import examine, shrink
+from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import catalog
 from cpsolve.engine.catalog import source
@@ -18,14 +21,21 @@ from cpsolve.runtime.python_file import PythonFile
 
 # The mutants of the model of the sum of costs are in test_sum_of_costs.py.
 NAMES = [name for name in catalog.NAMES if name != "agents_sum_of_costs"]
+AGENTS = [name for name in NAMES if name.startswith("agents")]
+COSTS = {"objective": "sum-of-costs"}
+CHOICE = {"site_rules": ("potential_goals",)}
+ANY_GOAL = {"site_rules": ("release",), "variant": {"any_goal": True}}
 RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
 DROPPED = [
     (model, call[0])
     for model in NAMES
     for call in RULE_CALL.finditer(source(model))
-    if call[2] != "never_follow"  # The optional rules have their mutants in test_variants.py.
-    # Without a rule that the others imply, a model is still right.
-    if not re.search(rf'def {call[2]}\([^)]*\) -> None:\s+"""Redundant', source(model))
+    # The other optional rules have their mutants below, and in test_variants.py.
+    if call[2] not in (*SITE_RULES, "stay_put", "never_follow", "minimise_the_sum_of_costs")
+    # A model is still right without a rule that the others imply, or one that breaks symmetry.
+    if not re.search(
+        rf'def {call[2]}\([^)]*\) -> None:\s+"""(Redundant|Break symmetry)', source(model)
+    )
 ]
 
 NO_FOLLOWING = {
@@ -56,11 +66,10 @@ REWRITTEN = {
     **{
         f"{model}: the goal a step early": (
             model,
-            r"\[-1\], puzzle.goals",
-            "[-2:][0], puzzle.goals",
+            r"\[-1\](?=, puzzle.allowed_goals|\)\n)",
+            "[-2:][0]",
         )
-        for model in NAMES
-        if model.startswith("agents")
+        for model in AGENTS
     },
     **{
         f"{model}: boxes {shift:+} wide": (
@@ -75,14 +84,20 @@ REWRITTEN = {
 }
 
 
-def first_failure(format, model=None):
+def first_failure(format, model=None, **recipe):
     summary, trial = campaign.Summary(), ModelTrial(model=model)
-    orders = campaign.orders(FORMATS[format], Recipe(wild=True), 1, 200, for_a_program=False)
+    orders = campaign.orders(
+        FORMATS[format], Recipe(wild=True, **recipe), 1, 200, for_a_program=False
+    )
     campaign.run(trial, orders, summary)
     assert summary.failure, "200 cases found nothing"
     assert summary.failure.verdict.kind in ("wrong-answer", "illegal-plan")
     assert not summary.undecided
     return summary.failure
+
+
+def verdict_on(puzzle, model):
+    return examine(ModelTrial(model=model), Input(FORMATS["yaml"], (puzzle,))).verdict
 
 
 def mutant(model, pattern, replacement):
@@ -111,6 +126,61 @@ def test_a_dropped_rule_is_caught(model, call):
 def test_a_changed_rule_is_caught(name):
     model, pattern, replacement = REWRITTEN[name]
     first_failure(format_for(model), mutant(model, pattern, replacement))
+
+
+@pytest.mark.parametrize(
+    ("model", "variant", "function"),
+    [
+        *((model, {}, function) for model in AGENTS for function in SITE_RULES),
+        *(
+            ("agents_teams", COSTS, function)
+            for function in SITE_RULES
+            if "release" not in function
+        ),
+        # This model's windows already leave out closed cells and moves before a release.
+        ("agents_sum_of_costs", COSTS, "never_go_the_wrong_way"),
+        ("agents_sum_of_costs", COSTS, "meet_the_deadline"),
+    ],
+)
+def test_a_dropped_site_rule_is_caught(model, variant, function):
+    loose = mutant(model, rf"  {function}\(model, .*", "  pass")
+    first_failure("yaml", loose, variant=variant, site_rules=(SITE_RULES[function],))
+
+
+@pytest.mark.parametrize("model", AGENTS)
+def test_ending_on_a_goal_that_closes_later_is_caught(model):
+    loose = mutant(model, r"since = .*", "since = first")
+    puzzle = Agents([".."], [(0, 0)], [(1, 0)], closed=[((1, 0), 5, 6)])
+    assert "closed at steps 5 to 6" in verdict_on(puzzle, loose).cause
+
+
+def test_a_team_that_ignores_a_release_is_caught_under_the_sum_of_costs():
+    """Pruning holds each agent to its release, so this takes a team mate's candidates."""
+    loose = mutant("agents_teams", r"  wait_for_the_release\(model, .*", "  pass")
+    puzzle = Agents(["...."], [(0, 0), (1, 0)], [(2, 0), (3, 0)], release=[0, 4], any_goal=True)
+    assert "must wait" in verdict_on(replace(puzzle, **COSTS), loose).cause
+
+
+@pytest.mark.parametrize(
+    ("goals", "recipe"),
+    [
+        ("[frozenset([min(g)]) for g in puzzle.allowed_goals]", CHOICE),
+        ("[frozenset().union(*puzzle.allowed_goals) for _ in puzzle.names]", CHOICE),
+        ("(puzzle.potential_goals or [frozenset([g]) for g in puzzle.goals])", ANY_GOAL),
+    ],
+    ids=["only one goal", "anyone's goal", "only its own goal"],
+)
+@pytest.mark.parametrize("model", AGENTS)
+def test_a_wrong_choice_of_goals_is_caught(model, goals, recipe):
+    first_failure("yaml", mutant(model, r"puzzle\.allowed_goals", goals), **recipe)
+
+
+def test_a_missing_site_rule_shrinks_to_a_case_with_that_rule_alone():
+    loose = mutant("agents_boolean", r"  keep_off_closed_cells\(model, .*", "  pass")
+    failure = first_failure("yaml", loose, site_rules=tuple(SITE_RULES.values()), count=2)
+    (puzzle,) = shrink(ModelTrial(model=loose), failure).input.puzzles
+    assert (len(puzzle.starts), len(puzzle.closed)) == (1, 1)
+    assert not any([puzzle.one_way, puzzle.release, puzzle.deadline])
 
 
 @pytest.mark.parametrize("strength", [1, 2, 3])

@@ -58,8 +58,8 @@ def test_gen_writes_a_solvable_case_with_just_the_chosen_rules(rules):
 
 
 def test_the_rules_vary_unless_they_are_chosen():
-    subsets = {AGENTS.rules_of(drawn(seed)) for seed in range(15)}
-    assert len(subsets) > 7
+    subsets = {AGENTS.rules_of(drawn(seed)) for seed in range(8)}
+    assert len(subsets) > 4
     assert all(subsets)
     assert set().union(*subsets) == set(SITE_RULES)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from drawn import agents, by_bfs, distances_of, open_field, random_agents
+from drawn import SITE_RULES, agents, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
@@ -112,7 +112,8 @@ WITNESSES = {
 NEEDED_RULES = re.findall(r'def (\w+)\(model[^)]*\) -> None:\s+"""(?!Redundant)', MODEL)
 
 
-@pytest.mark.parametrize("rule", NEEDED_RULES)
+# A site's rules have their mutants in test_difftest_mutants.py.
+@pytest.mark.parametrize("rule", [rule for rule in NEEDED_RULES if rule not in SITE_RULES])
 def test_a_dropped_rule_is_caught(rule):
     assert not diff_fails(WITNESSES[rule], MODEL)
     assert diff_fails(WITNESSES[rule], re.sub(rf"  {rule}\(model, .*", "  pass", MODEL))

@@ -165,7 +165,7 @@ def test_groups_routes_a_crowd_under_the_rules(variant):
         for model in ("agents_boolean", "agents_integer")
         for mutation in [
             (r"if puzzle.no_following:", "if False:", APART),
-            (r"if puzzle.leave_at_goal else", "if False else", LEAVE),
+            (r"\) if puzzle.leave_at_goal else", ") if False else", LEAVE),
             (r"model.add\((arrives|then\[agent\]) == .*", "pass", LEAVE),
             (r"never_follow\(model, fills\[t\]", "never_follow(model, now", APART | LEAVE),
         ]
@@ -205,7 +205,7 @@ def test_generated_cases_have_agents_wait_on_their_goals_and_then_step_aside():
 
 def test_a_model_file_is_refused_under_a_rule_that_it_does_not_list(tmp_path):
     file = tmp_path / "mine.py"
-    file.write_text(catalog.source("agents_boolean").replace(', "leave_at_goal"}', "}"))
+    file.write_text(catalog.source("agents_boolean").replace('"leave_at_goal",', ""))
     assert cpsolve.solve(CONVOY, model=file, no_following=True).answer == 3
     with pytest.raises(cpsolve.InputError, match="does not say that it supports --leave-at-goal"):
         cpsolve.solve(CONVOY, model=file, leave_at_goal=True)

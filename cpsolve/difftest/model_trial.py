@@ -74,6 +74,9 @@ class ModelTrial:
             horizons = [(distance_bound(kind, puzzle) or 0) + PAST_THE_BOUND]
         else:
             horizons = [answer, answer - 1] if answer else [answer]
+        # Under a rule that names steps, a model may be right near the answer but not long before.
+        if answer > 2 and kind.site_rules.keys() & kind.rules_of(puzzle):
+            horizons.append(answer // 2)
         unpruned = kind.pruning(puzzle, self.memory_limit).unpruned(horizons[0])
         if answer >= 0 and not unpruned:
             horizons.append(answer + 1)

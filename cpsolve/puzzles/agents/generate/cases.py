@@ -74,13 +74,13 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
     Most draws are trivial and most crowds are unsolvable, so few of those are kept.
     """
     if outcome.status == "unsolvable":
-        return (0.01 if recipe.site_rules else 0.06) if recipe.wild else None
+        return (0.005 if recipe.site_rules else 0.06) if recipe.wild else None
     if outcome.status == "unknown":
         # A Moving AI scenario promises nothing, so one of a size that was asked for needs no proof.
         asked_for = not contest and (recipe.size or recipe.count or recipe.rows)
         return 1 if recipe.wild or asked_for or guarantees.has_room_to_pass(puzzle) else None
     if recipe.site_rules:
-        return _share_that_matters(recipe, puzzle, outcome) or 0.05
+        return _interest_of_a_site(recipe, puzzle, outcome.lower_bound)
     if puzzle.objective != MAKESPAN and outcome.lower_bound > sum_of_distances(puzzle):
         return 1 if puzzle.leave_at_goal or _leaves_its_goal(outcome) else 0.3
     if puzzle.objective == MAKESPAN and outcome.lower_bound > max(walks(puzzle)):
@@ -92,20 +92,23 @@ def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -
     return 0.1 if outcome.lower_bound else 0.3
 
 
-def _share_that_matters(recipe: Recipe, puzzle: Agents, outcome: Outcome) -> float:
-    """The share of a solvable case's site rules that change its answer.
+def _interest_of_a_site(recipe: Recipe, puzzle: Agents, answer: int) -> float:
+    """The chance of keeping a solvable site.
 
-    A choice of goals counts if the agents cannot all walk straight to their nearest ones.
+    It is highest if each rule changes the answer, and the agents get in each other's way too.
     """
-    matter = 0
-    for rule in recipe.site_rules:
-        if rule == "potential_goals":
-            easier = (max if puzzle.objective == MAKESPAN else sum)(walks(puzzle))
-        else:
-            without: dict[str, Any] = {rule: ()}
-            easier = reference_search(replace(puzzle, **without), GLANCE_STATES).lower_bound
-        matter += easier < outcome.lower_bound
-    return matter / len(recipe.site_rules)
+
+    def least(easier: Agents) -> int:
+        return reference_search(easier, GLANCE_STATES).lower_bound
+
+    alone = [least(puzzle.subset([agent])) for agent in range(len(puzzle.names))]
+    chance = 1 if answer > (max(alone) if puzzle.objective == MAKESPAN else sum(alone)) else 0.2
+    # A choice of goals cannot be taken away, as the other rules can.
+    without: list[dict[str, Any]] = [{r: ()} for r in recipe.site_rules if r != "potential_goals"]
+    if not without:
+        return chance
+    matter = sum(least(replace(puzzle, **change)) < answer for change in without)
+    return chance * max(0.1, matter / len(without))
 
 
 def _leaves_its_goal(outcome: Outcome) -> bool:
