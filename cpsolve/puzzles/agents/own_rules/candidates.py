@@ -96,16 +96,12 @@ class Windows:
         # Where nothing is left the start stands in, since a model needs some candidate.
         return [cells or [self.puzzle.starts[agent]] for cells in column]
 
-    def tube(self, agent: int, path: Path, radius: int, horizon: int) -> Column:
-        """The part of a window that is within so many moves of a path at each step.
-
-        The agent may arrive later than on the path, by the square of the radius.
-        """
+    def tube(self, agent: int, path: Path, radius: int, arrival: int, horizon: int) -> Column:
+        """The part of a window that is within so many moves of a path at each step."""
         if not radius:
             return pinned(path, horizon)
         checkpoint()
-        reach, arrival = self.reach(agent), min(horizon, arrival_of(path) + radius**2)
-        column = []
+        reach, column = self.reach(agent), []
         for t, centre in enumerate(pinned(path, horizon)):
             cells = set(centre)
             for _ in range(radius):

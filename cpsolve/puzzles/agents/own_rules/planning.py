@@ -4,10 +4,8 @@ Each small group that breaks the rule gets its cheapest paths, as if it were alo
 *guide*, whose paths may collide. CP-SAT then looks for a plan in ever wider tubes around it.
 """
 
-from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from cpsolve.core.grid import Plan, in_steps
 from cpsolve.core.variant import MAKESPAN
@@ -22,7 +20,6 @@ from cpsolve.puzzles.agents.own_rules.links import Group
 from cpsolve.puzzles.agents.own_rules.questions import Answer, Question, Questions
 
 LARGEST_GROUP = 6  # A larger one is hardly easier than the whole puzzle, and is left to the tubes.
-SHORT_DELAY = 2
 EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
 RADII = ((1, 0), (2, 0), (2, 1), (4, 2), (8, 4))
 """The tubes to try: the radius for the agents near a change, and that for the others."""
@@ -38,38 +35,32 @@ class Planner:
 
     def guide(self, hint: Sequence[Path]) -> list[Path]:
         """The hint's paths, with new ones for each small group that breaks the rule."""
-        new: dict[int, Path] = {}
+        guide, horizon = list(hint), len(hint[0]) - 1
         small = [group for group in self.groups if len(group) <= LARGEST_GROUP]
-        batch = max(1, LARGEST_GROUP // max(map(len, small), default=1))
-        for first in range(0, len(small), batch):
-            new |= self._reroute(small[first : first + batch], hint)
-        return [new.get(agent, path) for agent, path in enumerate(hint)]
+        settled = set(self.windows.agents).difference(*small)
+        # Every model runs the whole rule, which is quickest if the other agents have no cells.
+        is_hiding = len(small) > LARGEST_GROUP and self.questions.runs_on_no_cells(horizon)
+        for group in small:
+            question = Question(
+                columns={agent: pinned(hint[agent], horizon) for agent in group},
+                scope=f"{who(self.questions, group)} alone",
+                others=[()] * len(hint) if is_hiding else hint,
+                only_their_part=len(self.groups) > 1,
+                effort=EFFORT,
+            )
+            if self.questions.ask(question).is_infeasible:
+                question = replace(question, avoided=[guide[agent] for agent in sorted(settled)])
+                for agent, path in self._reroute(group, question).items():
+                    guide[agent] = path
+            settled.update(group)
+        return guide
 
-    def _reroute(self, groups: Sequence[Group], hint: Sequence[Path]) -> dict[int, Path]:
-        """New paths for these groups, if they need any.
-
-        Each model runs the whole rule, so the groups share one where a short delay is enough.
-        """
-        agents = tuple(chain(*groups))
-        question = Question(
-            columns={agent: pinned(hint[agent], len(hint[0]) - 1) for agent in agents},
-            scope=f"{who(self.questions, agents)} alone",
-            others=hint,
-            only_their_part=len(self.groups) > len(groups),
-            effort=EFFORT,
-        )
-        if not self.questions.ask(question).is_infeasible:
-            return {}
-        if any(group not in self.rerouted for group in groups):
-            reaches = map(self.windows.reach, agents)
-            most = max(reach.deadline - reach.distance for reach in reaches)
-            most = most if len(groups) == 1 else min(most, SHORT_DELAY)
-            paths = cheapest(self.questions, agents, question, most_slack=most).paths
-            if not paths and len(groups) > 1:
-                return dict(ChainMap(*(self._reroute([group], hint) for group in groups)))
-            for group in groups:
-                self.rerouted[group] = {agent: paths[agent] for agent in group if paths}
-        return dict(ChainMap(*(self.rerouted[group] for group in groups)))
+    def _reroute(self, group: Group, question: Question) -> dict[int, Path]:
+        """The group's cheapest paths that keep the rule, or none if none were found."""
+        if group not in self.rerouted:
+            most = max(reach.deadline - reach.distance for reach in map(self.windows.reach, group))
+            self.rerouted[group] = cheapest(self.questions, group, question, most).paths
+        return self.rerouted[group]
 
     def follow(self, guide: Sequence[Path], hint: Sequence[Path]) -> None:
         """Submit the plans that the tubes around a guide hold."""
@@ -85,14 +76,18 @@ class Planner:
                         self._try(guide, radii, horizon, priced=())
             else:
                 priced = [agent for agent in agents if radii[agent]]
-                if self._try(guide, radii, longest + max(radii) ** 2, priced):
+                if self._try(guide, radii, longest + max(radii), priced):
                     return
 
     def _try(
         self, guide: Sequence[Path], radii: Sequence[int], horizon: int, priced: Sequence[int]
     ) -> bool:
         """Look for a plan in these tubes, and say whether there is one."""
-        columns = {a: self.windows.tube(a, guide[a], r, horizon) for a, r in enumerate(radii)}
+        columns = {}
+        for agent, (path, radius) in enumerate(zip(guide, radii, strict=True)):
+            # In the narrowest tube nobody leaves its goal to make way, which would cost it much.
+            arrival = min(horizon, arrival_of(path) + 1) if radius == 1 else horizon
+            columns[agent] = self.windows.tube(agent, path, radius, arrival, horizon)
         size = sum(len(cells) for column in columns.values() for cells in column)
         if size * CONSTRAINTS_PER_CANDIDATE > self.questions.largest_model:
             return False

@@ -16,6 +16,7 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Cell
 from cpsolve.core.limits import stoppable
 from cpsolve.core.variant import MAKESPAN
+from cpsolve.core.words import listed
 from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY
 from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.engine.settings import Settings
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 # A rule that reads every literal adds about this many constraints for each.
 CONSTRAINTS_PER_FREE_LITERAL = 4
+STEPS_PER_COLLISION = 2  # What it is worth to keep off another agent's path.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,8 @@ class Question:
     """The steps of waiting that the rule sees after the horizon."""
     priced: Sequence[int] = ()
     """The members whose sum of costs is to be minimised."""
+    avoided: Sequence[Path] = ()
+    """Paths that those should keep off where they cheaply can."""
     tidy: bool = False
     """Whether to minimise the moves that lead those no nearer to a goal, too."""
     least_costs: Mapping[Group, int] = field(default_factory=dict)
@@ -118,6 +122,17 @@ class Questions(Sat):
         self._finish(model, attempt)
         return answer
 
+    def runs_on_no_cells(self, horizon: int) -> bool:
+        """Whether the rules run without an error if no agent has any candidate."""
+        from ortools.sat.python.cp_model import CpModel
+
+        try:
+            for rule in self.puzzle.own_rules:
+                rule.add(CpModel(), [[{}] * len(self.puzzle.names)] * (horizon + 1))
+        except InputError:
+            return False
+        return True
+
     def likely_groups(self, paths: Sequence[Path]) -> list[Group]:
         """The groups that the rule seems to make, if it is shown little more than these paths."""
         is_free = self.puzzle.is_free
@@ -165,7 +180,8 @@ class Questions(Sat):
 
         def outsider(t: int, agent: int) -> Places:
             if question.others:
-                return {_on(question.others[agent], t): true}
+                path = question.others[agent]
+                return {_on(path, t): true} if path else {}
             return self._within(free, t, agent, horizon, horizon)
 
         steps: At = [
@@ -177,10 +193,10 @@ class Questions(Sat):
             before = len(model.proto.constraints)
             rule.add(model, [*steps, *[steps[-1]] * question.waits])
             added[rule.name] += len(model.proto.constraints) - before
-            if error := model.validate():
-                raise InputError(rule.name, None, f"CP-SAT rejects it: {error}".splitlines()[0])
         if question.only_their_part:
             Links(model, owners, first).keep_only(question.columns)
+        if error := model.validate():
+            raise InputError(listed(added), None, f"CP-SAT rejects it: {error}".splitlines()[0])
         return added
 
     def _owning_every_cell(
@@ -205,16 +221,19 @@ class Questions(Sat):
         self, model: "CpModel", at: list[dict[int, Places]], question: Question
     ) -> int:
         """Minimise the priced members' costs. Return how many constraints that took."""
-        before, costs, detours = len(model.proto.constraints), {}, list[Any]()
+        before, costs, penalties = len(model.proto.constraints), {}, list[Any]()
         for agent in question.priced:
             walk, reach = [now[agent] for now in at], self.windows.reach(agent)
             late = _lateness(model, walk[reach.distance :], reach.left)
             costs[agent] = reach.distance + sum(late)
-            detours += _detours(model, walk, reach.left) if question.tidy else []
+            penalties += _detours(model, walk, reach.left) if question.tidy else []
+            for t, now in enumerate(walk):
+                taken = (_on(path, t) for path in question.avoided)
+                penalties += [STEPS_PER_COLLISION * now[cell] for cell in taken if cell in now]
         for group, least in question.least_costs.items():
             model.add(sum(costs[agent] for agent in group) >= least)
         if costs:
-            model.minimize(sum(costs.values()) + sum(detours))
+            model.minimize(sum(costs.values()) + sum(penalties))
         return len(model.proto.constraints) - before
 
 

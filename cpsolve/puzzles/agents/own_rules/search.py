@@ -139,10 +139,14 @@ class _RuleSearch:
         hint = paths_of(plain.plan)
         self.planner = self.planner or Planner(self.questions, self._likely_groups(hint))
         guide = self.planner.guide(hint)
-        if self.puzzle.objective == MAKESPAN:
-            self._bound_the_makespan(self.planner, guide)
         self.planner.follow(guide, hint)
         self._stop_if_done()
+        if self.puzzle.objective == MAKESPAN:
+            quicker = list(guide)
+            self._bound_the_makespan(self.planner, quicker)
+            if quicker != guide:
+                self.planner.follow(quicker, hint)
+                self._stop_if_done()
 
     def _likely_groups(self, hint: list[Path]) -> list[Group]:
         try:
