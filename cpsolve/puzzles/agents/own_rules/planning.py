@@ -4,7 +4,8 @@ Each small group that breaks the rule gets its cheapest paths, as if it were alo
 *guide*, whose paths may collide. CP-SAT then looks for a plan in ever wider tubes around it.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cpsolve.core.grid import Plan, in_steps
@@ -21,6 +22,8 @@ from cpsolve.puzzles.agents.own_rules.questions import Answer, Question, Questio
 
 LARGEST_GROUP = 6  # A larger one is hardly easier than the whole puzzle, and is left to the tubes.
 EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
+ROOM_TO_GIVE_WAY = 6  # Steps of delay. They let an agent step aside, wait and come back.
+SHARE_OF_THE_MEMORY = 0.25  # For one group's model. An impossible rule widens it up to here.
 RADII = ((1, 0), (2, 0), (2, 1), (4, 2), (8, 4))
 """The tubes to try: the radius for the agents near a change, and that for the others."""
 
@@ -56,10 +59,17 @@ class Planner:
         return guide
 
     def _reroute(self, group: Group, question: Question) -> dict[int, Path]:
-        """The group's cheapest paths that keep the rule, or none if none were found."""
+        """Cheap paths for the group that keep the rule, or none if none were found."""
         if group not in self.rerouted:
             most = max(reach.deadline - reach.distance for reach in map(self.windows.reach, group))
-            self.rerouted[group] = cheapest(self.questions, group, question, most).paths
+            answer = cheapest(self.questions, group, question, doubling(most))
+            arrivals = {agent: arrival_of(path) for agent, path in answer.paths.items()}
+            # Whatever the paths cost beyond their arrivals is the price of collisions.
+            if arrivals and answer.least > sum(arrivals.values()):
+                delay = max(arrivals[agent] - self.windows.distance(agent) for agent in group)
+                roomier = cheapest(self.questions, group, question, [delay + ROOM_TO_GIVE_WAY])
+                answer = roomier if roomier.paths else answer
+            self.rerouted[group] = answer.paths
         return self.rerouted[group]
 
     def follow(self, guide: Sequence[Path], hint: Sequence[Path]) -> None:
@@ -114,32 +124,35 @@ class Planner:
         return changed.union(*left) or set(self.windows.agents)
 
 
-def cheapest(questions: Questions, agents: Group, question: Question, most_slack: float) -> Answer:
-    """The agents' cheapest paths in the first of ever wider windows that holds any.
+def cheapest(
+    questions: Questions, agents: Group, question: Question, slacks: Iterable[int]
+) -> Answer:
+    """The agents' cheapest paths in the first windows that hold any, of those with these slacks.
 
     The question's other members keep their candidates.
     """
     windows, length = questions.windows, len(question.columns[agents[0]]) - 1
-    for slack in slacks():
-        arrivals = {a: windows.distance(a) + int(min(slack, most_slack)) for a in agents}
+    for slack in slacks:
+        arrivals = {agent: windows.distance(agent) + slack for agent in agents}
         horizon = max(length, *arrivals.values())
         size = sum(windows.size(agent, arrival, horizon) for agent, arrival in arrivals.items())
-        if size + horizon * len(windows.agents) > questions.largest_model / 4:
+        if size + horizon * len(windows.agents) > questions.largest_model * SHARE_OF_THE_MEMORY:
             break
         columns = {a: windows.window(a, arrival, horizon) for a, arrival in arrivals.items()}
         columns = {**question.columns, **columns}
         answer = questions.ask(replace(question, columns=columns, priced=agents))
-        if not answer.is_infeasible or slack >= most_slack:
+        if not answer.is_infeasible:
             return answer
     return Answer({})
 
 
-def slacks() -> Iterator[int]:
-    """0, 1, 2, 4, 8 and so on."""
-    slack = 0
-    while True:
-        yield slack
-        slack = max(1, 2 * slack)
+def doubling(most: float = math.inf) -> Iterator[int]:
+    """0, 1, 2, 4, 8 and so on, and lastly `most`."""
+    number = 0
+    while number < most:
+        yield number
+        number = max(1, 2 * number)
+    yield int(most)
 
 
 def plan_of(questions: Questions, paths: Sequence[Path]) -> Plan:

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 # A rule that reads every literal adds about this many constraints for each.
 CONSTRAINTS_PER_FREE_LITERAL = 4
-STEPS_PER_COLLISION = 2  # What it is worth to keep off another agent's path.
+STEPS_PER_COLLISION = 4  # What it is worth to keep off another agent's path.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +92,7 @@ class Questions(Sat):
         """The steps of waiting that may end a plan at no cost."""
         self.objective = MAKESPAN
 
-    def ask(self, question: Question, on_bound: Callable[[int], None] | None = None) -> Answer:
+    def ask(self, question: Question, on_bound: Callable[[float], None] | None = None) -> Answer:
         """Solve one model, unless it is too large. `on_bound` is told `least` even at a limit."""
         members = sorted(question.columns)
         candidates = self.windows.counted([question.columns[agent] for agent in members])
@@ -112,7 +112,7 @@ class Questions(Sat):
         solver = self._solver(parameters, question.effort)
         with stoppable(solver.stop_search):
             attempt = self._search(solver, model, attempt)
-            least = math.ceil(solver.best_objective_bound) if question.priced else 0
+            least = solver.best_objective_bound if question.priced else 0
             if on_bound and attempt.feasibility is Feasibility.UNKNOWN:
                 on_bound(least)
         answer = Answer({}, math.inf if attempt.feasibility is Feasibility.INFEASIBLE else least)
@@ -222,14 +222,16 @@ class Questions(Sat):
     ) -> int:
         """Minimise the priced members' costs. Return how many constraints that took."""
         before, costs, penalties = len(model.proto.constraints), {}, list[Any]()
+        # A cell that another has just left counts too, since entering it may be a swap.
+        steps = ((max(t - 1, 0), t) for t in range(len(at)))
+        taken = [{_on(path, t) for path in question.avoided for t in both} for both in steps]
         for agent in question.priced:
             walk, reach = [now[agent] for now in at], self.windows.reach(agent)
             late = _lateness(model, walk[reach.distance :], reach.left)
             costs[agent] = reach.distance + sum(late)
             penalties += _detours(model, walk, reach.left) if question.tidy else []
             for t, now in enumerate(walk):
-                taken = (_on(path, t) for path in question.avoided)
-                penalties += [STEPS_PER_COLLISION * now[cell] for cell in taken if cell in now]
+                penalties += [STEPS_PER_COLLISION * now[c] for c in now if c in taken[t]]
         for group, least in question.least_costs.items():
             model.add(sum(costs[agent] for agent in group) >= least)
         if costs:

@@ -28,8 +28,8 @@ from cpsolve.puzzles.agents.own_rules.planning import (
     EFFORT,
     LARGEST_GROUP,
     Planner,
+    doubling,
     plan_of,
-    slacks,
     who,
 )
 from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
@@ -245,7 +245,7 @@ class _RuleSearch:
         """
         state, windows, least = self.state, self.windows, self._least_total()
         known = {agent: self._delay_of(group) for group in self.least_costs for agent in group}
-        for extra in slacks():
+        for extra in doubling():
             self._stop_if_done()
             slack = int(min(max(state.bound.value, least) + extra, state.last_to_rule_out)) - least
             slack = max(slack, 0)

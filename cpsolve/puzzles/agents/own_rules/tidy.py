@@ -8,7 +8,7 @@ from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles.agents import AGENTS
 from cpsolve.puzzles.agents.own_rules.candidates import Path, arrival_of, paths_of, pinned
-from cpsolve.puzzles.agents.own_rules.planning import cheapest
+from cpsolve.puzzles.agents.own_rules.planning import cheapest, doubling
 from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
 from cpsolve.puzzles.agents.own_rules.questions import Question, Questions
 
@@ -41,9 +41,8 @@ def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]
             tidy=True,
             effort=EFFORT_PER_MODEL,
         )
-        path = cheapest(questions, (agent,), question, arrival - windows.distance(agent)).paths.get(
-            agent
-        )
+        slacks = doubling(arrival - windows.distance(agent))
+        path = cheapest(questions, (agent,), question, slacks).paths.get(agent)
         if path and arrival_of(path) <= arrival and waste(agent, path) < waste(agent, paths[agent]):
             paths[agent] = path
             yield in_steps(paths)
