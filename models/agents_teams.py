@@ -7,8 +7,8 @@ each agent, and spares the solver from trying the team's agents in every order.
     at[t][team][cell]    true when one of `team` fills `cell` after `t` steps
     go[t][team][u, v]    true when one of `team` goes from u to v in the next step; u = v is a wait
 
-A team flows through the steps as water does through pipes. Such rules are linear, so CP-SAT's
-linear programming solves most of the model. It serves both objectives.
+A team flows through the steps as water does through pipes. The model serves both objectives.
+Its rules are linear, so under the sum of costs CP-SAT's linear programming does most of the work.
 """
 
 from collections import defaultdict
@@ -26,7 +26,6 @@ Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[team][cell].
 Moves = list[dict[Move, IntVar]]  # One step's variables: moves[team][u, v].
 
 OBJECTIVE = "either"
-PARAMETERS = "linearization_level:2 add_lp_constraints_lazily:false"
 # The optional rules that this model knows.
 SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
 SUPPORTS |= {"potential_goals", "any_goal"}

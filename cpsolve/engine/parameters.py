@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 # One worker makes plans repeat. Each of the others costs more than it saves on the built-in
 # models, up to a second where no search is needed. Wrong INFEASIBLE answers have also been reported
 # with presolve. In corridors, no choice of restarts, polarity or branching has helped.
-FOR_A_HORIZON = """
+ALWAYS = """
     num_workers: 1
     cp_model_presolve: false
     use_sat_inprocessing: false
     cp_model_probing_level: 0
     symmetry_level: 0
-    linearization_level: 0
 """
+
+FOR_A_HORIZON = f"{ALWAYS} linearization_level: 0"
 
 FOR_THE_LEAST_DELAY = f"""{FOR_A_HORIZON}
     # Raise the bound from below, by one set of pieces at a time that cannot all be on time.
@@ -35,6 +36,14 @@ FOR_THE_LEAST_DELAY = f"""{FOR_A_HORIZON}
     cover_optimization: false
     # The rules work backwards from the goals, and so should the search.
     preferred_variable_order: IN_REVERSE_ORDER
+"""
+
+FOR_THE_LEAST_SUM = f"""{ALWAYS}
+    # A model of flows has a linear relaxation that is nearly exact, so solve all of it at once.
+    linearization_level: 2
+    add_lp_constraints_lazily: false
+    root_lp_iterations: 100000
+    cut_level: 0
 """
 
 REFUSED = {

@@ -20,7 +20,12 @@ from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.catalog import Model
 from cpsolve.engine.checker import replay
 from cpsolve.engine.listing import name_constraints
-from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY, solver_with
+from cpsolve.engine.parameters import (
+    FOR_A_HORIZON,
+    FOR_THE_LEAST_DELAY,
+    FOR_THE_LEAST_SUM,
+    solver_with,
+)
 from cpsolve.engine.pruning import Candidates
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
@@ -113,7 +118,8 @@ class Sat:
         if self.export:
             name_constraints(encoding.model.proto, model.rules)
             self.state.exported = self.export(encoding.model.proto)
-        solver = self._solver(FOR_A_HORIZON, max(effort - attempt.effort, effort / 3))
+        ours = FOR_A_HORIZON if self.objective == MAKESPAN else FOR_THE_LEAST_SUM
+        solver = self._solver(ours, max(effort - attempt.effort, effort / 3))
         with stoppable(solver.stop_search):
             attempt = self._search(solver, encoding.model, attempt)
 
