@@ -106,6 +106,14 @@ def test_a_step_past_the_end_is_the_last_step():
     assert solve(agents("aA"), rule=off_the_goal_at_step_three).answer == 4
 
 
+@on_both_backends
+def test_a_missing_cell_can_be_negated_like_any_literal(backend):
+    def never_on_the_way(model, puzzle, at):
+        model.add(sum(~now[0].get((2, 0), False) for now in at) == len(at))
+
+    assert solve(ROOM, rule=never_on_the_way, backend=backend).answer == 6
+
+
 def test_a_rule_that_is_kept_anyway_leaves_the_proof_without_it():
     result = solve(ROOM, rule=ruled.visit([0], (2, 0)).add, backend="groups")
     assert (result.answer, result.proof) == (4, "distance")

@@ -24,7 +24,10 @@ class Steps(list[Sequence[Places]]):
 
 
 class Literals(dict[Cell, "IntVar"]):
-    """A model's literals for one agent and step. Any other cell gives a false literal."""
+    """A model's literals for one agent and step. Any other cell gives a false literal.
+
+    So does `get(cell, False)`. Python's own `False` has no `Not()`, and `~False` is -1 in a sum.
+    """
 
     def __init__(self, literals: Places, false: "IntVar") -> None:
         super().__init__(literals)
@@ -32,6 +35,9 @@ class Literals(dict[Cell, "IntVar"]):
 
     def __missing__(self, cell: Cell) -> "IntVar":
         return self._false
+
+    def get(self, cell: Cell, default: Any = None) -> Any:
+        return self[cell] if default is False else super().get(cell, default)
 
 
 class LazyLiterals(Mapping[Cell, "IntVar"]):
@@ -54,13 +60,15 @@ class LazyLiterals(Mapping[Cell, "IntVar"]):
         return cell in self._made or self._allows(cell)
 
     def __getitem__(self, cell: Cell) -> "IntVar":
-        literal: IntVar = self.get(cell, self._false)
+        literal: IntVar = self.get(cell, False)
         return literal
 
     def get(self, cell: Cell, default: Any = None) -> Any:
         if (literal := self._made.get(cell)) is None and self._allows(cell):
             literal = self._made[cell] = self._make(cell)
-        return default if literal is None else literal
+        if literal is None:
+            return self._false if default is False else default
+        return literal
 
     def __iter__(self) -> Iterator[Cell]:
         return filter(self._allows, self._listed)
