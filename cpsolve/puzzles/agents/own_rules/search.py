@@ -132,11 +132,15 @@ class _RuleSearch:
         assert plain.plan
         if plain.cost == before:
             return
-        if not any(rule.fault(plain.plan) for rule in self.puzzle.own_rules):
-            self.questions.submit_plan(plain.plan, required=False)
-            return self._stop_if_done()
+        # Tidy paths leave more room, and tidying under the rule is far slower.
+        assert AGENTS.tidy
+        *_, plan = plain.plan, *AGENTS.tidy(plain.puzzle, plain.plan, self.settings.memory_limit)
+        for each in (plan, plain.plan):
+            if not any(rule.fault(each) for rule in self.puzzle.own_rules):
+                self.questions.submit_plan(each, required=False)
+                return self._stop_if_done()
 
-        hint = paths_of(plain.plan)
+        hint = paths_of(plan)
         self.planner = self.planner or Planner(self.questions, self._likely_groups(hint))
         guide = self.planner.guide(hint)
         self.planner.follow(guide, hint)

@@ -13,7 +13,7 @@ from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
 from cpsolve.puzzles.agents.own_rules.questions import Question, Questions
 
 EFFORT_PER_MODEL = 0.3
-EFFORT = 4.0  # For the whole plan. The untidiest agents come first.
+EFFORT = 2.0  # For the whole plan. The untidiest agents come first.
 
 
 def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
