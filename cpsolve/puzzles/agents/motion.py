@@ -92,6 +92,8 @@ class Motion:
     def __init__(self, puzzle: Agents) -> None:
         self.puzzle, self.agents = puzzle, range(len(puzzle.names))
         self.run = Runner(_plain_seconds(puzzle))
+        self.pace = params.PLAIN_PACE if puzzle.positions(0) <= params.MOST_PLAIN_POSITIONS else 1
+        """The share of the usual work that its kernels get, which is small if none is compiled."""
         text = np.frombuffer("".join(puzzle.rows).encode(), np.uint8)
         floor = text.reshape(puzzle.height, -1) == ord(".")
         self._number(floor)

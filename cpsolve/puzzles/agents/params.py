@@ -71,6 +71,8 @@ ON_TIME = Costs(step=0, move=5, claim=1000, noise=7, greed=200)
 """Under the makespan, waiting is free. A move is not, since a wanderer is in more agents' way."""
 SOON = Costs(step=125, move=1, claim=1000, noise=3, greed=30)
 """Under the sum of costs, an agent would rather wait eight steps than have a conflict."""
+VERY_SOON = Costs(step=512, move=0, claim=1000, noise=3, greed=17)
+"""Paths that are nearly the best give up a step only after some tolls, and so stay near it."""
 WITHIN_DELAY = Costs(step=0, move=0, claim=1000, noise=15, greed=0)
 """Within the delay that CP-SAT has given an agent, all its paths are equally good."""
 FIRST_STEP = 20
@@ -155,6 +157,10 @@ WORK_PER_PAIR = 200
 WORK_PER_EFFORT = 10e6
 FIRST_EFFORT = 3.0
 """A model gets this effort and twice all earlier effort, so that none holds up the search."""
+MENDING_WORK = 2e6
+MENDING_TEMPERATURE = 0.5
+WORK_BETWEEN_MENDINGS = 12e6
+"""CP-SAT's paths are mended into a plan so briefly and so seldom that a proof is hardly slowed."""
 
 # The rounds of that search (sum_of_costs/anytime.py).
 

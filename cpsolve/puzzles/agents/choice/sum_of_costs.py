@@ -28,8 +28,6 @@ from cpsolve.puzzles.agents.motion import FAR, Ints
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.lns import Lns
 
-NO_TOLLS = np.zeros((0, 3), np.int64)
-
 
 class ChoiceSearch:
     """One run of the search. Making it raises the bound to the assignment's."""
@@ -55,17 +53,15 @@ class ChoiceSearch:
         state, memory = self.state, self.sat.settings.memory_limit
         motion = self.motion.with_goals(self.motion.numbers(plan[-1]))
         lns, effort = Lns(Distances(motion, memory // 4), plan, memory), params.FIRST_CHOICE_EFFORT
-        is_plain = state.puzzle.positions(0) <= params.MOST_PLAIN_POSITIONS
-        pace = params.WORK_PER_EFFORT * (params.PLAIN_PACE if is_plain else 1)
         while not state.is_done:
             state.report("improving the plan")
             before, spent = lns.cost, self.sat.effort
             if lns.cost == sum(map(lns.distances.distance, motion.agents)):
                 return self.run_model()  # Only other goals could make the plan cheaper.
             # The plan comes first, because CP-SAT's long calls would hold up its rounds.
-            has_model = lns.has_stalled or is_plain
-            work = pace * min(effort, params.LONGEST_CHOICE_ROUND)
-            with alongside(partial(lns.improve, work, state.target, NO_TOLLS)) as wait:
+            has_model = lns.has_stalled or motion.pace < 1
+            work = motion.pace * params.WORK_PER_EFFORT * min(effort, params.LONGEST_CHOICE_ROUND)
+            with alongside(partial(lns.improve, work, state.target)) as wait:
                 while has_model and not state.is_done:
                     if not self._solve(effort + spent - self.sat.effort):
                         break

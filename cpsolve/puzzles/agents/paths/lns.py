@@ -26,6 +26,7 @@ from cpsolve.puzzles.agents.paths.routes import Routes, arrival_of
 from cpsolve.runtime.kernels import helper, kernel
 
 CERTAIN = 1000  # Chances are whole numbers up to this.
+NO_TOLLS = np.zeros((0, 3), np.int64)
 
 
 class Board(NamedTuple):
@@ -42,8 +43,14 @@ class Board(NamedTuple):
 class Lns:
     """Improves a legal plan, and remembers the best that it has seen."""
 
-    def __init__(self, distances: Distances, plan: Plan, memory_limit: int) -> None:
-        self.distances, self.memory_limit = distances, memory_limit
+    def __init__(
+        self,
+        distances: Distances,
+        plan: Plan,
+        memory_limit: int,
+        temperature: float = params.TEMPERATURE,
+    ) -> None:
+        self.distances, self.memory_limit, self.temperature = distances, memory_limit, temperature
         self.best: Ints = distances.motion.paths(plan)
         self.cost = sum(map(arrival_of, self.best))
         self.work = self.work_at_best = 0
@@ -56,7 +63,7 @@ class Lns:
     def plan(self) -> Plan:
         return self.distances.motion.plan(self.best)
 
-    def improve(self, work: float, enough: int, tolls: Ints) -> None:
+    def improve(self, work: float, enough: int, tolls: Ints = NO_TOLLS) -> None:
         """Search for about this much work, or until the best plan costs at most `enough`.
 
         An agent tries to avoid the `tolls`, but only the true cost decides what is kept.
@@ -98,7 +105,7 @@ class Lns:
     def _heat(self) -> int:
         """The search cools again and again, each time more slowly, since no end is known."""
         cooled = math.log(1 + self.work / params.FIRST_COOLING, params.COOLING_GROWTH) % 1
-        return int(CERTAIN * math.exp(-1 / (params.TEMPERATURE * (1 - cooled))))
+        return int(CERTAIN * math.exp(-1 / (self.temperature * (1 - cooled))))
 
 
 @kernel

@@ -33,8 +33,7 @@ class AnytimeSearch:
         self.lns = Lns(distances, plan, sat.settings.memory_limit)
         self.lagrangian = Lagrangian(distances, sat.settings.memory_limit)
         self.least = self.sat_bound = self.lagrangian.bound  # So far, the sum of the distances.
-        is_plain = self.state.puzzle.positions(0) <= params.MOST_PLAIN_POSITIONS
-        self.pace = params.PLAIN_PACE if is_plain else 1
+        self.pace = distances.motion.pace
         self.slowest = 0.0  # The most work that CP-SAT has done without a pause.
         self.is_too_large = False  # Whether the map or a model is too large for CP-SAT.
 

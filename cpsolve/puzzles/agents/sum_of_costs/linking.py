@@ -21,6 +21,7 @@ from cpsolve.puzzles.agents.paths.negotiation import Negotiation
 from cpsolve.puzzles.agents.paths.routes import Routes
 from cpsolve.puzzles.agents.sum_of_costs.bounding import Bounding
 from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
+from cpsolve.puzzles.agents.sum_of_costs.planning import mended
 from cpsolve.puzzles.agents.sum_of_costs.windows import presence, where_may_conflict
 
 
@@ -33,7 +34,7 @@ class Linking:
         self.links: list[set[int]] = [set() for _ in self.floor.agents]
         self.routes = Routes(distances, max(self.floor.distances), self.sat.settings.memory_limit)
         """A path for each agent, which arrives within the delay of its latest solution."""
-        self._other_work = 0
+        self._other_work = self._work_at_mending = 0.0
         self._meetings = cache(partial(_meetings, self.floor))
 
     @property
@@ -48,6 +49,7 @@ class Linking:
         """
         while not self.state.is_done:
             if stubborn := (yield from self._negotiate()):
+                self._mend()
                 changed = yield from self._tighten(stubborn)
                 changed = changed or (yield from self._tighten_at_solution())
                 yield from self._solve_components_of(changed)
@@ -76,6 +78,18 @@ class Linking:
             negotiation.negotiate(sorted({agent for pair in conflicts for agent in pair}))
             yield
         return set()
+
+    def _mend(self) -> None:
+        """Now and then, make a plan of paths that still have some conflicts.
+
+        Their delays are nearly the best, so it is often cheaper than any other search has found.
+        """
+        routes = self.routes
+        if self.work > self._work_at_mending + params.WORK_BETWEEN_MENDINGS:
+            self._work_at_mending = self.work
+            work = routes.motion.pace * params.MENDING_WORK
+            if plan := mended(routes.distances, routes.paths, work, routes.memory_limit):
+                self.sat.submit_plan(plan, required=False)
 
     def _negotiation(self) -> Negotiation:
         """A negotiation in which each agent must keep to the delay of its latest solution."""
