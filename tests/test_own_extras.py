@@ -10,7 +10,7 @@ from ortools.sat.python.cp_model import CpModel, CpSolver
 from PIL import Image
 
 import cpsolve
-from cpsolve.api import solving
+from cpsolve.api import cross_checking
 from cpsolve.bench.run import Run
 from cpsolve.bench.solvers import our_solver
 from cpsolve.bench.suite import Choices, read_suite
@@ -51,7 +51,7 @@ def build(goal, horizon):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(solving, "CROSS_CHECK_STATES", 500)
+    monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 500)
 
 
 def case(code, text):

@@ -15,7 +15,7 @@ from drawn import agents, blocks, open_field
 from shells import needs_unix
 
 import cpsolve
-from cpsolve.api import solving
+from cpsolve.api import cross_checking
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 from cpsolve.render.style import verdict
@@ -124,7 +124,7 @@ def test_where_bfs_cannot_check_it_optimal_comes_with_a_proviso(monkeypatch):
     done = run("solve --puzzle frog.py --backend cp --quiet")
     assert "4 steps: only if frog.py forbids no legal plan" in done.stderr
     assert "not cross-checked" in done.stderr
-    monkeypatch.setattr(solving, "CROSS_CHECK_STATES", 1)
+    monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 1)
     result = cpsolve.solve(frog("F...."))
     assert (result.cross_checked, result.reason) == (False, "only if frog.py forbids no legal plan")
 
@@ -183,7 +183,7 @@ def test_too_strict_a_model_of_a_built_in_puzzle_is_caught_too():
     [(open_field(24, 60), None), (agents("a.A"), "groups"), (blocks("ABA AAA"), "bfs")],
 )
 def test_a_model_file_is_never_ignored(puzzle, backend, monkeypatch):
-    monkeypatch.setattr(solving, "CROSS_CHECK_STATES", 100)
+    monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 100)
     text = source(f"{type(puzzle).__name__.lower()}_boolean")
     Path("copy.py").write_text(text)
     result = cpsolve.solve(puzzle, backend=backend, model=Path("copy.py"))

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
-from cpsolve.api.solving import _run
+from cpsolve.api.backends import run
 from cpsolve.cli import cli
 from cpsolve.core.errors import LimitError
 from cpsolve.core.limits import checkpoint
@@ -111,7 +111,7 @@ ALONE = Agents(["..."], [(0, 0)], [(2, 0)])
 
 
 def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
-    monkeypatch.setattr("cpsolve.api.solving.TIDYING_SHARE", 0.995)
+    monkeypatch.setattr("cpsolve.api.backends.TIDYING_SHARE", 0.995)
 
     def dawdle(state, settings):
         state.submit_plan(WANDERING)
@@ -119,7 +119,7 @@ def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
             checkpoint()
             sleep(0.001)
 
-    result = _run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
+    result = run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
     assert (result.status, result.steps) == ("feasible", 2)
 
 
@@ -128,7 +128,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         yield from tidy.tidied(puzzle, plan, 1 << 30)
         raise LimitError("the memory limit was reached")
 
-    result = _run(
+    result = run(
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason) == ("optimal", None)

@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from cpsolve import Agents, InputError, Puzzle, Result
+from cpsolve.api.backends import WITHIN_THE_GAP
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
-from cpsolve.api.solving import WITHIN_THE_GAP
 from cpsolve.cli import options, reading
 from cpsolve.cli.check import legal_plans
 from cpsolve.cli.interrupts import Interrupted, Interrupts

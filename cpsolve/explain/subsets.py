@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from cpsolve.api.solving import backend_for
+from cpsolve.api.backends import backend_for
 from cpsolve.core.errors import LimitError
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import NoPlanError

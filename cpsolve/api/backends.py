@@ -1,0 +1,89 @@
+"""Runs one backend under the limits, and turns what it proved into a result."""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+from cpsolve.api.results import result_of
+from cpsolve.core.claim import Status
+from cpsolve.core.errors import DisagreementError, InputError, LimitError
+from cpsolve.core.grid import Plan
+from cpsolve.core.limits import checkpoint
+from cpsolve.core.result import Proof, Result
+from cpsolve.engine.pruning import Bound, NoPlanError
+from cpsolve.engine.running import Work, run_in_limits
+from cpsolve.engine.sat import Sat
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
+from cpsolve.engine.tidying import tidy
+from cpsolve.puzzles import (
+    Puzzle,
+    strategy_for,
+)
+
+BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
+TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.
+WITHIN_THE_GAP = "that is within the gap"
+
+
+def backend_for(puzzle: Puzzle, settings: Settings) -> Work:
+    """The search that these settings ask for."""
+    return search_breadth_first if settings.backend == "bfs" else strategy_for(puzzle)
+
+
+def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
+    """Run one backend on a copy of a blank state, tidy its plan, and make the result."""
+    state = replace(blank, backend=settings.backend or "cp")
+    work = work or backend_for(state.puzzle, settings)
+    if state.plan:
+        work = partial(_from_given_plan, state.plan, work)
+        if settings.model_file:
+            state.plan = state.cost = None
+    began = time.perf_counter()
+    reason, no_plan = None, None
+    try:
+        run_in_limits(work, state, settings, spare=TIDYING_SHARE if state.kind.tidy else 0)
+    except LimitError as error:
+        reason = str(error)
+    except NoPlanError as error:
+        reason, no_plan = error.reason, error.proof
+
+    state = replace(state)  # Work that is slow to stop must not change it while we read.
+    state = tidy(state, settings, time.perf_counter() - began)
+    state.require_consistent()
+    result = result_of(state, began, reason or (WITHIN_THE_GAP if state.is_done else None))
+    if no_plan and state.plan:
+        raise DisagreementError(f"{no_plan} says that {reason}, but there is a legal plan")
+    if no_plan:
+        return replace(result, status=Status.UNSOLVABLE, lower_bound=None, proof=no_plan)
+    return result
+
+
+def _from_given_plan(plan: Plan, work: Work, state: SearchState, settings: Settings) -> None:
+    """Do the work with the given plan in the state. A user's model must allow that plan first."""
+    if settings.model_file:
+        Sat(state, settings).submit_plan(plan, required=False)
+        if not state.plan:
+            raise InputError(settings.model_file.name, None, "forbids the plan to start from")
+    state.announce()
+    work(state, settings)
+
+
+def search_breadth_first(state: SearchState, settings: Settings, most: int | None = None) -> None:
+    """The `bfs` backend. It visits at most `most` states, or else as many as fit in memory."""
+
+    def on_depth(depth: int) -> None:
+        state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
+        state.report("breadth-first search")
+        if state.is_done:  # Only a plan that was given can be there so soon.
+            raise LimitError(WITHIN_THE_GAP)
+
+    kind, puzzle, sat = state.kind, state.puzzle, Sat(state, settings)
+    each = BYTES_PER_BFS_STATE + BYTES_PER_BFS_PIECE * len(puzzle.names)
+    states = most or settings.memory_limit // each
+    outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
+    if outcome.status == "unsolvable":
+        raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
+    if outcome.plan is None:
+        raise LimitError("the search would not fit in the memory limit")
+    sat.submit_plan(outcome.plan, required=True)
