@@ -1,12 +1,4 @@
-# ruff: noqa: E402
-import gc
 import os
-
-# Compiled kernels check their indices in every test, and in every process that a test starts.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
-# The command line makes these two settings for speed, and the tests gain as much from them.
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-gc.set_threshold(300_000)
 
 import pytest
 from hypothesis import settings
@@ -14,6 +6,9 @@ from hypothesis import settings
 from cpsolve.puzzles.agents import AGENTS, Agents
 from cpsolve.puzzles.agents.paths import prices
 from cpsolve.puzzles.agents.paths.distances import Distances
+
+# Compiled kernels check their indices in every test, and in every process that a test starts.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,11 +19,6 @@ def pytest_sessionstart(session):
     if not hasattr(session.config, "workerinput"):
         rules = {"objective": "sum-of-costs", "any_goal": True}
         AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], **rules))
-
-
-def pytest_collection_finish():
-    """Spare the garbage collector the modules and the tests themselves, which live to the end."""
-    gc.freeze()
 
 
 @pytest.fixture(params=["modest", "huge"])
