@@ -15,9 +15,10 @@ from shells import needs_unix
 
 import cpsolve
 from cpsolve import IllegalPlanError, InputError, StopSearch, check, solve
+from cpsolve.api.solving import solve_with
 from cpsolve.cli import cli, interrupts
 from cpsolve.engine.catalog import source
-from cpsolve.engine.settings import as_gap
+from cpsolve.engine.settings import Settings, as_gap
 from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
 from cpsolve.puzzles.agents.formats import halloween
@@ -192,6 +193,26 @@ def test_a_caller_stops_the_search_and_keeps_the_plan(backend):
     check(POCKET, result.plan)
     assert (result.status, result.reason) == ("feasible", "the search was stopped")
     assert seen == [result.cost] == [sum(result.costs)]
+
+
+def test_a_call_of_cp_sat_is_counted_before_it_has_proved_anything():
+    heard = []
+    solve_with(POCKET, Settings(prune=1), on_better=heard.append)
+    assert (1, 3) in [(each.solver_calls, each.lower_bound) for each in heard]
+
+
+def test_a_stopped_search_counts_the_calls_of_cp_sat_even_if_bfs_gives_the_answer():
+    (tiles,) = cpsolve.read(EXAMPLES / "tiles.in", puzzle=EXAMPLES / "tiles.py")
+    calls = []
+
+    def stop_before_the_second_call(now):
+        if now.activity.startswith("CP-SAT is searching"):
+            if calls:
+                raise StopSearch
+            calls.append(now)
+
+    result = solve(tiles, on_progress=stop_before_the_second_call)
+    assert (result.solver_calls, result.backend) == (1, "bfs")
 
 
 def test_nothing_else_that_a_listener_does_gives_a_result_early():

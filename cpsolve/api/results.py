@@ -67,9 +67,11 @@ class BestSoFar:
     final: Callable[[], Result] | None = None  # It gives the result of a solve that has ended.
     _best: Result | None = None
     _kept_at: float = 0
+    _work: tuple[int, int] = (0, 0)  # CP-SAT's calls and conflicts, whichever result is the best.
 
     def keep(self, result: Result) -> None:
         """Keep a result, unless it is worse. That happens when a cross-check begins afresh."""
+        self._work = max(self._work, (result.solver_calls, result.solver_conflicts))
         before = self._best
         if before is None or _rank(result) <= _rank(before):
             self._best, self._kept_at = result, time.perf_counter()
@@ -88,6 +90,7 @@ class BestSoFar:
             cost = kind.cost(self.puzzle, plan) if plan else None
             backend = self.settings.backend or "cp"
             best = result_of(SearchState(kind, self.puzzle, backend, plan=plan, cost=cost), now)
+        best = replace(best, solver_calls=self._work[0], solver_conflicts=self._work[1])
         reason = best.reason if best.status is Status.OPTIMAL else STOPPED
         best = replace(best, reason=reason, partly_tidy=bool(best.plan and kind.tidy))
         return completed(best, self.puzzle, self.settings)

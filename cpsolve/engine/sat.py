@@ -206,10 +206,10 @@ class Sat:
         """Run CP-SAT on a model, and return the attempt with the outcome filled in."""
         shown = attempt.horizon if self.objective == MAKESPAN else None
         self.state.report(f"CP-SAT is searching ({attempt.scope})", shown)
-        self.state.solver_calls += 1
+        self.state.count_work(calls=1)
         began = time.perf_counter()
         status = solver.status_name(solver.solve(model))
-        self.state.solver_conflicts += solver.num_conflicts
+        self.state.count_work(conflicts=solver.num_conflicts)
         if status == "MODEL_INVALID":
             cause = f"CP-SAT rejects the model: {model.validate()}".splitlines()[0]
             raise InputError(self.model.file.name, None, cause)

@@ -77,7 +77,7 @@ class SearchState:
     stop: StopCondition = AT_A_PROOF
     on_progress: Callable[[Progress], None] | None = None
     on_entry: Callable[[Bound | Attempt], None] | None = None
-    on_better: Callable[["SearchState"], None] | None = None  # It hears each new bound and plan.
+    on_better: Callable[["SearchState"], None] | None = None  # See `announce`.
     bound: Bound = NO_BOUND
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
@@ -161,9 +161,15 @@ class SearchState:
             self.announce()
 
     def announce(self) -> None:
-        """Tell `on_better` that the bound or the plan is new."""
+        """Tell `on_better` that the bound, the plan or the count of CP-SAT's work is new."""
         if self.on_better:
             self.on_better(self)
+
+    def count_work(self, calls: int = 0, conflicts: int = 0) -> None:
+        """Add to CP-SAT's calls and conflicts. They are announced, so that Ctrl-C loses none."""
+        self.solver_calls += calls
+        self.solver_conflicts += conflicts
+        self.announce()
 
     def use_strength(self, strength: int) -> None:
         """Record that pruning of this strength was used."""

@@ -157,13 +157,14 @@ def _first_plan(distances: "Distances", sat: Sat) -> Plan:
 
 def _any_plan(state: SearchState, settings: Settings) -> Plan:
     """The first plan that the search for the makespan finds. This may raise `NoPlanError`."""
+
+    def hand_over_counts(makespan: SearchState) -> None:
+        state.count_work(makespan.solver_calls, makespan.solver_conflicts)
+        makespan.solver_calls = makespan.solver_conflicts = 0
+
     state.report("looking for any plan")
     puzzle = replace(state.puzzle, objective=MAKESPAN)
-    makespan = SearchState(state.kind, puzzle, stop=AT_ANY_PLAN)
-    try:
-        _minimise_makespan(makespan, replace(settings, backend=None, model=None, prune=None))
-    finally:
-        state.solver_calls += makespan.solver_calls
-        state.solver_conflicts += makespan.solver_conflicts
+    makespan = SearchState(state.kind, puzzle, stop=AT_ANY_PLAN, on_better=hand_over_counts)
+    _minimise_makespan(makespan, replace(settings, backend=None, model=None, prune=None))
     assert makespan.plan
     return makespan.plan

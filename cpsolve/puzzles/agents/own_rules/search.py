@@ -44,7 +44,9 @@ def solve(state: SearchState, settings: Settings) -> None:
     """Search until the state is done. This may raise `NoPlanError` or `LimitError`."""
     puzzle: RuledAgents = state.puzzle
     if settings.model and puzzle.objective != MAKESPAN:
-        cause = "cannot be chosen under --objective sum-of-costs with --rule, which has its own"
+        cause = (
+            "cannot be chosen under --objective sum-of-costs with --rule, which has its own model"
+        )
         raise InputError(str(settings.model), None, cause)
     is_small = puzzle.positions(0) <= SMALL_PUZZLE_POSITIONS
     state.backend = settings.backend or ("cp" if is_small else "groups")
@@ -113,8 +115,7 @@ class _RuleSearch:
 
         def log(entry: Bound | Attempt) -> None:
             if isinstance(entry, Attempt):
-                self.state.solver_calls += 1
-                self.state.solver_conflicts += entry.conflicts
+                self.state.count_work(1, entry.conflicts)
                 self.state.log(replace(entry, scope=f"{entry.scope}, without the rule"))
 
         plain.stop, plain.on_entry = stop, log
