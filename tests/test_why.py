@@ -1,6 +1,7 @@
 """`explain --why`: the pieces to blame, the rules needed, and the plan without one of them."""
 
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from cpsolve.core.errors import LimitError
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings
 from cpsolve.explain import culprits, subsets
+from cpsolve.puzzles.agents import AGENTS
 from cpsolve.render.text import show_start
 
 TILES = Path(__file__).parents[1] / "docs/examples/tiles.py"
@@ -127,3 +129,16 @@ def test_on_a_wide_map_numbers_become_letters_so_that_it_can_be_drawn():
     line = agents("a" + "." * 68 + "A")
     lines = list(show_start(Agents(line.rows, line.starts, line.goals, ("123",))))
     assert (lines[1], lines[-1]) == ("a is 123", "a " + ". " * 68 + "A")
+
+
+def test_compiling_is_not_charged_to_the_time_limit(monkeypatch):
+    skipped, real = [0], time.monotonic
+
+    def compile_for_an_hour(puzzle):
+        skipped[0] = 3600
+
+    monkeypatch.setitem(vars(AGENTS), "prepare", compile_for_an_hour)
+    monkeypatch.setattr(time, "monotonic", lambda: real() + skipped[0])
+    done = why(PASSING)
+    assert (skipped, done.exit_code) == ([3600], 0)
+    assert "never_swap" in needed(done)

@@ -32,6 +32,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
 
     `ask` gives CP-SAT one horizon, and prints the attempt.
     """
+    type_of(puzzle).prepare(puzzle)  # Compiling is not charged to the time limit.
     deadline, known = time.monotonic() + settings.time_limit, None
 
     def left(share: float = 1) -> Settings:
