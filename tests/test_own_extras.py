@@ -247,3 +247,8 @@ def test_a_piece_on_a_hidden_cell_is_not_drawn(shape):
     scene = lay_out(puzzle, result.plan)
     board = Board(scene, Image.new("RGB", board_size(scene)), (0, 0))
     assert board.at(1) == board.at(0.5) != board.at(2)
+
+
+def test_diff_speaks_of_no_distance_bound_for_a_puzzle_file():
+    words = ["diff", f"--puzzle={EXAMPLES / 'tiles.py'}", str(EXAMPLES / "tiles.in")]
+    assert CliRunner().invoke(cli, words).stdout.splitlines()[1] == "0 unsolvable, 0 repeats"

@@ -39,10 +39,11 @@ def lines(
     if finding:
         yield from _failure(finding)
     yield f"{counts(summary)} ({'' if seed is None else f'seed {seed}, '}{seconds:.1f} s)"
-    yield (
-        f"{summary.beyond_bound} needed more steps than the distance bound, "
-        f"{summary.trivial} trivial, {summary.unsolvable} unsolvable, {summary.repeats} repeats"
-    )
+    kinds = f"{summary.unsolvable} unsolvable, {count(summary.repeats, 'repeat')}"
+    if summary.beyond_bound or summary.trivial:
+        beyond = f"{summary.beyond_bound} needed more steps than the distance bound"
+        kinds = f"{beyond}, {summary.trivial} trivial, {kinds}"
+    yield kinds
     if spread := _spread(summary.answers):
         yield f"{'steps' if summary.objective == MAKESPAN else 'sums of costs'} (cases): {spread}"
     if largest := _largest(summary):

@@ -14,8 +14,9 @@ from cpsolve.difftest.examine import Examined, Trial, examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.verdict import VerdictKind
 from cpsolve.engine.probe import distance_bound
+from cpsolve.engine.pruning import NoPruning
 from cpsolve.formats.format import Format, Recipe
-from cpsolve.puzzles import type_of
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.runtime.workers import run_all
 
 CASES_IN_AN_INPUT = (1,) * 12 + (2, 2, 2, 3, 3, 4, 10)
@@ -157,4 +158,10 @@ def run(
 def _work(trial: Trial, given: Input | Order | Constructed) -> tuple[Examined, list[int | None]]:
     """A worker's task: make and examine one input, and find its cases' distance bounds."""
     examined = examine(trial, given if isinstance(given, Input) else given.make())
-    return examined, [distance_bound(type_of(each), each) for each in examined.input.puzzles]
+    return examined, [_distance_bound(each) for each in examined.input.puzzles]
+
+
+def _distance_bound(puzzle: Puzzle) -> int | None:
+    """A case's distance bound. A puzzle with no pruning, such as a user's own, has none."""
+    kind = type_of(puzzle)
+    return None if kind.pruning is NoPruning else distance_bound(kind, puzzle)
