@@ -59,8 +59,8 @@ def test_a_sweep_skips_what_a_scenario_lacks_and_is_summed_up_by_map_and_agents(
     assert "tee-even-2.scen: skipped --agents 2,3, as it has too few agents" in done.stderr
     assert sheet("out.csv", "map", "agents") == [["tee", "1"], ["tee", "2"], ["tee", "1"]]
     assert [" ".join(line.split()) for line in done.stdout.splitlines()[-3:-1]] == [
-        "tee 1 cpsolve 2 100% (2) 100% (2) 0% 0%",
-        "tee 2 cpsolve 1 100% (1) 100% (1) 0% 0%",
+        "tee 1 cpsolve 2 100% (2) 100% (2) 0.0% 0.0%",
+        "tee 2 cpsolve 1 100% (1) 100% (1) 0.0% 0.0%",
     ]
 
 

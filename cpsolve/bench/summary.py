@@ -11,7 +11,7 @@ from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.solvers import OUR_NAME, is_compared
 from cpsolve.bench.suite import Instance
 from cpsolve.core.claim import ERROR, ILLEGAL, Bounds, Status
-from cpsolve.core.words import count, listed
+from cpsolve.core.words import count, listed, percent
 from cpsolve.runtime.output import printable
 
 Row = tuple[Instance, dict[str, Measurement]]
@@ -145,7 +145,7 @@ def _score_lines(by_map: Scores) -> Iterator[list[str]]:
                 rates = (
                     f"{n / score.instances:.0%} ({n})" for n in (score.proven, score.with_plan)
                 )
-                means = map(_percent, (score.own_gap, score.best_gap))
+                means = percent(score.own_gap, 1), percent(score.best_gap, 1)
                 yield [map_name, str(agents), name, str(score.instances), *rates, *means]
 
 
@@ -175,15 +175,8 @@ def _plan_totals(rows: Sequence[Row]) -> list[list[str]]:
         ]
         shares = [gap[name] for gap in map(gaps, rows) if name in gap]
         found, exact = (f"{number} of {len(rows)}" for number in (len(seconds), shares.count(0)))
-        columns.append([found, f"{sum(seconds):.2f} s", exact, _percent(_mean(shares))])
+        columns.append([found, f"{sum(seconds):.2f} s", exact, percent(_mean(shares), 1)])
     return list(map(list, zip(*columns, strict=True)))
-
-
-def _percent(share: float | None) -> str:
-    """A share as a percentage. A gap that is not zero is never rounded to zero."""
-    if share is None:
-        return "-"
-    return f"{max(share, 0.001):.1%}" if share else "0%"
 
 
 def _numbers(measurement: Measurement) -> str:
@@ -211,7 +204,7 @@ def _cells(row: Row) -> Iterator[str]:
         if is_compared(name) and (conflicts := measurement.solver_conflicts) is not None:
             cell += f", {count(conflicts, 'conflict') if measurement.solver_calls else 'no CP-SAT'}"
         if measurement.answer is None and name in gap:
-            cell += f", gap {_percent(gap[name])}"
+            cell += f", gap {percent(gap[name], 1)}"
         yield f"{cell} !" if name in wrong else cell
 
 

@@ -8,14 +8,14 @@ from cpsolve import Progress, Result
 from cpsolve.cli.terminal import note, progress_line
 from cpsolve.core.claim import Claim
 from cpsolve.core.variant import amount
-from cpsolve.core.words import count
+from cpsolve.core.words import count, percent
 
 
 def summary(result: Result, users_model: bool = False) -> str:
     """A result in one line, as in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; ...)"."""
     strength = "" if result.prune is None else f", K={result.prune}"
     facts = [
-        *([f"gap {_percent(result.gap)}"] if result.gap else []),
+        *([f"gap {percent(result.gap)}"] if result.gap else []),
         f"proof: {result.proof}",
         f"backend: {result.backend}{strength}",
         count(result.solver_calls, "CP-SAT call"),
@@ -41,19 +41,15 @@ def certificate(given: Claim, result: Result) -> str:
     plan = f"the given plan ({amount(given.cost, given.objective)})"
     if gap is None:
         return f"{plan} has no bound to compare with"
-    where = f"is {_percent(gap)} above" if gap else "is optimal: it meets"
+    where = f"is {percent(gap)} above" if gap else "is optimal: it meets"
     return f"{plan} {where} the bound of {result.lower_bound}"
 
 
 def log_line(label: str, now: Result) -> None:
     """Print a line of `--log`, as in "case 1: 0.52 s: cost 105, bound 100, gap 5.00%"."""
     cost = "no plan" if now.cost is None else f"cost {now.cost}"
-    gap = "" if now.gap is None else f", gap {_percent(now.gap)}"
+    gap = "" if now.gap is None else f", gap {percent(now.gap)}"
     note(f"{label}: {now.seconds:.2f} s: {cost}, bound {now.lower_bound}{gap}")
-
-
-def _percent(gap: float) -> str:
-    return "under 0.01%" if 0 < gap < 0.0001 else f"{gap:.2%}"
 
 
 @contextmanager

@@ -12,3 +12,11 @@ def listed(names: Iterable[str]) -> str:
     """Names in a sentence, as in "a, b and c"."""
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def percent(share: float | None, digits: int = 2) -> str:
+    """A share as a percentage, or "-" for none. A share above zero is never rounded to zero."""
+    if share is None:
+        return "-"
+    least = 0.01 / 10**digits
+    return f"under {least:.{digits}%}" if 0 < share < least else f"{share:.{digits}%}"
