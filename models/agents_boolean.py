@@ -93,7 +93,7 @@ def wait_or_step_to_a_neighbour(model: CpModel, puzzle: Agents, now: Layer, then
 
 
 def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) -> None:
-    """In each step an edge is a one-way street, and a Boolean says which way.
+    """In each step an edge is used in one direction only, and a Boolean says which.
 
     That takes one clause for each agent on the edge, not one for each pair of agents.
     """
@@ -106,7 +106,7 @@ def never_swap(model: CpModel, puzzle: Agents, now: Layer, then: Layer, t: int) 
     for (u, v), forward in crossers.items():
         backward = crossers.get((v, u))
         if u < v and backward and len(forward | backward) > 1:
-            u_to_v = model.new_bool_var(f"one_way[{t}][{u[0]},{u[1]}>{v[0]},{v[1]}]")
+            u_to_v = model.new_bool_var(f"direction[{t}][{u[0]},{u[1]}>{v[0]},{v[1]}]")
             for agent in forward:
                 model.add_bool_or(~now[agent][u], ~then[agent][v], u_to_v)
             for agent in backward:

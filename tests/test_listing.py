@@ -67,7 +67,7 @@ def test_every_constraint_is_listed_under_its_rule_and_every_variable_has_a_name
 
 
 def test_a_swap_reads_as_a_clause():
-    clause = "never_swap: ~at[2][a][1,0] | ~at[3][a][2,0] | one_way[2][1,0>2,0]\n"
+    clause = "never_swap: ~at[2][a][1,0] | ~at[3][a][2,0] | direction[2][1,0>2,0]\n"
     assert clause in explain("pocket.in", "--horizon 5 --list").stdout
 
 
