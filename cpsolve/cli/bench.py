@@ -112,7 +112,7 @@ def command(
     """Time each instance of SUITE in its own process. The same command resumes a stopped run.
 
     SUITE is a table with the columns map, scenario, agents and perhaps optimum or sum_of_costs,
-    a folder of NAME.in files with any known answers in NAME.out, or one scenario.
+    a folder of NAME.in files with any known answers in NAME.out, or one file.
 
     Repeat --model or --cp-sat to give each value a column of its own.
 
