@@ -80,6 +80,7 @@ def test_json_has_the_documented_keys():
         "cross_checked": False,
         "partly_tidy": False,
         "costs": None,
+        "moves": None,
         "gap": 0,
     }
 
