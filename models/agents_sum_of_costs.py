@@ -142,14 +142,14 @@ def never_go_the_wrong_way(model: CpModel, puzzle: Agents, walk: Walk) -> None:
 
 
 def keep_off_closed_cells(model: CpModel, puzzle: Agents, walk: Walk) -> None:
-    """Nobody stands on a closed cell. An agent's distance includes waiting for its goal to open."""
+    """Nobody stands on a closed cell. A window leaves those out, except for the agent's goal."""
     for cell, first, last in puzzle.closed:
         if barred := [~places[cell] for places in walk[first : last + 1] if cell in places]:
             model.add_bool_and(barred)
 
 
 def wait_for_the_release(model: CpModel, puzzle: Agents, walks: list[Walk]) -> None:
-    """Until its release, an agent is nowhere but on its start."""
+    """Redundant, as a window holds only the start until the agent's release."""
     for agent, release in enumerate(puzzle.release):
         for places in walks[agent][1 : release + 1]:
             model.add_bool_and([~places[cell] for cell in places if cell != puzzle.starts[agent]])

@@ -108,12 +108,15 @@ WITNESSES = {
     "never_share_a_cell": CROSSING,
     "never_swap": POCKET,
     "never_follow": costed(CROSSING, APART),
+    "keep_off_closed_cells": replace(
+        costed(CROSSING, LEAVE), closed=[(goal, 3, 4) for goal in CROSSING.goals]
+    ),
 }
 NEEDED_RULES = re.findall(r'def (\w+)\(model[^)]*\) -> None:\s+"""(?!Redundant)', MODEL)
 
 
-# A site's rules have their mutants in test_difftest_mutants.py.
-@pytest.mark.parametrize("rule", [rule for rule in NEEDED_RULES if rule not in SITE_RULES])
+# The site's other rules have their mutants in test_difftest_mutants.py.
+@pytest.mark.parametrize("rule", [r for r in NEEDED_RULES if r in WITNESSES or r not in SITE_RULES])
 def test_a_dropped_rule_is_caught(rule):
     assert not diff_fails(WITNESSES[rule], MODEL)
     assert diff_fails(WITNESSES[rule], re.sub(rf"  {rule}\(model, .*", "  pass", MODEL))
