@@ -174,7 +174,7 @@ MOST_DELAY_FOR_CP_SAT = 1000
 HEAD_START = 5e6
 """CP-SAT works alone for this long, which is enough for an easy case."""
 LEAST_SWEEPS = 20
-LEAST_GAIN = 0.04
+LEAST_GAIN = 0.02
 """Prices have stalled once the later half of their sweeps has closed less than this of the gap."""
 STALLED_SHARE = 0.2
 """A search for plans that has stalled gets this share of a round, in case there is one core."""
@@ -196,7 +196,7 @@ LONGEST_CHOICE_ROUND = 3.0
 EARLIEST = Costs(step=1024, move=0, claim=1 << 38, noise=3, greed=30)
 """Another's claim is forbidden. A step is four times that of the Lagrangian bound, so its prices
 count for a quarter. That makes a crowd's plan 2% cheaper, while the full prices gain less."""
-LNS_BEAM = 40
+LNS_BEAM = 28
 """A narrower beam misses too many ways round, and a wider one is too slow in a crowd."""
 LARGEST_NEIGHBOURHOOD = 7
 WALKS = 10
@@ -213,8 +213,8 @@ WORK_PER_SLICE = 500_000
 
 # The Lagrangian bound (sum_of_costs/lagrangian.py). Prices are in steps here.
 
-RATE = 1.4
-SWEEPS_TO_HALVE_RATE = 15
+RATE = 0.7
+SWEEPS_TO_HALVE_RATE = 30
 """The length of the first subgradient step. Later ones shrink inversely with the sweeps."""
 MOMENTUM = 0.9
 NUDGE = 0.2
