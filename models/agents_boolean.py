@@ -22,8 +22,8 @@ from cpsolve.models import AgentCandidates, Encoding
 Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[agent][cell].
 
 # The optional rules that this model knows.
-SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
-SUPPORTS |= {"potential_goals", "any_goal"}
+SUPPORTS = {"no_following", "leave_at_goal"}
+SUPPORTS |= {"one_way", "closed", "release", "deadline", "potential_goals"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:

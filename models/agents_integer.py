@@ -22,8 +22,8 @@ Layer = list[IntVar]  # One step's variables: layer[agent].
 Moves = list[set[tuple[int, int]]]  # One step's possible (from, to) numbers: moves[agent].
 
 # The optional rules that this model knows.
-SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
-SUPPORTS |= {"potential_goals", "any_goal"}
+SUPPORTS = {"no_following", "leave_at_goal"}
+SUPPORTS |= {"one_way", "closed", "release", "deadline", "potential_goals"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:

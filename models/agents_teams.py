@@ -27,8 +27,8 @@ Moves = list[dict[Move, IntVar]]  # One step's variables: moves[team][u, v].
 
 OBJECTIVE = "either"
 # The optional rules that this model knows.
-SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
-SUPPORTS |= {"potential_goals", "any_goal"}
+SUPPORTS = {"no_following", "leave_at_goal"}
+SUPPORTS |= {"one_way", "closed", "release", "deadline", "potential_goals"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:

@@ -166,9 +166,9 @@ def test_a_team_that_ignores_a_release_is_caught_under_the_sum_of_costs():
     [
         ("[frozenset([min(g)]) for g in puzzle.allowed_goals]", CHOICE),
         ("[frozenset().union(*puzzle.allowed_goals) for _ in puzzle.names]", CHOICE),
-        ("(puzzle.potential_goals or [frozenset([g]) for g in puzzle.goals])", ANY_GOAL),
+        ("[frozenset([max(goals)]) for goals in puzzle.allowed_goals]", ANY_GOAL),
     ],
-    ids=["only one goal", "anyone's goal", "only its own goal"],
+    ids=["only one goal", "anyone's goal", "one goal for all"],
 )
 @pytest.mark.parametrize("model", AGENTS)
 def test_a_wrong_choice_of_goals_is_caught(model, goals, recipe):

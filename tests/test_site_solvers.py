@@ -167,7 +167,12 @@ def test_a_door_that_a_team_cannot_pass_in_time_is_proved_by_its_flow():
     ("model", "old", "new", "cause"),
     [
         ("agents_teams", "model.minimize(", "model.maximize(", "must minimise the sum of costs"),
-        ("agents_sum_of_costs", "SUPPORTS = {", 'SUPPORTS = {"any_goal", ', 'OBJECTIVE = "either"'),
+        (
+            "agents_sum_of_costs",
+            "SUPPORTS = {",
+            'SUPPORTS = {"potential_goals", ',
+            'OBJECTIVE = "either"',
+        ),
     ],
 )
 def test_a_model_that_cannot_prove_a_choices_sum_is_refused(tmp_path, model, old, new, cause):

@@ -138,7 +138,7 @@ class PuzzleType(Generic[P]):
     def objective(self, puzzle: Any) -> Objective:
         return puzzle.objective if self.sum_of_costs else MAKESPAN
 
-    def rules_of(self, puzzle: P) -> tuple[str, ...]:
+    def rules_of(self, puzzle: Any) -> tuple[str, ...]:
         """The names of the optional rules that hold in this puzzle, and then of the user's own."""
         built_in = (rule for rule in (*self.rules, *self.site_rules) if getattr(puzzle, rule))
         return (*built_in, *(rule.file.name for rule in self.own_rules(puzzle)))

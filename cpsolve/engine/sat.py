@@ -63,7 +63,7 @@ class Sat:
         """The model file. It is loaded on first use, since that imports OR-Tools."""
         kind, puzzle = self.state.kind, self.state.puzzle
         model = Model(self.settings.model or kind.model_for(puzzle), kind, self.objective)
-        model.require_support(kind.rules_of(puzzle))
+        model.require_support(kind.rules_of(kind.for_model(puzzle)))
         return model
 
     def submit_plan(self, plan: Plan, *, required: bool) -> None:

@@ -31,14 +31,8 @@ def _lagrangian_bound(puzzle: Agents, memory_limit: int) -> int:
     return quick_bound(puzzle, memory_limit)
 
 
-def _last_deadline(puzzle: Agents) -> int | None:
-    """The step at which every plan is over, if all the agents have deadlines."""
-    deadlines = [step for step in puzzle.deadline if step is not None]
-    return max(deadlines) if len(deadlines) == len(puzzle.names) else None
-
-
 def _model_for(puzzle: Agents) -> str | None:
-    return "teams" if puzzle.any_goal or puzzle.potential_goals else None
+    return "teams" if puzzle.has_choice else None
 
 
 def _compile(puzzle: Agents) -> None:
@@ -70,8 +64,9 @@ AGENTS = PuzzleType(
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
     subset=Agents.subset,
-    max_steps=_last_deadline,
+    max_steps=Agents.last_deadline,
     model_for=_model_for,
+    for_model=Agents.spelled_out,
     pruning=_pruning,
     backends=("groups",),
     prepare=_compile,

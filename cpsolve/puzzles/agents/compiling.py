@@ -28,7 +28,7 @@ def compile_for(puzzle: Agents) -> None:
     compile_once("the router", call_routing_kernels)
     if puzzle.objective != MAKESPAN:
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
-    if puzzle.any_goal or puzzle.potential_goals:
+    if puzzle.has_choice:
         compile_once("the search for a choice of goals", call_choice_kernels)
 
 
@@ -44,7 +44,7 @@ def call_routing_kernels() -> None:
 
 
 def call_choice_kernels() -> None:
-    motion = Motion(replace(CROSSING, any_goal=True))
+    motion = Motion(replace(CROSSING, goals=(), potential_goals=CROSSING.allowed_goals))
     assigned = Assignments(Distances(motion, MEMORY_LIMIT), MEMORY_LIMIT).within(len(PLAN))
     TeamFlow(motion, assigned, motion.agents, len(PLAN))
 

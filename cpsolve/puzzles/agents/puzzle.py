@@ -160,6 +160,22 @@ class Agents:
         own = self.potential_goals or tuple(frozenset([goal]) for goal in self.goals)
         return (frozenset[Cell]().union(*set(own)),) * len(own) if self.any_goal else own
 
+    @property
+    def has_choice(self) -> bool:
+        """Whether the agents choose among goals, by either rule."""
+        return self.any_goal or bool(self.potential_goals)
+
+    def spelled_out(self) -> "Agents":
+        """The same puzzle with `any_goal` written as `potential_goals`, as a model is given it."""
+        if not self.any_goal:
+            return self
+        return replace(self, any_goal=False, goals=(), potential_goals=self.allowed_goals)
+
+    def last_deadline(self) -> int | None:
+        """The step at which every plan is over, if all the agents have deadlines."""
+        deadlines = [step for step in self.deadline if step is not None]
+        return max(deadlines) if len(deadlines) == len(self.names) else None
+
     @cached_property
     def teams(self) -> tuple[tuple[int, ...], ...]:
         """The agents, in groups that have the same allowed goals and the same deadline."""

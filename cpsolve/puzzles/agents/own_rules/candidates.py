@@ -4,14 +4,18 @@ They rest on distances alone. A joint search would keep only some of the shortes
 rule may forbid just those.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.puzzles.agents.puzzle import Agents, floor_of
+
+if TYPE_CHECKING:
+    from cpsolve.puzzles.agents.paths.distances import Distances
 
 CONSTRAINTS_PER_CANDIDATE = 4
 
@@ -23,19 +27,19 @@ Column = list[list[Cell]]
 
 
 class Reach(NamedTuple):
-    """Where one agent can be when. Closures and other agents are ignored."""
+    """Where one agent can be when, if it is alone. Closures count only in its `distance`."""
 
     first: dict[Cell, int]  # The first step at which it can stand on each cell.
     left: dict[Cell, int]  # The distance from each cell to its nearest goal.
     distance: int  # The first step at which it can arrive.
-    deadline: float
+    deadline: int
 
     def steps(self, cell: Cell, arrival: int, horizon: int) -> range:
         """The steps at which it can be on the cell, if it is to arrive by this step."""
         if cell not in self.first or cell not in self.left:
             return range(0)
         first, left = self.first[cell], self.left[cell]
-        last = int(min(arrival, self.deadline)) - left
+        last = min(arrival, self.deadline) - left
         return range(first, horizon + 1 if left == 0 and first <= last else last + 1)
 
 
@@ -47,34 +51,25 @@ class Windows:
         self.strength, self.bound, self.exact = 0, NO_BOUND, False
         self._reaches: dict[int, Reach] = {}
 
-    def reach(self, agent: int) -> Reach:
-        """The agent's distances. This raises `NoPlanError` if they lead to no goal."""
-        if agent not in self._reaches:
-            puzzle, start = self.puzzle, self.puzzle.starts[agent]
-            release = puzzle.release[agent] if puzzle.release else 0
-            deadline = puzzle.deadline[agent] if puzzle.deadline else None
-            first = {cell: release + moves for cell, moves in self._spread([start]).items()}
-            first[start] = 0
-            left = self._spread(puzzle.allowed_goals[agent], backwards=True)
-            if start not in left:
-                raise NoPlanError(puzzle.why_unsolvable([agent]), Proof.DISTANCE)
-            distance = left[start] and release + left[start]
-            latest = float("inf") if deadline is None else deadline
-            self._reaches[agent] = Reach(first, left, distance, latest)
-        return self._reaches[agent]
+    @cached_property
+    def _distances(self) -> "Distances":
+        # These import NumPy, which `check` and `gen` start faster without.
+        from cpsolve.puzzles.agents.motion import Motion
+        from cpsolve.puzzles.agents.paths.distances import Distances
 
-    def _spread(self, sources: Iterable[Cell], backwards: bool = False) -> dict[Cell, int]:
-        """The fewest moves from these cells to each other one, or the other way round."""
-        checkpoint()
-        moves = dict.fromkeys(sorted(sources), 0)
-        queue = list(moves)
-        for cell in queue:
-            for near in self.puzzle.within_one_step(cell):
-                wrong_way = (cell, near) if backwards else (near, cell)
-                if near not in moves and wrong_way not in self.puzzle.one_way:
-                    moves[near] = moves[cell] + 1
-                    queue.append(near)
-        return moves
+        return Distances(Motion(self.puzzle), most_bytes=0)
+
+    def reach(self, agent: int) -> Reach:
+        """The agent's distances. This raises `NoPlanError` if they lead to no goal in time."""
+        if agent not in self._reaches:
+            distances = self._distances
+            distance, deadline = distances.distance(agent), distances.motion.deadlines[agent]
+            if distance > deadline:
+                raise NoPlanError(self.puzzle.why_unsolvable([agent]), Proof.DISTANCE)
+            first = distances.by_cell(distances.first_steps(agent))
+            left = distances.by_cell(distances.to_goal(agent))
+            self._reaches[agent] = Reach(first, left, distance, deadline)
+        return self._reaches[agent]
 
     def distance(self, agent: int) -> int:
         return self.reach(agent).distance

@@ -32,8 +32,8 @@ class RuledAgents(Agents):
 
     def last_step(self) -> int | None:
         """The step by which a shortest plan is over, if all the agents have deadlines."""
-        deadlines = [step for step in self.deadline if step is not None]
-        return max(deadlines) + FINAL_WAITS if len(deadlines) == len(self.names) else None
+        deadline = self.last_deadline()
+        return None if deadline is None else deadline + FINAL_WAITS
 
     def why_too_late(self, agents: Sequence[int]) -> str:
         """The reason, in words, when no plan keeps the rules by that step."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpsolve.core.grid import Cell
 from cpsolve.puzzles.agents.motion import FAR, FOR_GOOD, NOWHERE, Ints, Motion, spread
 from cpsolve.puzzles.agents.paths import sipp
 from cpsolve.runtime.kernels import helper, kernel
@@ -104,6 +105,11 @@ class Distances:
         steps = self.from_start(agent, detour).astype(np.int64)
         steps[steps > 0] += self.motion.releases[agent]
         return steps
+
+    def by_cell(self, table: Ints) -> dict[Cell, int]:
+        """A table's entries for the cells that it reaches, from the nearest on."""
+        cells = np.argsort(table, kind="stable")[: np.count_nonzero(table < FAR)]
+        return dict(zip(self.motion.cells(cells), table[cells].tolist(), strict=True))
 
     def from_nearest(self, cells: Ints, moves: Ints) -> Ints:
         """The number of these moves from the nearest of these cells to each other."""
