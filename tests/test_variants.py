@@ -205,7 +205,7 @@ def test_generated_cases_have_agents_wait_on_their_goals_and_then_step_aside():
 
 def test_a_model_file_is_refused_under_a_rule_that_it_does_not_list(tmp_path):
     file = tmp_path / "mine.py"
-    file.write_text(catalog.source("agents_boolean").replace('"leave_at_goal",', ""))
+    file.write_text(catalog.source("agents_boolean") + 'SUPPORTS.remove("leave_at_goal")\n')
     assert cpsolve.solve(CONVOY, model=file, no_following=True).answer == 3
     with pytest.raises(cpsolve.InputError, match="does not say that it supports --leave-at-goal"):
         cpsolve.solve(CONVOY, model=file, leave_at_goal=True)
