@@ -145,6 +145,8 @@ LONGEST_CUT_DELAY = 100
 """A cut claims at most this delay, so the search of a pair ends even if no delay would do."""
 LIKELY_MEETINGS = 0.1
 """Two agents of a component that meet this often by chance are linked early, to save rounds."""
+GOOD_PLAN = 1.5
+"""A plan is a guide to the slacks once its total delay is at most this many times the bound's."""
 WORK_PER_CANDIDATE = 50
 """Rerouting goes on for this much work for each candidate of the largest model so far, because the
 slower the next model will be, the more it is worth avoiding."""
@@ -174,8 +176,10 @@ MOST_DELAY_FOR_CP_SAT = 1000
 HEAD_START = 5e6
 """CP-SAT works alone for this long, which is enough for an easy case."""
 LEAST_SWEEPS = 20
-LEAST_GAIN = 0.02
-"""Prices have stalled once the later half of their sweeps has closed less than this of the gap."""
+LEAST_GAIN = 2
+LEAST_SHARE_OF_GAP = 0.02
+"""Prices have stalled once the later half of their sweeps has gained at most so many steps plus
+this share of the gap. Their last step or two take seconds, which CP-SAT uses better."""
 STALLED_SHARE = 0.2
 """A search for plans that has stalled gets this share of a round, in case there is one core."""
 

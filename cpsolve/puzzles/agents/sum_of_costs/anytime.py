@@ -70,7 +70,8 @@ class AnytimeSearch:
         if self.is_too_large or len(bounds) < params.LEAST_SWEEPS:
             return False
         gain = bounds[-1] - bounds[len(bounds) // 2]
-        has_stalled = gain <= params.LEAST_GAIN * (self.lns.cost - bounds[-1])
+        gap = self.lns.cost - bounds[-1]
+        has_stalled = gain <= params.LEAST_GAIN + params.LEAST_SHARE_OF_GAP * gap
         return self.sat_bound >= bounds[-1] or (
             has_stalled and (self._is_within_reach or self.lns.has_stalled)
         )

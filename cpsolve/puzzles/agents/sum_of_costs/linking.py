@@ -15,7 +15,7 @@ from cpsolve.core.limits import checkpoint
 from cpsolve.core.words import count
 from cpsolve.engine.checker import replay
 from cpsolve.models import Pair
-from cpsolve.puzzles.agents import params
+from cpsolve.puzzles.agents import checker, params
 from cpsolve.puzzles.agents.paths.distances import Distances
 from cpsolve.puzzles.agents.paths.negotiation import Negotiation
 from cpsolve.puzzles.agents.paths.routes import Routes
@@ -103,8 +103,11 @@ class Linking:
     def _tighten(self, conflicts: set[Pair]) -> Generator[None, None, set[int]]:
         """Model these conflicts, and return the agents whose latest solution may no longer hold."""
         bounding, changed, prune = self.bounding, set(), self.bounding.sat.settings.prune
+        planned = self._planned_delays()
         for one, other in sorted(conflicts):
-            cut_off = (prune is None or prune >= 2) and bounding.add_cuts(one, other)
+            # A pair has no cuts if some plan has both on time, so its search would be wasted.
+            is_worth_cutting = (prune is None or prune >= 2) and (planned[one] or planned[other])
+            cut_off = is_worth_cutting and bounding.add_cuts(one, other)
             if cut_off or other not in self.links[one]:
                 self._link(one, other)
                 changed.add(one)
@@ -129,6 +132,7 @@ class Linking:
             component = self._component_of(min(agents))
             agents = agents.difference(component)
             self._link_likely_rivals(component)
+            self._widen_to_the_plan(component)
             present = self.bounding.presences(component)
             rivals = {agent: [present[other] for other in self.links[agent]] for agent in component}
             risks = {a: where_may_conflict(self.floor, present[a], rivals[a]) for a in component}
@@ -168,6 +172,20 @@ class Linking:
         for one, other in combinations(component, 2):
             if self._meetings(one, delays[one], other, delays[other]) > params.LIKELY_MEETINGS:
                 self._link(one, other)
+
+    def _widen_to_the_plan(self, component: list[int]) -> None:
+        """Model the delays of the best plan, if it is good. Such slacks are soon needed anyway."""
+        slacks, planned = self.bounding.slacks, self._planned_delays()
+        least_delay = self.state.bound.value - sum(self.floor.distances)
+        if sum(planned) <= params.GOOD_PLAN * least_delay:
+            for agent in component:
+                slacks[agent] = max(slacks[agent], planned[agent])
+
+    def _planned_delays(self) -> list[int]:
+        """Each agent's delay in the best plan so far."""
+        assert self.state.plan is not None
+        costs = checker.costs(self.floor.puzzle, self.state.plan)
+        return [cost - distance for cost, distance in zip(costs, self.floor.distances, strict=True)]
 
 
 def _meetings(floor: Floor, one: int, delay: int, other: int, other_delay: int) -> float:
