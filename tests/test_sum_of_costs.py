@@ -170,6 +170,11 @@ def test_no_plan_is_returned_that_a_user_s_model_forbids(tmp_path, backend, cell
     assert not any(cell in state for state in plan)
 
 
+def test_a_model_that_forbids_the_first_plan_is_refused_where_agents_conflict(tmp_path):
+    with pytest.raises((InputError, DisagreementError), match=r"forbids|rules out every plan"):
+        cpsolve.solve(POCKET, model=forbidding(tmp_path, (1, 1)), backend="groups")
+
+
 @pytest.mark.parametrize("leave_at_goal", [False, True])
 @pytest.mark.parametrize("backend", ["cp", "groups", "bfs"])
 def test_a_right_model_confirms_the_plan_of_every_backend(tmp_path, backend, leave_at_goal):

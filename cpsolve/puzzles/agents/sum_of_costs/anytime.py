@@ -30,6 +30,7 @@ class AnytimeSearch:
 
     def __init__(self, distances: Distances, sat: Sat, plan: Plan) -> None:
         self.distances, self.sat, self.state = distances, sat, sat.state
+        self.first_plan = plan
         self.lns = Lns(distances, plan, sat.settings.memory_limit)
         self.lagrangian = Lagrangian(distances, sat.settings.memory_limit)
         self.least = self.sat_bound = self.lagrangian.bound  # So far, the sum of the distances.
@@ -102,5 +103,5 @@ class AnytimeSearch:
 
     @cached_property
     def _linking(self) -> tuple[Linking, Iterator[None]]:
-        linking = Linking(Bounding(self.distances, self.sat), self.distances)
+        linking = Linking(Bounding(self.distances, self.sat), self.distances, self.first_plan)
         return linking, linking.run()

@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterator
 from functools import cache, partial
 from itertools import combinations
 
+from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.words import count
 from cpsolve.engine.checker import replay
@@ -28,8 +29,8 @@ from cpsolve.puzzles.agents.sum_of_costs.windows import presence, where_may_conf
 class Linking:
     """The links between agents, and the loop that adds to them until a plan meets the bound."""
 
-    def __init__(self, bounding: Bounding, distances: Distances) -> None:
-        self.bounding, self.sat = bounding, bounding.sat
+    def __init__(self, bounding: Bounding, distances: Distances, first_plan: Plan) -> None:
+        self.bounding, self.sat, self.first_plan = bounding, bounding.sat, first_plan
         self.floor, self.state = bounding.floor, bounding.sat.state
         self.links: list[set[int]] = [set() for _ in self.floor.agents]
         self.routes = Routes(distances, max(self.floor.distances), self.sat.settings.memory_limit)
@@ -182,9 +183,11 @@ class Linking:
                 slacks[agent] = max(slacks[agent], planned[agent])
 
     def _planned_delays(self) -> list[int]:
-        """Each agent's delay in the best plan so far."""
-        assert self.state.plan is not None
-        costs = checker.costs(self.floor.puzzle, self.state.plan)
+        """Each agent's delay in the best plan so far.
+
+        The state has no plan if a user's model has forbidden them all, and then the first serves.
+        """
+        costs = checker.costs(self.floor.puzzle, self.state.plan or self.first_plan)
         return [cost - distance for cost, distance in zip(costs, self.floor.distances, strict=True)]
 
 
