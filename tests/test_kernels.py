@@ -1,11 +1,17 @@
 """Kernels give equal results whether plain or compiled, and are compiled once and only at need."""
 
+import errno
+import os
+import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import pytest
 from drawn import open_field
+from llvmlite import binding as llvm
+from numba.core.caching import IndexDataCacheFile
 
 import cpsolve
 from cpsolve.puzzles.agents import compiling, motion
@@ -113,3 +119,89 @@ def test_compiled_code_goes_to_the_first_folder_that_can_be_made(monkeypatch, tm
     assert kernels._folder.__wrapped__().parent == places[1]
     places.pop()
     assert kernels._folder.__wrapped__() is None
+
+
+def double(number):
+    return 2 * number
+
+
+@pytest.fixture
+def new_process(monkeypatch, tmp_path, capsys):
+    """Run one small kernel as a new process would, with a cache of its own.
+
+    That gives its answer, what was said, and whether the solve was left to compile it.
+    """
+    kernels._load()
+    monkeypatch.setattr(kernels, "_kernels", [double])
+    monkeypatch.setattr(kernels, "_places", lambda: [tmp_path])
+    monkeypatch.setattr(kernels, "_folder", kernels._folder.__wrapped__)
+
+    def call():
+        return kernels.Runner(plain_seconds=0)(double, 21)
+
+    def new_process():
+        for name, empty in [("_compiled", {}), ("_ready", set()), ("_unsaved", [])]:
+            monkeypatch.setattr(kernels, name, empty)
+        kernels.compile_once("the router", call)
+        was_loaded, answer = bool(kernels._compiled), call()
+        on_the_clock = not was_loaded and bool(kernels._compiled[double].stats.cache_misses)
+        return answer, capsys.readouterr().err, on_the_clock
+
+    return new_process
+
+
+COMPILES = (
+    42,
+    "cpsolve: compiling the router, which takes a few seconds; this happens once\n",
+    False,
+)
+LOADS = 42, "", False
+
+
+@pytest.mark.parametrize("files", ["*.nbi", "*.nbc", "call"])
+def test_a_cut_empty_or_missing_file_in_the_cache_is_compiled_afresh(new_process, tmp_path, files):
+    assert new_process() == COMPILES
+    for damage in (lambda f: os.truncate(f, 30), lambda f: os.truncate(f, 0), os.remove):
+        (file,) = tmp_path.rglob(files)
+        damage(file)
+        assert [new_process(), new_process()] == [COMPILES, LOADS]
+
+
+def test_a_full_disk_leaves_the_answer_and_no_marker(new_process, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as disk:
+        disk.setattr(IndexDataCacheFile, "_save_data", full)
+        answer, said, _ = new_process()
+    assert answer == 42
+    assert "No space left on device" in said
+    assert [new_process(), new_process()] == [COMPILES, LOADS]
+
+
+def test_the_marker_holds_for_one_processor_and_one_setting_of_numba(new_process, monkeypatch):
+    assert new_process() == COMPILES
+    folders = {kernels._folder()}
+    monkeypatch.setattr(llvm, "get_host_cpu_name", lambda: "another")
+    folders.add(kernels._folder())
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert len({*folders, kernels._folder()}) == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there the signal would kill the process")
+def test_a_ctrl_c_during_a_callback_from_llvm_is_not_lost(new_process, monkeypatch):
+    find = llvm.ExecutionEngine._find_module_ptr
+
+    def interrupted(engine, pointer):
+        monkeypatch.setattr(llvm.ExecutionEngine, "_find_module_ptr", find)
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.05)
+        return find(engine, pointer)
+
+    monkeypatch.setattr(llvm.ExecutionEngine, "_find_module_ptr", interrupted)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            new_process()
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -8,6 +8,7 @@ within 64 bits, plain loops, and memoryviews or named tuples of them. Compiled c
 that an index is within bounds.
 """
 
+import json
 import os
 import sys
 import time
@@ -20,7 +21,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
-from cpsolve.core.limits import checkpoint, interruptible
+from cpsolve.core.limits import alongside, checkpoint, interruptible
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -33,7 +34,8 @@ LEAN: dict[str, Any] = {"_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": 
 _kernels: list[Callable[..., Any]] = []
 _new_helpers: list[Callable[..., Any]] = []  # Those that Numba has not been given yet.
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
-_ready: set[str] = set()  # What `compile_once` has compiled in this process.
+_ready: set[str] = set()  # What `compile_once` has compiled or found in this process.
+_unsaved: list[str] = []  # For each kernel that could not be written to the cache, the cause.
 _lock = Lock()
 
 
@@ -70,25 +72,61 @@ class Runner:
 
 
 def compile_once(what: str, call_kernels: Callable[[], None]) -> None:
-    """Compile the kernels that a function calls, unless this installation or process has them."""
-    folder = _folder()
-    if what in _ready or (folder and (folder / call_kernels.__name__).exists()):
+    """Compile the kernels that a function calls, unless this installation or process has them.
+
+    A marker file says that they were kept. It lists the cache's files, so that damage is noticed.
+    """
+    if what in _ready:
         return
+    marker = (folder := _folder()) and folder / call_kernels.__name__
+    with suppress(OSError, ValueError):
+        if marker and json.loads(marker.read_bytes()).items() <= _sizes(marker.parent).items():
+            _ready.add(what)
+            return
     kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
-    with suppress(OSError):
-        print(f"cpsolve: compiling {what}, which takes a few seconds; {kept}", file=sys.stderr)
+    _say(f"compiling {what}, which takes a few seconds; {kept}")
     _load()
-    call_kernels()
+    # Ctrl-C reaches only the main thread, where LLVM's callbacks into Python would swallow it.
+    with alongside(call_kernels) as wait:
+        wait()
     _ready.add(what)
-    if folder:
+    if _unsaved:
+        _say(f"{folder} could not keep it ({_unsaved[-1]}); make room, or set NUMBA_CACHE_DIR")
+    elif marker:
         with suppress(OSError):
-            (folder / call_kernels.__name__).touch()
+            marker.write_text(json.dumps(_sizes(marker.parent)), "utf-8")
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    """The size of each of Numba's index and data files."""
+    return {file.name: file.stat().st_size for file in folder.glob("*/*.nb[ic]")}
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        print(f"cpsolve: {message}", file=sys.stderr)
 
 
 def _load() -> None:
     """Import Numba and hand it the kernels. It compiles or loads each at its first call."""
     import numba
+    from numba.core.caching import FunctionCache
     from numba.extending import register_jitable
+
+    class Cache(FunctionCache):
+        """Numba's cache, except that a damaged file or a full disk does not end the solve."""
+
+        def load_overload(self, *args: Any) -> Any:
+            with suppress(Exception):  # A damaged pickle may raise anything.
+                return super().load_overload(*args)
+            with suppress(OSError):
+                self.flush()  # Numba then compiles the kernel, and saves it afresh.
+
+        def save_overload(self, *args: Any) -> None:
+            try:
+                super().save_overload(*args)
+            except Exception as error:
+                _unsaved.append(str(error))
 
     with _lock:
         while _new_helpers:
@@ -97,8 +135,11 @@ def _load() -> None:
         config: Any = numba.config
         usual, config.CACHE_DIR = config.CACHE_DIR, str(_folder() or "")
         try:
-            jit = numba.njit(cache=bool(_folder()), nogil=True, **LEAN)
-            _compiled.update({each: jit(each) for each in _kernels if each not in _compiled})
+            for each in (each for each in _kernels if each not in _compiled):
+                compiled: Any = numba.njit(nogil=True, **LEAN)(each)
+                if _folder():
+                    compiled._cache = Cache(each)  # Where `cache=True` would put Numba's own.
+                _compiled[each] = compiled
         finally:
             config.CACHE_DIR = usual
 
@@ -108,12 +149,16 @@ def _folder() -> Path | None:
     """The folder for the compiled kernels, or None if there is none that can be written to.
 
     Its name depends on all our source, as Numba would not notice a change in a helper's file.
+    It depends on the processor and on Numba's settings too, since the compiled code does.
     """
+    from llvmlite import binding as llvm  # type: ignore[import-untyped]
+
     numba = PathFinder.find_spec("numba")
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     files += [Path(numba.origin)] if numba and numba.origin else []
     stamps = [(file, file.stat().st_mtime) for file in files]
-    facts = stamps, sys.version, os.environ.get("NUMBA_BOUNDSCHECK")
+    settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
+    facts = stamps, sys.version, settings, llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
     name = f"kernels-{sha256(repr(facts).encode()).hexdigest()[:16]}"
     for place in _places():
         with suppress(OSError):
