@@ -12,7 +12,13 @@ from ortools.sat.sat_parameters_pb2 import SatParameters
 import cpsolve
 from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
-from cpsolve.engine.parameters import REFUSED
+from cpsolve.engine.parameters import (
+    FOR_A_HORIZON,
+    FOR_THE_LEAST_DELAY,
+    FOR_THE_LEAST_SUM,
+    REFUSED,
+    solver_with,
+)
 
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 (PUZZLE,) = cpsolve.parse(POCKET)
@@ -57,6 +63,7 @@ def test_the_user_overrides_the_model_file_which_overrides_us(
         ("relative_gap_limit:0.5", "may not set relative_gap_limit"),
         ("stop_after_first_solution:true", "before it has a proof"),
         ("fix_variables_to_their_hinted_value:true", "might no longer hold"),
+        ("use_exact_lp_reason:false", "may not set use_exact_lp_reason"),
         ("subsolver_params { name:'a' absolute_gap_limit:9 }", "may not set absolute_gap_limit"),
         ("max_time_in_seconds:999", "the time limit"),
         ({"num_workers": 8}, "must be a string"),
@@ -83,3 +90,19 @@ def test_the_log_of_cp_sat_keeps_out_of_the_answers():
     result = CliRunner().invoke(cli, words, input=POCKET)
     assert json.loads(result.stdout)["steps"] == 6
     assert "CpSolverResponse" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("--cp-sat=workers:8", "no field named"), ("--gap=5", "ambiguous"), ("--target=12", "letter")],
+)
+def test_an_options_error_gives_its_reason(option, cause):
+    refusal = CliRunner().invoke(cli, ["solve", option], input=POCKET)
+    assert refusal.exit_code == 2
+    assert cause in refusal.stderr
+
+
+def test_by_default_cp_sat_has_one_worker_and_no_presolve_as_both_have_given_false_proofs():
+    for ours in (FOR_A_HORIZON, FOR_THE_LEAST_DELAY, FOR_THE_LEAST_SUM):
+        given = solver_with(ours, (), 1).parameters
+        assert (given.num_workers, given.cp_model_presolve) == (1, False)

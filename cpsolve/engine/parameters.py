@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # One worker makes plans repeat. Each of the others costs more than it saves on the built-in
 # models, up to a second where no search is needed. Wrong INFEASIBLE answers have also been reported
-# with presolve. In corridors, no choice of restarts, polarity or branching has helped.
+# with presolve, and with ten workers. In corridors, no choice of restarts, polarity or branching
+# has helped.
 ALWAYS = """
     num_workers: 1
     cp_model_presolve: false
@@ -60,6 +61,7 @@ REFUSED = {
         "instantiate_all_variables",
         "disable_constraint_expansion",
         "use_optional_variables",
+        "use_exact_lp_reason",
         "debug_*",
         "mip_*",
     ),
