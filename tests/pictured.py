@@ -54,3 +54,10 @@ LEAVER = (
 def has_first_disc(picture):
     colours = picture.convert("RGB").getcolors(1 << 24)
     return any(count > 100 and colour == ImageColor.getrgb(FILLS[0]) for count, colour in colours)
+
+
+# Agent a arrives and leaves, b walks over its goal, and then a comes back.
+_BACK = (((1, 0), (3, 0)), ((1, 0), (2, 0)), ((1, 0), (1, 0)), ((1, 0), (0, 0)), ((2, 0), (0, 0)))
+BACK = Agents(["...."], _BACK[0], _BACK[3], ["a", "b"], leave_at_goal=True), _BACK
+_CRASH = (((0, 0), (2, 0)), ((1, 0), (1, 0)))
+CRASH = Agents(["..."], _CRASH[0], _CRASH[0][::-1], ["a", "b"]), _CRASH

@@ -111,7 +111,7 @@ def test_the_illegal_step_is_drawn_with_its_pieces_and_cell(text, options, step,
         words = ["check", "case.in", "-", *options, f"--render={picture}"]
         assert CliRunner().invoke(cli, words, input=plan, catch_exceptions=False).exit_code == 1
     (case,) = json.loads(re.search(r'json">(.*?)</script', Path(picture).read_text())[1])["cases"]
-    assert (case["blamed"], case["blamedCells"]) == (blamed, cells)
+    assert (case["blamed"], case["blamed_cells"]) == (blamed, cells)
     with Image.open("plan.gif") as gif:
         gif.seek(gif.n_frames - 1)
         assert ImageColor.getrgb(ALERT) in {colour for _, colour in gif.convert("RGB").getcolors()}

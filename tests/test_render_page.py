@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 from pictured import (
+    BACK,
+    CRASH,
     FEASIBLE,
     LEAVER,
     LIFT,
@@ -20,8 +22,9 @@ from pictured import (
 from PIL import Image, ImageColor
 
 import cpsolve
+from cpsolve.core.claim import ILLEGAL, Claim
 from cpsolve.puzzles import Agents, Rush
-from cpsolve.render import render
+from cpsolve.render import checked_case, draw, render
 from cpsolve.render.layout import lay_out
 from cpsolve.render.style import ALERT, FILLS, INK, PAPER, RED_CAR, WALL, fills
 
@@ -45,8 +48,8 @@ def visit(browser, tmp_path):
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: requests.append(request.url))
 
-    def visit(*cases, title="t"):
-        file.write_bytes(render(cases, ".html", title))
+    def visit(*cases, title="t", write=render):
+        file.write_bytes(write(cases, ".html", title))
         page.goto(file.as_uri())
         return page
 
@@ -320,3 +323,47 @@ def test_the_page_plays_inside_a_notebook(browser, tmp_path):
     frame.wait_for_function("location.hash.endsWith('step-1')")
     assert (errors, page.locator("b").count()) == ([], 0)
     page.close()
+
+
+def pixels_of(page, colour):
+    counts = {each: count for count, each in screenshot(page).getcolors(1 << 20)}
+    return counts.get(ImageColor.getrgb(colour), 0)
+
+
+def test_a_checked_page_opens_at_the_first_fault_and_shows_both_agents_there(visit):
+    legal = checked_case(LINE, Claim(plan=walk(3)[1].plan), "legal")
+    crash, back = (checked_case(p, Claim(status=ILLEGAL, plan=s), "") for p, s in (CRASH, BACK))
+    page = visit(legal, crash, back, write=draw)
+    assert page.inner_text("#step") == "Step 1 of 1"
+    assert "A red frame marks" in page.inner_text("#detail")
+    assert min(pixels_of(page, fill) for fill in FILLS[:2]) > 2000
+    page.keyboard.press("ArrowDown")
+    assert (page.inner_text("#step"), has_first_disc(screenshot(page))) == ("Step 4 of 4", True)
+    page.fill("#slider", "3")
+    assert not has_first_disc(screenshot(page))
+    page.keyboard.press("Home")
+    page.reload()
+    assert page.inner_text("#step") == "Step 0 of 4"
+
+
+def test_clicks_on_a_diamond_follow_its_team_and_one_on_a_closure_gives_its_steps(visit):
+    closed = [((3, 0), 20, 30), ((4, 0), 40, 50)]
+    site = Agents(["....."], [(0, 0), (1, 0)], [(2, 0), (3, 0)], any_goal=True, closed=closed)
+    page = visit((site, UNSOLVABLE))
+    assert "20 to 30; (4, 0) is closed at steps 40 to 50" in page.inner_text("#key")
+    left, top, right, bottom = board_box(page)
+    x, y = (left + right) / 2, (top + bottom) / 2
+    assert screenshot(page).getpixel((x + 2 * 96 - 40, y - 40)) == ImageColor.getrgb(WALL)
+    for name in ("0", "1", ""):
+        page.mouse.click(x, y)
+        assert page.input_value("#find") == name
+    page.mouse.click(x + 2 * 96, y)
+    assert page.inner_text("#key") == "(4, 0) is closed at steps 40 to 50"
+
+
+def test_following_rings_only_the_end_of_the_way(visit):
+    page = visit(walk(5))
+    x, y = on_screen(page)
+    page.keyboard.press("n")
+    picture, outside = screenshot(page), screenshot(page).getpixel((2, y))
+    assert [picture.getpixel((x + 96 * n, y - 59)) != outside for n in (3, 5)] == [False, True]

@@ -29,7 +29,7 @@ def frames(*cases, title="t"):
 def test_only_a_proven_optimum_is_called_optimal():
     assert verdict(LINE, WALKED) == ("Optimal, 3 steps", "No plan is shorter: proved by CP-SAT.")
     assert verdict(LINE, FEASIBLE) == (
-        "Not proven shortest, between 2 and 3",
+        "Not proven shortest, 3 steps against a lower bound of 2",
         "The lower bound is proved by distances alone.",
     )
 

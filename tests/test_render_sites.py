@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 import pytest
-from pictured import optimal
+from pictured import BACK, CRASH, UNSOLVABLE, optimal
 from PIL import Image, ImageColor
 
 from cpsolve import Agents, IllegalPlanError, Proof, check
-from cpsolve.render import text
+from cpsolve.core.claim import ILLEGAL, Claim
+from cpsolve.render import checked_case, gif, labels, text
 from cpsolve.render.drawing import Board, board_size
-from cpsolve.render.layout import lay_out
-from cpsolve.render.style import PAPER, WALL, fills, verdict
+from cpsolve.render.layout import lay_out, lay_out_case
+from cpsolve.render.style import FILLS, PAPER, WALL, Case, fills, verdict
 
 PLAN = (((0, 0), (0, 1)), ((1, 0), (1, 1)), ((2, 0), (2, 1)))
 SITE = Agents(
@@ -31,7 +32,7 @@ def test_frames_show_arrows_shared_goals_and_a_cell_while_it_is_closed():
         "start          step 1         step 2",
         "a >.  +  .     . >a  +  .     . >.  a  .",
         "         ^              ^              ^",
-        "b  .  +  .     .  b  +  %     .  .  b  .",
+        "b  .  +  :     .  b  +  %     .  .  b  :",
     ]
 
 
@@ -76,3 +77,71 @@ def test_a_verdict_says_that_it_holds_under_the_sites_rules():
 def test_every_method_of_proof_has_words_of_its_own():
     details = {verdict(SITE, replace(optimal(PLAN), proof=proof))[1] for proof in Proof}
     assert len(details) == len(Proof)
+
+
+def test_a_verdict_names_an_own_rule_and_does_not_call_it_the_sites():
+    _, detail = verdict(CRASH[0], replace(optimal(PLAN), rules=("keep_right.py",)))
+    assert detail.startswith("No plan is shorter with the rule keep_right.py:")
+
+
+@pytest.mark.parametrize("teams", [2, 8, 11])
+def test_each_team_has_its_own_label_and_no_other_agent_wears_its_colour(teams):
+    goals = [[(1, y), (2, y)] if y < teams else [(1, y)] for y in range(20)]
+    site = Agents(["..."] * 20, [(0, y) for y in range(20)], potential_goals=goals)
+    scene = lay_out(site, None)
+    assert not set(fills(scene)[:teams]) & set(fills(scene)[teams:])
+    on_goal = {cell: label for cell, label, _, _ in labels.goals(scene)}
+    lines = list(text.show_start(site))
+    for y in range(teams):
+        assert on_goal[1, y] == on_goal[2, y] == f"+{y + 1}"
+        assert labels.figure_label(scene, scene.figures[y]) == f"{y}\n+{y + 1}"
+        assert f"+{y + 1} marks a goal that {y} may take" in lines
+        assert lines[y - 20].split() == [f"{y}", f"+{y + 1}", f"+{y + 1}"]
+
+
+def test_an_agent_that_may_end_anywhere_has_no_goal_drawn():
+    scene = lay_out(Agents([".."], [(0, 0)], potential_goals=[[(0, 0), (1, 0)]]), None)
+    assert (list(labels.goals(scene)), scene.figures[0].remark) == ([], "it may end anywhere")
+
+
+@pytest.mark.parametrize(
+    ("names", "label", "words"),
+    [("abc", "a,b\nc", "a, b and c"), ("abcde", "a,b\n...", "a, b, c, d and e")],
+)
+def test_a_goal_of_several_agents_has_one_label_and_a_line_in_the_key(names, label, words):
+    starts, goals = [(x, 0) for x in range(len(names))], [(5, 0)] * len(names)
+    puzzle = Agents(["......"], starts, goals, list(names), leave_at_goal=True)
+    assert [each[:2] for each in labels.goals(lay_out(puzzle, None))] == [((5, 0), label)]
+    lines = list(text.show_start(puzzle))
+    assert {"A marks the goal of a", f"(5, 0) is a goal of {words}"} <= set(lines)
+    assert lines[-1].endswith("A")
+
+
+def test_every_closure_is_marked_and_given_in_words_even_with_no_plan():
+    closed = [((x, 0), 20 + x, 30) for x in range(1, 9)]
+    site = Agents(["." * 9], [(0, 0)], [(8, 0)], ["a"], closed=closed)
+    words = [f"({x}, 0) is closed at steps {20 + x} to 30" for x in range(1, 9)]
+    lines = list(text.show_start(site))
+    assert (set(words) <= set(lines), lines[-1]) == (True, "a : : : : : : : A:")
+    scene = lay_out(site, None)
+    case = Case(site, None, "unsolvable", *verdict(site, UNSOLVABLE))
+    assert "; ".join(words) in " ".join(gif._wrapped(case, scene, 400))
+    board = Board(scene, Image.new("RGB", board_size(scene), PAPER), (0, 0))
+    corners = [board.at(0).getpixel((int((x + 0.1) * board.cell), 3)) for x in range(9)]
+    assert [each == ImageColor.getrgb(WALL) for each in corners] == [False] + [True] * 8
+
+
+def illegal_scene(puzzle, plan):
+    return lay_out_case(checked_case(puzzle, Claim(status=ILLEGAL, plan=plan), ""))
+
+
+def test_an_agent_that_comes_back_is_gone_until_the_illegal_step():
+    at_fault = illegal_scene(*BACK).figures[0]
+    assert [at_fault.is_present(step) for step in range(5)] == [True, False, False, False, True]
+
+
+def test_the_animation_shows_both_agents_of_a_collision():
+    scene = illegal_scene(*CRASH)
+    board = Board(scene, Image.new("RGB", board_size(scene), PAPER), (0, 0))
+    pixels = {colour: count for count, colour in board.at(1).getcolors(1 << 20)}
+    assert min(pixels.get(ImageColor.getrgb(fill), 0) for fill in FILLS[:2]) > 200

@@ -89,7 +89,8 @@ class Claim:
             return f"optimal, {amount(self.cost, self.objective)}"
         if self.status == Status.FEASIBLE:
             best = "shortest" if self.objective == MAKESPAN else "cheapest"
-            return f"not proven {best}, between {self.lower_bound or 0} and {self.cost}"
+            plan = amount(self.cost, self.objective)
+            return f"not proven {best}, {plan} against a lower bound of {self.lower_bound or 0}"
         if self.status == Status.UNKNOWN and self.lower_bound is not None:
             return f"unknown, at least {self.lower_bound}"
         return str(self.status)

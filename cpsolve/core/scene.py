@@ -22,10 +22,13 @@ class Figure:
     hidden: frozenset[int] = frozenset()  # The steps after which it is off the board for a while.
     team: int | None = None  # With a choice of goals, their index in the scene's `shared_goals`.
     remark: str = ""  # What else holds for it, such as a deadline.
+    returns: int | None = None  # The step at which it breaks a rule, although it has left.
+    aside: float = 0  # How far right and down it is drawn in a collision, so that it can be read.
 
     def is_present(self, time: float) -> bool:
-        has_left = self.leaves is not None and time > self.leaves
-        return not has_left and math.ceil(time) not in self.hidden
+        step = math.ceil(time)
+        has_left = self.leaves is not None and step > self.leaves and step != self.returns
+        return not has_left and step not in self.hidden
 
     def moves(self) -> list[Cell]:
         """The shift that each step makes."""

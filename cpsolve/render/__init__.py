@@ -34,6 +34,8 @@ def checked_case(puzzle: Puzzle, claim: Claim, words: str) -> Case:
     if claim.status == ILLEGAL:
         fault = first_fault(type_of(puzzle), puzzle, claim.plan) if claim.plan else None
         detail = f"Checked{rules}: {printable(words)}.{explained}"
+        if fault and (fault.pieces or fault.cell):
+            detail += " A red frame marks whoever is at fault, and a red cross the cell."
         return Case(puzzle, claim.plan, ILLEGAL, "Illegal", detail, fault)
     if not claim.plan:
         return Case(puzzle, None, "no-plan", words.capitalize(), "")

@@ -2,10 +2,18 @@
 
 const SMALLEST_LABELLED = 11; // Pixels, as are the next two.
 const SMALLEST_DISC = 6;
-const SMALLEST_DETAILED = 28; // In a crowd, smaller goals are plain squares with no label.
+const SMALLEST_DETAILED = 28; // In a crowd, smaller goals are plain, and have no label.
 const CROWD = 50;
+const SQUARE = [[-0.43, -0.43], [0.43, -0.43], [0.43, 0.43], [-0.43, 0.43]];
+const DIAMOND = [[0, -0.5], [0.5, 0], [0, 0.5], [-0.5, 0]];
 
 const newPen = (width, height) => new OffscreenCanvas(width, height).getContext("2d");
+
+function trace(pen, corners) {
+  pen.beginPath();
+  for (const corner of corners) pen.lineTo(...corner);
+  pen.closePath();
+}
 
 class Board {
   constructor(canvas, scene, colours) {
@@ -17,14 +25,17 @@ class Board {
     this.ground = newPen(1, 1);
   }
 
-  /** The disc standing on, or bound for, the cell at this pixel. */
-  discAt(pixel, time) {
-    const [x, y] = this.view.placeAt(pixel);
+  /** The discs that stand near a place, or else those that may end there. */
+  discsAt([x, y], time) {
     const reach = Math.max(0.6, SMALLEST_DISC / this.view.cell);
     const near = (cell) => Math.hypot(cell[0] + 0.5 - x, cell[1] + 0.5 - y) < reach;
     const discs = this.scene.discs ? this.figures : [];
-    const standing = discs.find((disc) => isPresent(disc, time) && near(position(disc, time)));
-    return standing ?? discs.find(({ goal }) => goal && near(goal)) ?? null;
+    const standing = discs.filter((disc) => isPresent(disc, time) && near(position(disc, time)));
+    return standing.length ? standing : discs.filter((disc) => this.goalsOf(disc).some(near));
+  }
+
+  goalsOf({ goal, team }) {
+    return goal ? [goal] : (this.scene.shared_goals[team] ?? []);
   }
 
   draw(time) {
@@ -41,9 +52,9 @@ class Board {
     pen.clearRect(0, 0, ...view.device);
     pen.drawImage(ground.canvas, 0, 0);
     this.hatchClosed(Math.round(time));
-    if (this.scene.discs) this.drawDiscs(time);
-    else this.drawShapes(time);
+    if (!this.scene.discs) this.drawShapes(time);
     if (time > this.scene.steps - 1) this.markBlame(time);
+    if (this.scene.discs) this.drawDiscs(time); // They cover the cross, so that they can be read.
   }
 
   /** Cover the cells that are closed at this step, so that a goal still shows through. */
@@ -78,7 +89,7 @@ class Board {
     }
     this.inCells(pen, () => {
       pen.beginPath();
-      for (const [x, y] of scene.blamedCells) {
+      for (const [x, y] of scene.blamed_cells) {
         for (const side of [0, 1]) {
           pen.moveTo(x + side, y);
           pen.lineTo(x + 1 - side, y + 1);
@@ -130,54 +141,27 @@ class Board {
       if (view.cell >= SMALLEST_DISC) {
         lines(Array(right).keys(), Array(bottom).keys(), 1 / view.scale, 0);
       }
-      lines(scene.cutColumns, scene.cutRows, 0.6, 0.2);
+      lines(scene.cut_columns, scene.cut_rows, 0.6, 0.2);
       pen.imageSmoothingEnabled = view.scale < 1;
       if (this.walls) pen.drawImage(this.walls, 0, 0);
-      if (scene.exit) this.paintExit(pen, ...scene.exit);
     });
     const detailed = this.figures.length <= CROWD || view.cell >= SMALLEST_DETAILED;
-    this.paintGoals(pen, this.figures, detailed);
-    this.paintSharedGoals(pen, scene.sharedGoals);
-    if (view.cell >= SMALLEST_DISC) this.paintArrows(pen);
+    this.paintGoals(pen, scene.goals, detailed);
+    this.paintTriangles(pen, scene.exit, this.figures[0].fill);
+    const leg = Math.max(0.4, 4 / view.cell); // A cell that closes has a dark corner.
+    const corners = scene.closed.map(([[x, y]]) => [[x, y], [x + leg, y], [x, y + leg]]);
+    this.paintTriangles(pen, corners, colours.wall);
+    if (view.cell >= SMALLEST_DISC) this.paintTriangles(pen, scene.one_way, colours.wall);
   }
 
-  paintArrows(pen) {
+  paintTriangles(pen, triangles, colour) {
     this.inCells(pen, () => {
-      pen.fillStyle = this.colours.wall;
-      for (const corners of this.scene.arrows.filter(([tip]) => this.view.shows(tip))) {
-        pen.beginPath();
-        for (const corner of corners) pen.lineTo(...corner);
+      pen.fillStyle = colour;
+      for (const corners of triangles.filter(([tip]) => this.view.shows(tip))) {
+        trace(pen, corners);
         pen.fill();
       }
     });
-  }
-
-  /** Each goal is a cell and some teams' colours. It is drawn as a diamond with a band of each. */
-  paintSharedGoals(pen, goals) {
-    for (const [[x, y], fills] of goals.filter(([cell]) => this.view.shows(cell))) {
-      this.inCells(pen, () => {
-        pen.translate(x, y);
-        pen.beginPath();
-        for (const corner of [[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]]) pen.lineTo(...corner);
-        pen.closePath();
-        this.stroke(pen, `${this.colours.ink}88`, 0.03);
-        pen.clip();
-        fills.forEach((fill, i) => {
-          pen.fillStyle = `${fill}88`;
-          pen.fillRect(i / fills.length, 0, 1 / fills.length, 1);
-        });
-      });
-    }
-  }
-
-  /** An arrow in the gap of the wall, in the colour of the figure that must leave. */
-  paintExit(pen, x, y) {
-    pen.beginPath();
-    for (const [dx, dy] of [[0.25, 0.15], [0.85, 0.5], [0.25, 0.85]]) pen.lineTo(x + dx, y + dy);
-    pen.closePath();
-    pen.fillStyle = this.figures[0].fill;
-    pen.fill();
-    this.stroke(pen, this.colours.ink, 0.04);
   }
 
   /** Each figure with the middle of each cell of it that is in view. */
@@ -186,31 +170,41 @@ class Board {
     return cells.filter(([, place]) => this.view.shows(place));
   }
 
-  paintGoals(pen, figures, detailed) {
-    const goals = this.inView(figures.filter(({ goal }) => goal), ({ goal }) => goal);
-    const side = 0.86 * Math.max(1, SMALLEST_DISC / this.view.cell);
-    this.inCells(pen, () => {
-      for (const [{ fill }, [x, y]] of goals) {
-        const square = [x - side / 2, y - side / 2, side, side];
-        pen.fillStyle = `${fill}${detailed ? "44" : "66"}`;
-        pen.fillRect(...square);
-        if (!detailed) continue;
-        pen.beginPath();
-        pen.rect(...square);
-        this.stroke(pen, `${this.colours.ink}88`, 0.03, [0.1, 0.08]);
-      }
-    });
-    if (detailed) this.paintLabels(pen, goals, 400, "aa");
+  /** A goal is a square or a diamond, with a band in the colour of each that may take it. */
+  paintGoals(pen, goals, detailed) {
+    const shown = goals.filter(([cell]) => this.view.shows(cell));
+    const side = Math.max(1, SMALLEST_DISC / this.view.cell);
+    for (const [[x, y], , fills, isDiamond] of shown) {
+      this.inCells(pen, () => {
+        pen.transform(side, 0, 0, side, x + 0.5, y + 0.5);
+        trace(pen, isDiamond ? DIAMOND : SQUARE);
+        const dashes = isDiamond ? [] : [0.1, 0.08];
+        if (detailed || isDiamond) this.stroke(pen, `${this.colours.ink}88`, 0.03, dashes);
+        if (fills.length > 1) pen.clip();
+        fills.forEach((fill, i) => {
+          pen.fillStyle = `${fill}66`;
+          if (fills.length > 1) pen.fillRect(i / fills.length - 0.5, -0.5, 1 / fills.length, 1);
+          else pen.fill();
+        });
+      });
+    }
+    const labels = shown.map(([[x, y], label]) => [{ label }, [x + 0.5, y + 0.5]]);
+    if (detailed) this.paintLabels(pen, labels, 400, "aa");
   }
 
+  /** A label has one line or two. */
   paintLabels(pen, cells, weight, alpha) {
     const { cell, scale, origin } = this.view;
     if (cell < SMALLEST_LABELLED) return;
-    pen.font = `${weight} ${Math.round(scale * 0.44)}px system-ui, sans-serif`;
     Object.assign(pen, { fillStyle: `${this.colours.ink}${alpha}`, textAlign: "center" });
-    for (const [{ name }, [x, y]] of cells) {
-      const at = [origin[0] + x * scale, origin[1] + (y + 0.16) * scale].map(Math.round);
-      pen.fillText(name, ...at, scale * 0.76);
+    for (const [{ label }, [x, y]] of cells) {
+      const lines = label.split("\n");
+      const [size, baselines] = lines.length > 1 ? [0.32, [-0.04, 0.29]] : [0.44, [0.16]];
+      pen.font = `${weight} ${Math.round(scale * size)}px system-ui, sans-serif`;
+      lines.forEach((line, i) => {
+        const at = [origin[0] + x * scale, origin[1] + (y + baselines[i]) * scale].map(Math.round);
+        pen.fillText(line, ...at, scale * 0.76);
+      });
     }
   }
 
@@ -219,7 +213,10 @@ class Board {
     const { pen, view } = this;
     const side = Math.ceil(Math.max(view.cell, SMALLEST_DISC) * devicePixelRatio);
     if (side !== this.discSide) [this.discs, this.discSide] = [{}, side];
-    const cells = this.inView(figures, (disc) => position(disc, time));
+    const lastStepDone = Math.max(0, time - this.scene.steps + 1);
+    const cells = this.inView(figures, (disc) => {
+      return position(disc, time).map((at) => at + disc.aside * lastStepDone);
+    });
     for (const [{ fill }, place] of cells) {
       const corner = place.map((at, i) => Math.round(view.origin[i] + at * view.scale - side / 2));
       pen.drawImage((this.discs[fill] ??= this.newDisc(fill, side)), ...corner);
@@ -240,20 +237,19 @@ class Board {
   drawDiscs(time) {
     const { pen, followed } = this;
     const present = this.figures.filter((disc) => isPresent(disc, time));
-    if (this.figures.length <= 8) present.forEach((d) => this.drawWay(d, time, 3));
+    const others = present.filter((disc) => disc !== followed);
+    if (this.figures.length <= 8) others.forEach((disc) => this.drawWay(disc, time, 3));
     if (followed) {
       // A veil fades the ground, but the other discs stay clear, since they explain each wait.
       this.inCells(pen, () => {
         pen.fillStyle = `${this.colours.paper}88`;
         pen.fillRect(0, 0, this.scene.width, this.scene.height);
       });
-      this.paintGoals(pen, [followed], true);
-      const choice = this.scene.teams[followed.team] ?? [];
-      this.paintSharedGoals(pen, choice.map((cell) => [cell, [followed.fill]]));
+      const goals = new Set(this.goalsOf(followed).map(String));
+      this.paintGoals(pen, this.scene.goals.filter(([cell]) => goals.has(`${cell}`)), true);
     }
     this.paintDiscs(present, time);
-    if (!followed) return;
-    if (!isPresent(followed, time)) return;
+    if (!followed || !isPresent(followed, time)) return;
     this.drawWay(followed, time, Infinity);
     this.paintDiscs([followed], time);
   }
@@ -264,7 +260,7 @@ class Board {
     this.inCells(pen, () => {
       pen.lineCap = "round";
       pen.beginPath();
-      const end = Math.min(time + steps, this.scene.steps);
+      const end = Math.min(time + steps, Math.max(time, disc.leaves ?? this.scene.steps));
       pen.moveTo(...middle(disc, time));
       for (let t = Math.ceil(time); t < end; t++) pen.lineTo(...middle(disc, t));
       const last = middle(disc, end);

@@ -108,8 +108,10 @@ canvas.onpointermove = ({ pointerId, offsetX, offsetY }) => {
 };
 canvas.onpointerup = ({ pointerId, offsetX, offsetY }) => {
   if (!pointers.delete(pointerId) || travelled > 4) return;
-  const disc = board.discAt([offsetX, offsetY], time);
-  follow(disc === board.followed ? null : disc);
+  const place = board.view.placeAt([offsetX, offsetY]);
+  const discs = board.discsAt(place, time);
+  follow(discs[discs.indexOf(board.followed) + 1] ?? null); // Each click takes the next.
+  writeKey(board.scene, place.map(Math.floor));
   refresh();
 };
 canvas.onpointercancel = ({ pointerId }) => pointers.delete(pointerId);

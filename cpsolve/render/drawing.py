@@ -1,21 +1,18 @@
 """One scene as pictures, drawn with Pillow."""
 
 import math
-from functools import cache
-from typing import Literal
+from functools import cache, partial
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from cpsolve.core.grid import DIRECTIONS
 from cpsolve.core.scene import Figure, Scene
-from cpsolve.render import style
+from cpsolve.render import labels, style
 from cpsolve.render.style import ALERT, FILLS, GRID, INK, PAPER, RED_CAR, WALL
 
 LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
 FINE = 4  # Pillow draws jagged curves, so tiles are drawn this much larger and then reduced.
-
-ARROW = ((0.25, 0.15), (0.85, 0.5), (0.25, 0.85))  # The corners of an exit's mark in its cell.
 
 font = cache(ImageFont.load_default)
 
@@ -40,7 +37,7 @@ class Board:
         self.side = max(SMALLEST_DISC, int(self.cell))
         self.fills = style.fills(scene)
         self.tiles = [
-            self._tile(figure.name, fill, "disc" if scene.discs else "label")
+            self._tile(labels.figure_label(scene, figure), fill if scene.discs else None)
             for figure, fill in zip(scene.figures, self.fills, strict=True)
         ]
         self.hatching = self._hatching()
@@ -53,14 +50,14 @@ class Board:
         for cell in self.scene.closed_at(round(time)):
             self._stamp(picture, self.hatching, *cell)
         shifts = [_shift(figure, time) for figure in self.scene.figures]
-        if self.scene.discs:
-            for figure, tile, shift in zip(self.scene.figures, self.tiles, shifts, strict=True):
-                if figure.is_present(time):
-                    self._stamp(picture, tile, *shift)
-        else:
+        if not self.scene.discs:
             self._draw_shapes(picture, shifts, math.ceil(time))
-        if time > self.scene.steps - 1:
+        if last_step_done := max(0, time - self.scene.steps + 1):
             self._mark_blame(ImageDraw.Draw(picture), shifts)
+        for figure, tile, (x, y) in zip(self.scene.figures, self.tiles, shifts, strict=True):
+            if self.scene.discs and figure.is_present(time):
+                aside = figure.aside * last_step_done
+                self._stamp(picture, tile, x + aside, y + aside)
         return picture
 
     def _draw_shapes(
@@ -118,45 +115,46 @@ class Board:
             walls = Image.frombytes("L", (scene.width, scene.height), cells)
             walls = walls.resize(board_size(scene), Image.Resampling.BOX)
             self.ground.paste(WALL, self.origin, walls)
-        for figure, fill in zip(scene.figures, self.fills, strict=True):
-            for cell in figure.goal_cells():
-                self._stamp(self.ground, self._tile(figure.name, fill, "goal"), *cell)
-        for cell, fills in style.shared_goal_fills(scene).items():
-            self._stamp(self.ground, self._diamond(fills), *cell)
+        for cell, label, fills, is_diamond in labels.goals(scene):
+            self._stamp(self.ground, self._goal(fills, is_diamond), *cell)
+            self._stamp(self.ground, self._tile(label), *cell)
+        leg = max(0.4, 3 / self.cell)  # A cell that closes has a dark corner, which no disc covers.
+        for (x, y), _, _ in scene.closed:
+            pen.polygon([self._pixel(x, y), self._pixel(x + leg, y), self._pixel(x, y + leg)], WALL)
         for move in scene.one_way if self.cell >= SMALLEST_DISC else ():
             pen.polygon([self._pixel(*corner) for corner in style.arrow(*move)], WALL)
         if scene.exit:
-            x, y = scene.exit
-            pen.polygon([self._pixel(x + dx, y + dy) for dx, dy in ARROW], RED_CAR, INK)
+            pen.polygon([self._pixel(*corner) for corner in style.exit_arrow(scene.exit)], RED_CAR)
 
-    def _tile(self, name: str, fill: str, kind: Literal["disc", "goal", "label"]) -> Image.Image:
-        """A disc, a pale square for a goal, or just the label for a cell of a shape."""
+    def _tile(self, name: str, disc: str | None = None) -> Image.Image:
+        """A label of one or two lines. It is on a disc if that is given a colour."""
         side = self.side * FINE
         tile = Image.new("RGBA", (side, side))
-        pen = ImageDraw.Draw(tile)
-        box = (side * 0.06, side * 0.06, side * 0.94, side * 0.94)
-        ink = INK if kind == "disc" else f"{INK}b0"
-        if kind == "disc":
-            pen.ellipse(box, fill, ink, width=max(3, side // 24))
-        elif kind == "goal":
-            pen.rectangle(box, f"{fill}60", f"{INK}60", width=max(3, side // 30))
+        pen, ink = ImageDraw.Draw(tile), INK if disc else f"{INK}b0"
+        if disc:
+            box = (side * 0.06, side * 0.06, side * 0.94, side * 0.94)
+            pen.ellipse(box, disc, ink, width=max(3, side // 24))
         if self.cell >= SMALLEST_LABELLED:
-            size = side * 0.55 * min(1, 1.35 * side / max(1, font(side).getlength(name)))
-            bold = side // 60 if kind == "disc" else 0
-            centre = (side / 2, side / 2)
-            pen.text(centre, name, ink, font(max(4, int(size))), "mm", stroke_width=bold)
+            widest = max(1, *map(font(side).getlength, name.split("\n")))
+            size = side * min(0.38 if "\n" in name else 0.55, 0.74 * side / widest)
+            bold = side // 60 if disc else 0
+            centre, face = (side / 2, side / 2), font(max(4, int(size)))
+            pen.text(centre, name, ink, face, "mm", spacing=0, align="center", stroke_width=bold)
         return tile.reduce(FINE)
 
-    def _diamond(self, fills: list[str]) -> Image.Image:
-        """A goal of teams, with a band in the colour of each."""
+    def _goal(self, fills: list[str], is_diamond: bool) -> Image.Image:
+        """A pale square or diamond, with a band of each colour."""
         side = self.side * FINE
         bands, tile = Image.new("RGBA", (side, side)), Image.new("RGBA", (side, side))
         for index, fill in enumerate(fills):
-            bands.paste(f"{fill}a0", (side * index // len(fills), 0, side, side))
-        circle = side / 2, side / 2, side / 2
-        ImageDraw.Draw(tile).regular_polygon(circle, 4, 45, INK)
+            bands.paste(f"{fill}80", (side * index // len(fills), 0, side, side))
+        radius, turn = (side / 2, 45) if is_diamond else (side * 0.62, 0)
+        polygon = partial(
+            ImageDraw.Draw(tile).regular_polygon, (side / 2, side / 2, radius), 4, turn
+        )
+        polygon(INK)
         tile.paste(bands, mask=tile)
-        ImageDraw.Draw(tile).regular_polygon(circle, 4, 45, None, f"{INK}80", max(3, side // 30))
+        polygon(None, f"{INK}80", max(3, side // 30))
         return tile.reduce(FINE)
 
     def _hatching(self) -> Image.Image:

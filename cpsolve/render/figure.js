@@ -4,7 +4,7 @@ const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 
 /** Add its path, outline and bounding box. */
 function prepared(figure, moves) {
-  const [xs, ys] = figure.start.map((at) => new Int32Array(figure.moves.length + 1).fill(at));
+  const [xs, ys] = figure.path[0].map((at) => new Int32Array(figure.moves.length + 1).fill(at));
   figure.moves.forEach((move, t) => {
     xs[t + 1] = xs[t] + moves[move].by[0];
     ys[t + 1] = ys[t] + moves[move].by[1];
@@ -25,8 +25,8 @@ function prepared(figure, moves) {
   return { ...figure, xs, ys, body, outline, box: [left, top, right - left, bottom - top] };
 }
 
-const isPresent = ({ leaves, hidden }, time) =>
-  (leaves === null || time <= leaves) && !hidden.includes(Math.ceil(time));
+const isPresent = ({ leaves, hidden, returns }, time) =>
+  (time <= (leaves ?? time) || Math.ceil(time) === returns) && !hidden.includes(Math.ceil(time));
 
 /** Whether a figure moves in the step that leads to this time. Move 0 is to wait. */
 const isMoving = ({ moves }, time) => Boolean(moves[Math.ceil(time) - 1]);

@@ -8,6 +8,7 @@ from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 
 from cpsolve.core.scene import Scene
 from cpsolve.render.drawing import Board, board_size, font, palette
+from cpsolve.render.labels import key
 from cpsolve.render.layout import lay_out_case
 from cpsolve.render.style import INK, PAPER, WALL, Case
 from cpsolve.runtime.output import printable
@@ -25,8 +26,9 @@ UNCHANGED = 255  # A palette index that no colour has.
 def animation(cases: Sequence[Case], title: str) -> bytes:
     scenes = list(map(lay_out_case, cases))
     width, height = map(max, zip(*map(board_size, scenes), strict=True))
-    width = max(NARROWEST, width + 2 * MARGIN)
-    verdicts = [_wrapped(case, width) for case in cases]
+    headline = max(math.ceil(font(17).getlength(case.headline)) for case in cases)
+    width = max(NARROWEST, max(width, headline) + 2 * MARGIN)
+    verdicts = [_wrapped(case, scene, width) for case, scene in zip(cases, scenes, strict=True)]
     size = width, HEADER + height + HEADLINE + LINE * max(map(len, verdicts)) - 8
     budget = max(1, min(FRAMES_A_CASE, FRAMES_A_FILE // len(cases)))
 
@@ -42,9 +44,10 @@ def animation(cases: Sequence[Case], title: str) -> bytes:
     return b"".join(_encode(frames()))
 
 
-def _wrapped(case: Case, width: int) -> list[str]:
-    """A case's headline, and then its detail in lines that fit the width."""
-    return [case.headline, *textwrap.wrap(case.detail, (width - 2 * MARGIN) // 7, max_lines=8)]
+def _wrapped(case: Case, scene: Scene, width: int) -> list[str]:
+    """A case's headline, and then its detail and its key in lines that fit the width."""
+    wrap = textwrap.TextWrapper((width - 2 * MARGIN) // 7, max_lines=8).wrap
+    return [case.headline, *wrap(case.detail), *wrap("; ".join(line for _, line in key(scene)))]
 
 
 def _shortened(title: str, room: float) -> str:

@@ -40,9 +40,12 @@ def lay_out_fault(fault: IllegalPlanError) -> Scene:
 
     figures = list(scene.figures)
     for piece in fault.pieces:  # One that should have left may be the very piece at fault.
-        figures[piece] = replace(figures[piece], leaves=None)
+        figures[piece] = replace(figures[piece], returns=scene.steps)
     covered = Counter(cell for p in fault.pieces for cell in figures[p].cells(figures[p].path[-1]))
     cells = [fault.cell] if fault.cell else [cell for cell in covered if covered[cell] > 1]
+    there = [i for i, f in enumerate(figures) if f.is_present(scene.steps) and f.path[-1] in cells]
+    for rank, piece in enumerate(there if scene.discs and len(there) > 1 else ()):
+        figures[piece] = replace(figures[piece], aside=(rank / (len(there) - 1) - 0.5) / 2)
     near = tuple(cell for cell in cells if _is_within(scene, cell, 1))
     scene = replace(scene, figures=tuple(figures), blamed=fault.pieces, blamed_cells=near)
     return scene if all(_ends_within(scene, each, 0) for each in figures) else _walled(scene)

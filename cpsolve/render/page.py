@@ -9,7 +9,7 @@ from typing import Any
 
 from cpsolve.core.scene import WAIT
 from cpsolve.puzzles import type_of
-from cpsolve.render import style
+from cpsolve.render import labels, style
 from cpsolve.render.layout import in_words, lay_out_case
 from cpsolve.runtime.output import printable
 
@@ -31,7 +31,7 @@ def page(cases: Sequence[style.Case], title: str) -> bytes:
         title=html.escape(printable(title)),
         style=_asset("page.css"),
         # With no "<" in it, no name can end the script element that holds the data.
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        data=json.dumps(data, separators=(",", ":"), default=sorted).replace("<", "\\u003c"),
         script="".join(_asset(f"{name}.js") for name in SCRIPTS),
     )
     return text.encode()
@@ -42,45 +42,31 @@ def _asset(name: str) -> str:
 
 
 def _case(case: style.Case) -> dict[str, Any]:
-    """One case as the page's scripts read it. Each move is an index into a list of the moves."""
+    """One case as the page's scripts read it, which is its scene's fields and some more.
+
+    A path is given by its start and its moves, each of which is an index into a list of the moves.
+    """
     scene = lay_out_case(case)
     moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])
     numbers = {move: number for number, move in enumerate(moves)}
     return {
+        **vars(scene),
         "status": case.status,
         "headline": case.headline,
         "detail": case.detail,
-        "width": scene.width,
-        "height": scene.height,
         "steps": scene.steps,
-        "rows": scene.rows,
         "piece": type_of(case.puzzle).piece,
-        "legend": scene.legend,
-        "discs": scene.discs,
-        "boxes": scene.boxes,
-        "origin": scene.origin,
         "moves": [{"word": in_words(move), "by": move} for move in moves],
-        "moveNames": scene.move_names,
-        "cutColumns": scene.cut_columns,
-        "cutRows": scene.cut_rows,
-        "exit": scene.exit,
-        "teams": list(map(sorted, scene.shared_goals)),
-        "sharedGoals": sorted(style.shared_goal_fills(scene).items()),
-        "arrows": [style.arrow(*move) for move in scene.one_way],
-        "closed": scene.closed,
-        "blamed": scene.blamed,
-        "blamedCells": scene.blamed_cells,
+        "exit": [style.exit_arrow(scene.exit)] if scene.exit else [],
+        "one_way": [style.arrow(*move) for move in scene.one_way],
+        "goals": list(labels.goals(scene)),
+        "key": list(labels.key(scene)),
         "figures": [
             {
-                "name": figure.name,
+                **vars(figure),
+                "label": labels.figure_label(scene, figure),
                 "fill": fill,
-                "shape": sorted(figure.shape),
-                "goal": figure.goal,
-                "leaves": figure.leaves,
-                "hidden": sorted(figure.hidden),
-                "team": figure.team,
-                "remark": figure.remark,
-                "start": figure.path[0],
+                "path": figure.path[:1],
                 "moves": [numbers[move] for move in figure.moves()],
             }
             for figure, fill in zip(scene.figures, style.fills(scene), strict=True)

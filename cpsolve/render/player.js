@@ -8,7 +8,10 @@ let board, time, target, playing, lastFrame, opened;
 let frameRequest = 0;
 let [addressTimer, addressesLately] = [0, 0];
 
-function openCase(index, step = 0) {
+/** An illegal plan opens at its fault, and any other at its start. */
+const firstShown = ({ status, steps }) => (status === "illegal" ? steps : 0);
+
+function openCase(index, step) {
   opened = clamp(index, 0, cases.length - 1);
   const scene = cases[opened];
   element("cases").selectedIndex = opened;
@@ -21,9 +24,18 @@ function openCase(index, step = 0) {
   }
   Object.assign(element("find"), { hidden: !scene.discs, placeholder: `Find ${scene.piece}` });
   element("legend").textContent = scene.legend;
+  writeKey(scene);
   board = new Board(canvas, scene, colours);
   follow(null);
-  jump(clamp(step, 0, scene.steps));
+  jump(clamp(step ?? firstShown(scene), 0, scene.steps));
+  const [blamed] = scene.blamed.map((i) => board.figures[i]);
+  if (blamed) board.view.goTo(middle(blamed, scene.steps));
+}
+
+/** Write the key's lines about a cell that was clicked. If it has none, write the whole key. */
+function writeKey({ key }, clicked) {
+  const about = key.filter(([cell]) => cell && `${cell}` === `${clicked}`);
+  element("key").textContent = (about.length ? about : key).map(([, line]) => line).join("; ");
 }
 
 function chooseCase(index) {
@@ -33,10 +45,11 @@ function chooseCase(index) {
 /** The address keeps the case and the step, so that Back and Reload return to them. */
 function writeAddress() {
   const step = Number(element("slider").value);
-  const [index, written] = placeInAddress();
+  const usual = firstShown(board.scene);
+  const [index, written = usual] = placeInAddress();
   if (index === opened && written === step) return;
   addressesLately++;
-  history.replaceState(null, "", `#case-${opened + 1}${step ? `-step-${step}` : ""}`);
+  history.replaceState(null, "", `#case-${opened + 1}${step === usual ? "" : `-step-${step}`}`);
 }
 
 /** Browsers refuse a flood of new addresses, so after a few in a row the next one waits. */
@@ -48,9 +61,11 @@ function keepAddress() {
   }, 1000);
 }
 
+/** The case and any step that the address names. Without one, the first illegal case opens. */
 function placeInAddress() {
-  const [, number = 1, step = 0] = /^#case-(\d+)(?:-step-(\d+))?$/.exec(location.hash) ?? [];
-  return [number - 1, Number(step)];
+  const [, number, step] = /^#case-(\d+)(?:-step-(\d+))?$/.exec(location.hash) ?? [];
+  const illegal = cases.findIndex(({ status }) => status === "illegal");
+  return [number ? number - 1 : Math.max(illegal, 0), step && Number(step)];
 }
 
 /** Follow a disc, or none. `typed` says that its name is being typed, and must stay as it is. */
@@ -83,7 +98,7 @@ function describeFollowed(step) {
 function describeMoves(step) {
   const { figures, scene } = board;
   if (!step) return "Start";
-  if (scene.moveNames[step]) return scene.moveNames[step];
+  if (scene.move_names[step]) return scene.move_names[step];
   const moving = figures.filter((figure) => isMoving(figure, step));
   const gone = figures.filter(({ leaves }) => leaves === step - 1);
   const move = ({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`;

@@ -1,8 +1,7 @@
 """The words, colours and shapes that the page and the animation share."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, cycle, islice
+from collections.abc import Iterable
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from cpsolve.core.claim import Status
@@ -20,6 +19,7 @@ FILLS = ("#ffb347", "#6cc0f5", "#62d2a2", "#f59bc4", "#f2e05c", "#b7a2f7", "#ff8
 INK, WALL, PAPER, GRID = "#1c2333", "#39435c", "#fcfbf8", "#e4e2db"
 ALERT = "#d0021b"
 RED_CAR, NEARLY_RED = "#f5483b", FILLS[6]
+NO_TEAM = "#c9cbd0"  # For the figures that have no team, when the teams take every colour.
 
 _METHODS = {
     Proof.DISTANCE: "distances alone",
@@ -44,26 +44,15 @@ class Case(NamedTuple):
 
 
 def fills(scene: Scene) -> list[str]:
-    """The colour of each figure, which is the same for a whole team.
+    """The colour of each figure. A whole team has one, which no figure without a team has.
 
     One that must reach an exit is red, and no other looks like it.
     """
-    colours: Iterator[str] = cycle(FILLS)
     if scene.exit:
-        colours = chain([RED_CAR], cycle(fill for fill in FILLS if fill != NEARLY_RED))
-    of_team = list(islice(colours, len(scene.shared_goals)))
-    return [next(colours) if each.team is None else of_team[each.team] for each in scene.figures]
-
-
-def shared_goal_fills(scene: Scene) -> dict[Cell, list[str]]:
-    """For each goal of a team, the colours of all the teams that may end on it."""
-    of_team = {each.team: fill for each, fill in zip(scene.figures, fills(scene), strict=True)}
-    found: dict[Cell, list[str]] = defaultdict(list)
-    for team, goals in enumerate(scene.shared_goals):
-        for cell in goals:
-            if of_team[team] not in found[cell]:
-                found[cell].append(of_team[team])
-    return found
+        others = cycle(fill for fill in FILLS if fill != NEARLY_RED)
+        return [RED_CAR, *islice(others, len(scene.figures) - 1)]
+    others = cycle(FILLS[len(scene.shared_goals) :] or [NO_TEAM])
+    return [next(others) if f.team is None else FILLS[f.team % len(FILLS)] for f in scene.figures]
 
 
 def arrow(here: Cell, there: Cell) -> list[tuple[float, float]]:
@@ -76,11 +65,16 @@ def arrow(here: Cell, there: Cell) -> list[tuple[float, float]]:
     ]
 
 
-def under_rules(puzzle: Puzzle) -> str:
+def exit_arrow(cell: Cell) -> list[tuple[float, float]]:
+    return [(cell[0] + dx, cell[1] + dy) for dx, dy in ((0.25, 0.15), (0.85, 0.5), (0.25, 0.85))]
+
+
+def under_rules(puzzle: Puzzle, more: Iterable[str] = ()) -> str:
     """Words such as " with --no-following", since a claim may be false without those rules."""
     kind = type_of(puzzle)
-    names = (flag(r) if r in kind.rules else "the site's rules" for r in kind.rules_of(puzzle))
-    return f" with {listed(dict.fromkeys(names))}" if kind.rules_of(puzzle) else ""
+    words = {r: flag(r) for r in kind.rules} | dict.fromkeys(kind.site_rules, "the site's rules")
+    names = [words.get(r, f"the rule {printable(r)}") for r in (*kind.rules_of(puzzle), *more)]
+    return f" with {listed(dict.fromkeys(names))}" if names else ""
 
 
 def rules_explained(puzzle: Puzzle) -> str:
@@ -91,7 +85,7 @@ def rules_explained(puzzle: Puzzle) -> str:
 
 def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:
     """A headline, and a line on what was proved, under which rules and by which method."""
-    method, rules = _METHODS[result.proof], under_rules(puzzle)
+    method, rules = _METHODS[result.proof], under_rules(puzzle, result.rules)
     proof = f"The lower bound{rules} is proved by {method}."
     if result.status is Status.OPTIMAL:
         better = "shorter" if result.objective == MAKESPAN else "cheaper"

@@ -8,15 +8,15 @@ from unicodedata import east_asian_width
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.scene import WAIT, Figure, Scene
-from cpsolve.core.words import listed
 from cpsolve.puzzles import Puzzle, type_of
+from cpsolve.render.labels import goals, key
 from cpsolve.render.layout import in_words, lay_out, lay_out_fault
 
 LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
 CROWD = 12  # With more that move at once, nobody follows a plan frame by frame.
 GUTTER = "   "
-MOST_LISTED = 6  # The teams, remarks or closures that the key to the marks spells out.
+MOST_LISTED = 6  # The remarks that the key to the marks spells out.
 ARROWS = {(1, 0): ">", (-1, 0): "<", (0, 1): "v", (0, -1): "^"}
 
 
@@ -87,8 +87,9 @@ def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
         for figure, label in zip(scene.figures, labels, strict=True)
         if figure.goal
     }
-    shared = _shared_marks(scene)
-    # After its mark a cell has room for a `!`, and then for any arrow.
+    # A goal that several teams may take gets a plain `+`, and a line in the key.
+    shared = {cell: "+" if "\n" in mark else mark for cell, mark, _, team in goals(scene) if team}
+    # After its mark a cell has room for a `!` or `:`, and then for any arrow.
     size = max(map(len, [*labels, *marks.values(), *shared.values()])) + 1 + bool(scene.one_way)
     yield ""
     if scene.width * size > WIDEST or scene.height > TALLEST:
@@ -119,37 +120,16 @@ def _fits_a_cell(name: str) -> bool:
     return len(name) <= 4 and name.isalnum() and not {*map(east_asian_width, name)} & {"W", "F"}
 
 
-def _team_mark(scene: Scene, team: int) -> str:
-    return f"+{team + 1}" if 1 < len(scene.shared_goals) <= MOST_LISTED else "+"
-
-
-def _shared_marks(scene: Scene) -> dict[Cell, str]:
-    """The mark on each goal of a team. One that several teams may take gets a plain `+`."""
-    marks: dict[Cell, str] = {}
-    for team, goals in enumerate(scene.shared_goals):
-        for cell in goals:
-            marks[cell] = "+" if cell in marks else _team_mark(scene, team)
-    return marks
-
-
 def _key_to_the_site(scene: Scene, labels: list[str]) -> Iterator[str]:
     """What the marks of a site's rules mean, and which of its rules have no mark."""
-    for team in range(len(scene.shared_goals)) if len(scene.shared_goals) <= MOST_LISTED else ():
-        members = [name for name, f in zip(labels, scene.figures, strict=True) if f.team == team]
-        who = listed(members) if len(members) <= CROWD else f"any of {len(members)}"
-        yield f"{_team_mark(scene, team)} marks a goal that {who} may take"
-    if len(scene.shared_goals) > 1 and "+" in _shared_marks(scene).values():
-        yield "+ marks a goal of one or more teams"
+    yield from (line for _, line in key(scene))
     remarks = [(name, f.remark) for name, f in zip(labels, scene.figures, strict=True) if f.remark]
     for name, remark in remarks if len(remarks) <= MOST_LISTED else ():
         yield f"{name}: {remark}"
     if scene.one_way:
         yield "> < ^ v between two cells mark a one-way move"
     if scene.closed:
-        yield "% marks a cell while it is closed"
-    left, top = scene.origin
-    for (x, y), first, last in scene.closed if len(scene.closed) <= MOST_LISTED else ():
-        yield f"{x + left, y + top} is closed at steps {first} to {last}"
+        yield "% marks a cell while it is closed, and : at the other steps"
 
 
 def _ground(
@@ -165,9 +145,11 @@ def _ground(
     ground = [[cell(x, y) for x in range(scene.width)] for y in range(scene.height)]
     for (x, y), mark in shared.items():
         ground[y][x] = mark.ljust(size)
-    for figure, mark in marks.items():
+    for figure, mark in reversed(marks.items()):  # A goal of several gets the first one's mark.
         for x, y in figure.goal_cells():
             ground[y][x] = mark.ljust(size)
+    for x, y in {cell for cell, _, _ in scene.closed}:
+        ground[y][x] = f"{ground[y][x].strip('. ')}:".ljust(size)
     return ground
 
 

@@ -9,7 +9,8 @@ from cpsolve.puzzles.agents.puzzle import Agents
 
 def lay_out(puzzle: Agents, plan: Plan) -> Scene:
     """The scene of a plan. Agents that have the same choice of goals are drawn as one team."""
-    choices = dict.fromkeys(goals for goals in puzzle.allowed_goals if len(goals) > 1)
+    floor = "".join(puzzle.rows).count(".")  # An agent that may end anywhere has no goal to draw.
+    choices = dict.fromkeys(goals for goals in puzzle.allowed_goals if 1 < len(goals) < floor)
     teams = {goals: team for team, goals in enumerate(choices)}
     figures = []
     for agent, path in enumerate(zip(*plan, strict=True)):
@@ -18,18 +19,18 @@ def lay_out(puzzle: Agents, plan: Plan) -> Scene:
         figure = Figure(
             puzzle.names[agent],
             path,
-            goal=None if goals in teams else min(goals),
+            goal=None if len(goals) > 1 else min(goals),
             leaves=next(on_a_goal, None) if puzzle.leave_at_goal else None,
             team=teams.get(goals),
-            remark="; ".join(_remarks(puzzle, agent)),
+            remark="; ".join(_remarks(puzzle, agent, floor)),
         )
         figures.append(figure)
     legend = [
         "Discs are agents and squares their goals.",
-        "A diamond is a goal for any agent of its colour." if teams else "",
+        "A diamond is a goal for any agent of a team." if teams else "",
         "Arrows are one-way." if puzzle.one_way else "",
-        "A hatched cell is closed." if puzzle.closed else "",
-        "Click a disc to follow it.",
+        "A cell with a dark corner closes, and is then hatched." if puzzle.closed else "",
+        "Click a disc or a goal to follow it.",
     ]
     return Scene(
         width=puzzle.width,
@@ -44,9 +45,9 @@ def lay_out(puzzle: Agents, plan: Plan) -> Scene:
     )
 
 
-def _remarks(puzzle: Agents, agent: int) -> Iterator[str]:
+def _remarks(puzzle: Agents, agent: int, floor: int) -> Iterator[str]:
     if (goals := len(puzzle.allowed_goals[agent])) > 1:
-        yield f"it may take any of {goals} goals"
+        yield f"it may take any of {goals} goals" if goals < floor else "it may end anywhere"
     if puzzle.release and puzzle.release[agent]:
         yield f"it waits until step {puzzle.release[agent]} is over"
     if puzzle.deadline and puzzle.deadline[agent] is not None:

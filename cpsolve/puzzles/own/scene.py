@@ -47,7 +47,7 @@ def lay_out(puzzle: OwnPuzzle, plan: Plan) -> Scene:
 
     discs = all(shape == {(0, 0)} for shape in look.shapes)
     legend = [
-        "A diamond is a goal for any piece of its colour." if teams else "",
+        "A diamond is a goal for any piece of a team." if teams else "",
         "Click a piece to follow it." if discs else "",
     ]
     return Scene(
