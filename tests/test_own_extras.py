@@ -102,8 +102,50 @@ def test_a_plan_may_list_alike_pieces_in_any_order_but_must_keep_the_rules():
 
 def test_a_goal_test_that_tells_alike_pieces_apart_is_reported():
     code = changed("set(state[BOX:]) == level.goals", "state[BOX:] == ((4, 0), (2, 1))")
-    with pytest.raises(cpsolve.InputError, match="`alike` changes the answer"):
+    with pytest.raises(cpsolve.InputError, match="`is_goal` tells"):
         cpsolve.solve(case(code, PASSING))
+
+
+# The first piece walks along a row, far past the states that are searched with the pieces apart.
+CONVOY = """
+def parse(text): return int(text)
+def start(end): return [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2)]
+def alike(end): return [[1, 2, 3, 4]]
+def moves(end, state): return [((x + 1, 0), *state[1:]) for x, _ in state[:1] if x < end and {may}]
+def is_goal(end, state): return state[0][0] == end and {wanted}
+"""
+
+
+@pytest.mark.parametrize(
+    ("may", "wanted", "culprit"),
+    [
+        ("(x != 30 or state[1] != (0, 1))", "True", "moves"),
+        ("True", "state[1] != (0, 1)", "is_goal"),
+        ("True", "state[1:] == ((1, 1), (0, 2), (1, 2), (0, 1))", "is_goal"),
+    ],
+)
+def test_alike_is_tested_late_in_the_search_and_in_every_order(may, wanted, culprit, monkeypatch):
+    monkeypatch.setitem(search.__globals__, "STATES_TO_TEST_ALIKE", 10)
+    assert search(case(CONVOY.format(may=True, wanted=True), "40"), 100).lower_bound == 40
+    with pytest.raises(cpsolve.InputError, match=f"`{culprit}` tells"):
+        search(case(CONVOY.format(may=may, wanted=wanted), "40"), 100)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("alikes", "alike"), ("maxSteps", "max_steps"), ("max_step", "max_steps"), ("Draw", "draw")],
+)
+def test_a_misspelt_optional_function_is_refused_unless_it_is_a_helper(typed, meant):
+    code = f"{COUNTER}def {typed}(goal): return None\n"
+    with pytest.raises(cpsolve.InputError, match=f"`{typed}` .* call it `{meant}`") as caught:
+        case(code, "6")
+    assert caught.value.line == code.count("\n")
+    assert search(case(f"{code}{typed}(0)", "6"), 100).lower_bound == 3
+
+
+def test_a_misspelt_constant_of_a_model_is_refused():
+    with pytest.raises(cpsolve.InputError, match="call it `PARAMETERS`"):
+        cpsolve.solve(case(f"{COUNTER}PARAMETER = 'random_seed:1'", "6"), backend="cp")
 
 
 @pytest.mark.parametrize(

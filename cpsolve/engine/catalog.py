@@ -65,6 +65,7 @@ class Model:
             model = _built_in(f"{kind.name}_{model}" if model in SHORTHANDS else model)
         self.file, self.kind = model, kind
         self._build = model.function(f"build(puzzle, {'horizon' if kind.file else 'candidates'})")
+        model.refuse_near_misses("SUPPORTS", "PARAMETERS", "OBJECTIVE")
         _count_rules(model.module())
         wanted = _first_annotation(self._build).lower()
         if wanted in PUZZLES and wanted != kind.name and model != kind.file:

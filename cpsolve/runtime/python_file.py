@@ -1,11 +1,13 @@
 """A model's or a puzzle's Python file: its text, its module, and its errors at their lines."""
 
+import ast
 import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import lru_cache, partial
 from importlib.util import decode_source
 from inspect import unwrap
@@ -52,6 +54,18 @@ class PythonFile:
             raise InputError(self.name, None, f"has no function {signature}")
         return found
 
+    def refuse_near_misses(self, *names: str) -> None:
+        """Raise `InputError` if the file seems to misspell one of these optional names.
+
+        They are functions, or constants in capitals. A name that the file itself uses is a helper.
+        """
+        missing = {name.lower(): name for name in names if name not in vars(self.module())}
+        for name, (line, is_function) in _unused_names(self.text).items():
+            for near in get_close_matches(name.lower(), missing, cutoff=0.8):
+                if is_function == missing[near].islower():
+                    cause = f"`{name}` is never used; call it `{missing[near]}`, or remove it"
+                    raise InputError(self.name, line, cause)
+
     @contextmanager
     def running(self, function: object = None) -> Iterator[None]:
         """Let a limit interrupt the block, and report an error at the file's innermost line.
@@ -95,6 +109,18 @@ class PythonFunction(PythonFile):
         import ortools.sat.python.cp_model  # noqa: F401  (A limit must not leave it half imported.)
 
         return self.namespace
+
+
+@lru_cache(maxsize=16)
+def _unused_names(text: str) -> dict[str, tuple[int, bool]]:
+    """The top-level names that a file never reads, each with its line and whether it is a `def`."""
+    tree, defined = ast.parse(text), {}
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+                defined[name] = node.lineno, isinstance(node, ast.FunctionDef)
+    read = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    return {name: where for name, where in defined.items() if name not in read}
 
 
 @lru_cache(maxsize=16)

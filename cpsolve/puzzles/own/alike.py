@@ -1,17 +1,39 @@
 """States of a puzzle in which some pieces are interchangeable, such as Sokoban's boxes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import permutations
 
-from cpsolve.core.grid import Groups, State
+from cpsolve.core.grid import Cell, Groups, State
 
 
 def in_order(groups: Groups, state: State) -> State:
     """The one state that stands for all orders of the alike pieces: each group's cells sorted."""
     if not groups:
         return state
+    return _placed(groups, state, [sorted([state[piece] for piece in group]) for group in groups])
+
+
+def some_orders(groups: Groups, state: State, turn: int) -> Iterator[State]:
+    """Three orders of a state's alike pieces: rotated by some amount, reversed, and row by row."""
+    cells = [[state[piece] for piece in group] for group in groups]
+    cuts = [1 + turn % max(len(own) - 1, 1) for own in cells]
+    yield _placed(groups, state, [own[n:] + own[:n] for own, n in zip(cells, cuts, strict=True)])
+    yield _placed(groups, state, [own[::-1] for own in cells])
+    yield _placed(groups, state, [sorted(own, key=lambda cell: cell[::-1]) for own in cells])
+
+
+def all_orders(groups: Groups, state: State) -> Iterator[State]:
+    """Every order of a state's alike pieces, one at a time, as there may be very many."""
+    for order in permutations(state[piece] for piece in groups[0]):
+        placed = _placed(groups[:1], state, [order])
+        yield from all_orders(groups[1:], placed) if groups[1:] else [placed]
+
+
+def _placed(groups: Groups, state: State, orders: Iterable[Iterable[Cell]]) -> State:
+    """The state with each group's pieces on these cells."""
     cells = list(state)
-    for group in groups:
-        for piece, cell in zip(group, sorted([state[piece] for piece in group]), strict=True):
+    for group, order in zip(groups, orders, strict=True):
+        for piece, cell in zip(group, order, strict=True):
             cells[piece] = cell
     return tuple(cells)
 

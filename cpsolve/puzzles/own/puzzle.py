@@ -55,6 +55,7 @@ def _read(file: PythonFile, text: str, name: str) -> OwnPuzzle:
     """Check that the file has its functions, and let it parse and draw one case."""
     for signature in (PARSE, START, MOVES, IS_GOAL):
         file.function(signature)
+    file.refuse_near_misses("alike", "max_steps", "draw", "generate", "smaller")
     try:
         parsed = _parsed(file, text)
     except InputError as error:
