@@ -185,7 +185,7 @@ def test_a_function_that_is_no_rule_is_refused(rule, cause):
     plan = solve(ROOM).plan
     waits = plan[-1:] * (FINAL_WAITS + 5) if rule is needs_a_long_plan else ()
     with pytest.raises(InputError, match=cause):
-        check(ROOM, plan + waits, rule=rule)
+        check(ROOM, plan + waits, rule=rule, objective="sum-of-costs")
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
     """What the state has proved. This is quick, as it leaves the agents' costs to `completed`."""
     kind, puzzle = state.kind, state.puzzle
     unproven = Status.FEASIBLE if state.plan else Status.UNKNOWN
+    reasons = [None if state.is_solved else reason, state.remark]
     return Result(
         status=Status.OPTIMAL if state.is_solved else unproven,
         plan=state.plan,
@@ -31,7 +32,7 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
         solver_conflicts=state.solver_conflicts,
         seconds=time.perf_counter() - began,
         prune=state.strength,
-        reason=None if state.is_solved else reason,
+        reason="; ".join(filter(None, reasons)) or None,
         partly_tidy=state.is_partly_tidy,
         objective=kind.objective(puzzle),
         rules=kind.rules_of(puzzle),

@@ -84,6 +84,7 @@ class SearchState:
     moves: tuple[str | None, ...] | None = None  # The names of its steps, if they have any.
     upper_bound: float = math.inf  # The least cost of any legal plan seen, even one not kept.
     is_partly_tidy: bool = False  # Whether a limit cut the tidying of that plan short.
+    remark: str | None = None  # What the result should say besides, whatever its status.
     strength: int | None = None
     solver_calls: int = 0
     solver_conflicts: int = 0

@@ -25,12 +25,16 @@ def _boolean(puzzle: RuledAgents) -> str:
     return "boolean"
 
 
+def _unlimited(puzzle: RuledAgents) -> None:
+    """Deadlines do not limit a plan's length, since a rule may ask for waits at its end."""
+
+
 RULED_AGENTS = replace(
     cast(PuzzleType[RuledAgents], AGENTS),
     model_for=_boolean,
     own_rules=own_rules_of,
     subset=RuledAgents.subset,
-    max_steps=RuledAgents.last_step,
+    max_steps=_unlimited,
     why_unsolvable=RuledAgents.why_too_late,
     pruning=Windows,
     tidy=tidied,

@@ -5,24 +5,21 @@ linked agents form *groups*, and a plan keeps the rule if each group's paths kee
 constraints. A waypoint makes a group of one agent, and an order of passing makes one of two.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.limits import checkpoint
+from cpsolve.engine.listing import REFERENCES
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
 
-# A model's text names the variables of every kind of constraint alike, and is the quickest to read.
-LITERAL = re.compile(r"\n +(?:\w*literals?|vars|f_direct|f_inverse): (-?\d+)")
-DOMAIN = re.compile(r"\n  domain: (-?\d+)")
 INTERVALS = "intervals"  # Constraints on intervals name one another, so they all share this node.
 
 Group = tuple[int, ...]
 Node = int | str
-"""An agent's number, which stands for all its literals, or the name of another variable."""
+"""An agent's number, which stands for all its literals, or another variable's index as text."""
 
 
 class Links:
@@ -35,15 +32,14 @@ class Links:
         self._parents: dict[Node, Node] = {}
         self._samples: list[Node | None] = []  # One node of each constraint, if it has any.
 
-        variables, *constraints = f"\n{model.proto}".split("\nconstraints {")
-        nodes: dict[str, Node] = {}  # By the text of a literal. A constant joins nothing.
-        for index, text in enumerate(variables.split("\nvariables {")[1:]):
-            if index in owners or len(set(DOMAIN.findall(text))) > 1:
-                nodes[str(index)] = nodes[str(~index)] = owners.get(index, str(index))
-        for text in constraints[first:]:
+        nodes: dict[int | str, Node] = {INTERVALS: INTERVALS}  # A constant joins nothing.
+        for index, variable in enumerate(_listed(model.proto.variables)):
+            if index in owners or len(set(_listed(variable.domain))) > 1:
+                nodes[index] = nodes[~index] = owners.get(index, str(index))
+        for constraint in _listed(model.proto.constraints)[first:]:
             checkpoint()
-            used = {nodes[literal] for literal in LITERAL.findall(text) if literal in nodes}
-            self._samples.append(self._join({*used, INTERVALS} if "interval" in text else used))
+            used = {nodes[literal] for literal in _references(constraint) if literal in nodes}
+            self._samples.append(self._join(used))
 
     def groups(self) -> list[Group]:
         """The groups of the agents that have a literal."""
@@ -74,3 +70,65 @@ class Links:
             parents[node] = parents.get(parent, parent)
             node = parent
         return node
+
+
+def keep_common(model: "CpModel", other: "CpModel", first: int) -> None:
+    """Empty each constraint from the `first` on, unless the other model has it too.
+
+    One without a variable is emptied anyway, since Python's own reasons for it cannot be seen.
+    """
+    false = model.new_constant(0).index
+    both = enumerate(zip(model.proto.variables, other.proto.variables, strict=False))
+    same = {index for index, (one, two) in both if _listed(one.domain) == _listed(two.domain)}
+    same |= {~index for index in same}
+    common = {_meaning(each, false) for each in _listed(other.proto.constraints)[first:]}
+    for constraint in _listed(model.proto.constraints)[first:]:
+        used = set(_references(constraint))
+        if not (used and used <= same and _meaning(constraint, false) in common):
+            constraint.copy_from(type(constraint)())
+
+
+def _meaning(constraint: Any, false: int) -> Hashable:
+    """What is left of a constraint without its repeated literals and its false terms."""
+    checkpoint()
+    condition = frozenset(constraint.enforcement_literal)
+    if constraint.has_linear():
+        terms = zip(constraint.linear.vars, constraint.linear.coeffs, strict=True)
+        return condition, frozenset(t for t in terms if t[0] != false), *constraint.linear.domain
+    if constraint.has_bool_or():
+        return condition, "or", frozenset(constraint.bool_or.literals)
+    if constraint.has_bool_and():
+        return condition, "and", frozenset(constraint.bool_and.literals)
+    return str(constraint)
+
+
+def _references(constraint: Any) -> list[int | str]:
+    """The literals and variables that a constraint names, and `INTERVALS` if it has any."""
+    if constraint.has_bool_or():  # Most constraints are clauses, and this is quicker.
+        return _listed(constraint.enforcement_literal) + _listed(constraint.bool_or.literals)
+    from ortools.sat.cp_model_pb2 import ConstraintProto
+
+    return [
+        *_listed(constraint.enforcement_literal),
+        *_named(constraint, ConstraintProto.DESCRIPTOR),
+    ]
+
+
+def _named(message: Any, descriptor: Any) -> Iterator[int | str]:
+    """The same for any part of a constraint, whose fields the descriptor lists."""
+    for field in descriptor.fields:
+        if field.name in REFERENCES:
+            yield from _listed(getattr(message, field.name))
+        elif field.name.endswith(INTERVALS) or descriptor.name == "IntervalConstraintProto":
+            yield INTERVALS
+        if field.message_type and (field.is_repeated or getattr(message, f"has_{field.name}")()):
+            value = getattr(message, field.name)
+            for part in _listed(value) if field.is_repeated else [value]:
+                yield from _named(part, field.message_type)
+            if field.containing_oneof:
+                return
+
+
+def _listed(field: Any) -> list[Any]:
+    """A repeated field as a list. Iterating over it would end with an exception, which is slow."""
+    return [field[index] for index in range(len(field))]

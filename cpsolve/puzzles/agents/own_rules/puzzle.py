@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 from cpsolve.core.words import listed
-from cpsolve.puzzles.agents.own_rules.rule import FINAL_WAITS, Rule
+from cpsolve.puzzles.agents.own_rules.rule import Rule
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.runtime.python_file import PythonFile
 
@@ -30,13 +30,8 @@ class RuledAgents(Agents):
         rules = (rule.among(tuple(agents)) for rule in self.own_rules)
         return RuledAgents.of(self.plain.subset(agents), rules)
 
-    def last_step(self) -> int | None:
-        """The step by which a shortest plan is over, if all the agents have deadlines."""
-        deadline = self.last_deadline()
-        return None if deadline is None else deadline + FINAL_WAITS
-
     def why_too_late(self, agents: Sequence[int]) -> str:
-        """The reason, in words, when no plan keeps the rules by that step."""
+        """The reason, in words, when no plan keeps both the rules and the deadlines."""
         return f"no plan meets the deadlines and keeps {listed(r.name for r in self.own_rules)}"
 
 

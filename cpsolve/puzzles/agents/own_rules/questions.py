@@ -22,7 +22,7 @@ from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
 from cpsolve.puzzles.agents.own_rules.candidates import Column, Path, Windows, paths_of
-from cpsolve.puzzles.agents.own_rules.links import Group, Links
+from cpsolve.puzzles.agents.own_rules.links import Group, Links, keep_common
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 # A rule that reads every literal adds about this many constraints for each.
 CONSTRAINTS_PER_FREE_LITERAL = 4
 STEPS_PER_COLLISION = 4  # What it is worth to keep off another agent's path.
+WAITS_TO_REFUTE = 10_000  # Shared among all the agents and cells, so a tiny map gets about 500.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,8 @@ class Question:
     """Whether to drop the rule's constraints on the other agents, whose paths may break them."""
     waits: int = 0
     """The steps of waiting that the rule sees after the horizon."""
+    however_long: bool = False
+    """Whether to keep only those of the rule's constraints that more waiting leaves unchanged."""
     priced: Sequence[int] = ()
     """The members whose sum of costs is to be minimised."""
     avoided: Sequence[Path] = ()
@@ -177,6 +180,9 @@ class Questions(Sat):
         owners: dict[int, int] = {}
         if question.only_their_part:
             at = self._owning_every_cell(model, at, owners)
+        elif question.however_long:
+            nowhere = dict.fromkeys(self.puzzle.own_rules[0].floor, model.new_constant(0))
+            at = [{agent: {**nowhere, **places} for agent, places in now.items()} for now in at]
 
         def outsider(t: int, agent: int) -> Places:
             if question.others:
@@ -191,7 +197,12 @@ class Questions(Sat):
         added = dict.fromkeys((rule.name for rule in self.puzzle.own_rules), 0)
         for rule in self.puzzle.own_rules:
             before = len(model.proto.constraints)
+            longer = model.clone() if question.however_long else None
             rule.add(model, [*steps, *[steps[-1]] * question.waits])
+            if longer:
+                waits = max(rule.long_wait, WAITS_TO_REFUTE // (self.puzzle.positions(0) + 10))
+                rule.add(longer, [*steps, *[steps[-1]] * waits])
+                keep_common(model, longer, before)
             added[rule.name] += len(model.proto.constraints) - before
         if question.only_their_part:
             Links(model, owners, first).keep_only(question.columns)
@@ -213,7 +224,7 @@ class Questions(Sat):
         def owned(agent: int, places: Places) -> Places:
             owners.update({literal.index: agent for literal in places.values()})
             literal = partial(_literal_or, places, nowhere[agent])
-            return LazyLiterals(nowhere[agent], places, self.puzzle.is_free, literal)
+            return LazyLiterals(places.keys, self.puzzle.is_free, literal)
 
         return [{agent: owned(agent, places) for agent, places in now.items()} for now in at]
 

@@ -14,6 +14,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from cpsolve.core.errors import InputError, LimitError
+from cpsolve.core.grid import Plan, in_steps
 from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.horizon import solve_whole
@@ -50,8 +51,17 @@ def solve(state: SearchState, settings: Settings) -> None:
         raise InputError(str(settings.model), None, cause)
     is_small = puzzle.positions(0) <= SMALL_PUZZLE_POSITIONS
     state.backend = settings.backend or ("cp" if is_small else "groups")
-    with suppress(_Done):
-        _RuleSearch(state, settings).run()
+    try:
+        with suppress(_Done):
+            _RuleSearch(state, settings).run()
+    finally:
+        _remark_on_idle_rules(state)
+
+
+def _remark_on_idle_rules(state: SearchState) -> None:
+    """Have the result name each rule that has done nothing so far, which is most likely a slip."""
+    remarks = (rule.why_idle(bool(state.plan)) for rule in state.puzzle.own_rules)
+    state.remark = "; ".join(filter(None, remarks)) or None
 
 
 class _Done(Exception):
@@ -78,6 +88,8 @@ class _RuleSearch:
             rule.load()  # A fault in a file is reported even if the puzzle has no plan anyway.
         if state.backend == "cp":
             self._solve_plain(self.plain, AT_A_PROOF)
+            assert self.plain.plan
+            self._keeps_the_rules(self.plain.plan)  # This may show a fault in a rule.
         elif self.puzzle.objective == MAKESPAN:
             self._plan_near_plain(AT_ANY_PLAN)
             self._plan_near_plain(AT_A_PROOF)
@@ -88,9 +100,36 @@ class _RuleSearch:
             self._plan_near_plain(AT_A_PROOF)
             self._bound_the_unread(unread)
         if self.puzzle.objective == MAKESPAN:
-            solve_whole(state, self.settings)
+            self._minimise_makespan()
         else:
             self._minimise_sum_of_costs()
+
+    def _keeps_the_rules(self, plan: Plan) -> bool:
+        faults = [rule.fault(plan) for rule in self.puzzle.own_rules]
+        _remark_on_idle_rules(self.state)
+        return not any(faults)
+
+    def _minimise_makespan(self) -> None:
+        """Grow the horizon. Once it passes every deadline, try to prove that there is no plan."""
+        state, stop, deadline = self.state, self.state.stop, self.puzzle.last_deadline()
+        if deadline is not None and deadline < stop.bound and not state.plan:
+            state.stop = replace(stop, bound=deadline)
+            try:
+                return solve_whole(state, self.settings)
+            except LimitError:
+                if not deadline < state.bound.value <= stop.bound:
+                    raise
+            finally:
+                state.stop = stop
+            self._refute_by_the_deadlines(deadline)
+        solve_whole(state, self.settings)
+
+    def _refute_by_the_deadlines(self, last: int) -> None:
+        """Raise `NoPlanError` if no paths that end by this step keep the rule after any wait."""
+        columns = {agent: self.windows.window(agent, last, last) for agent in self.windows.agents}
+        question = Question(columns=columns, scope="with any final waits", however_long=True)
+        if self.questions.ask(question).is_infeasible:
+            raise NoPlanError(self.puzzle.why_too_late(self.windows.agents), Proof.CP_SAT)
 
     def _raise_bound(self, value: float, proof: Proof, source: str) -> None:
         """Record a bound that holds for the plans that cost less than the best one."""
@@ -137,7 +176,7 @@ class _RuleSearch:
         assert AGENTS.tidy
         *_, plan = plain.plan, *AGENTS.tidy(plain.puzzle, plain.plan, self.settings.memory_limit)
         for each in (plan, plain.plan):
-            if not any(rule.fault(each) for rule in self.puzzle.own_rules):
+            if self._keeps_the_rules(each):
                 self.questions.submit_plan(each, required=False)
                 return self._stop_if_done()
 
@@ -274,10 +313,17 @@ class _RuleSearch:
             answer = self.questions.ask(question, on_bound)
             if answer.paths:
                 state.submit_plan(plan_of(self.questions, list(answer.paths.values())))
-            elif not state.plan and answer.is_infeasible and self._hold_every_plan(arrivals):
-                raise NoPlanError(self.puzzle.why_too_late(windows.agents), Proof.CP_SAT)
+            elif not state.plan and answer.is_infeasible:
+                self._blame_the_waits(question, arrivals)
             on_bound(answer.least)
 
-    def _hold_every_plan(self, arrivals: list[int]) -> bool:
-        """Whether the deadlines forbid every later arrival."""
-        return all(self.windows.reach(a).deadline <= last for a, last in enumerate(arrivals))
+    def _blame_the_waits(self, question: Question, arrivals: list[int]) -> None:
+        """A model has no plan. Make sure that its fixed number of final waits is not the cause."""
+        if paths := self.questions.ask(replace(question, waits=0, priced=(), least_costs={})).paths:
+            self.state.submit_plan(in_steps(list(paths.values())))  # This refuses the rule.
+        if all(self.windows.reach(a).deadline <= last for a, last in enumerate(arrivals)):
+            self._refute_by_the_deadlines(max(arrivals))
+            raise LimitError(
+                f"no plan keeps the deadlines and the rule with {self.questions.waits} final waits,"
+                " and more waits might"
+            )

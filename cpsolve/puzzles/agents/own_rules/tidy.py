@@ -1,15 +1,18 @@
 """Tidies a plan under a user's rule. The router knows no such rule, so CP-SAT does the work."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
+from cpsolve.core.errors import IllegalPlanError, InputError
 from cpsolve.core.grid import Plan, in_steps
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles.agents import AGENTS
 from cpsolve.puzzles.agents.own_rules.candidates import Path, arrival_of, paths_of, pinned
 from cpsolve.puzzles.agents.own_rules.planning import cheapest, doubling
-from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents
+from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents, own_rules_of
 from cpsolve.puzzles.agents.own_rules.questions import Question, Questions
 
 EFFORT_PER_MODEL = 0.3
@@ -17,6 +20,14 @@ EFFORT = 2.0  # For the whole plan. The untidiest agents come first.
 
 
 def tidied(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
+    """Ever tidier plans. A fault in a rule only ends them, as the answer needs no tidying."""
+    judge = SearchState(replace(AGENTS, own_rules=own_rules_of), puzzle)
+    with suppress(InputError, IllegalPlanError):
+        for tidier in _tidier(puzzle, plan, memory_limit):
+            yield judge.check_plan(tidier)[0]
+
+
+def _tidier(puzzle: RuledAgents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
     """Give one agent after another its earliest and straightest path, while the others stay."""
     settings = Settings(model="boolean", memory_limit=memory_limit)
     questions = Questions(SearchState(AGENTS, puzzle), settings)
