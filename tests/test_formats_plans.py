@@ -148,7 +148,8 @@ def test_what_a_failed_run_tried_is_no_plan_and_its_costs_are_not_the_next_runs(
         ("Agent 0: (0,0)->\nAgent 1: \n", 2, "expected a path such as"),
         (schedule(a=[(0, 0, 1)]), 3, "a state of 'a' has t: 1, but t: 0 was expected"),
         (schedule(a=[(0, 0, 0), (1, 0, 2)]), 4, "a state of 'a' has t: 2, but t: 1"),
-        (schedule(a=[(0, 0, 0), (0, 0, 0)]), 4, "a state of 'a' has t: 0, but t: 1"),
+        (schedule(a=[(0, 0, 0), (1, 0, 0)]), 4, "a state of 'a' has t: 0, but t: 1"),
+        (schedule(a=[(0, 0, 0), (0, 0, 0), (0, 0, 5)]), 4, "a state of 'a' has t: 0, but t: 1"),
         (schedule(a=[(0, 0.5, 0)]), 3, "'y' must be a plain whole number"),
         (schedule(a=[(0, 0, 0), (0, 0, 10**9)]), 4, "too large"),
         (schedule(**{f"a{n}": [(0, 0, 0), (0, 0, 10**6)] for n in range(30)}), 4, "too large"),
@@ -162,3 +163,9 @@ def test_a_malformed_plan_is_refused_at_its_line(read, text, line, cause):
         read(text)
     assert caught.value.line == line
     assert caught.value.cause.startswith(cause)
+
+
+def test_a_schedule_whose_t_is_the_cost_so_far_has_a_state_for_each_step(tmp_path):
+    path = tmp_path / "plan.yaml"
+    path.write_text(schedule(a=[(0, 0, 0), (0, 0, 0), (1, 0, 1), (1, 0, 2), (0, 0, 3)]))
+    assert [x for ((x, _),) in plans.read(path)[0].plan] == [0, 0, 1, 1, 0]

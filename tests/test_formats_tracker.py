@@ -105,6 +105,22 @@ def test_a_bad_file_gets_its_line_and_the_cause(old, new, message):
     assert done.stderr.startswith(f"t.csv:{message}")
 
 
+def test_the_short_rows_of_a_bulk_download_are_passed_over_and_counted():
+    header = "map_name,scen_type,type_id,agents,lower_cost,solution_cost,flip_up_down,solution_plan"
+    unsolved = "tee,even,1,3,9,\ntee,even,1,4,9,12\n"
+    done = check(f'{header}\ntee,even,1,2,7,7,true,"w2r\nludl"\n{unsolved}')
+    assert (done.exit_code, done.stdout) == (0, LEGAL)
+    assert "passed over 2 of 3 rows" in done.stderr
+    assert "t.csv:2: the tracker has no plan" in check(f"{header}\n{unsolved}").stderr
+    assert "row has 7 cells" in check(f"{header}\ntee,even,1,2,7,7,true").stderr
+
+
+@pytest.mark.parametrize("scenario", ["tee-even-1.scen", "renamed.scen"])
+def test_the_file_of_an_instances_page_fits_any_scenario_and_is_flipped(scenario):
+    header = "agents,lower_cost,lower_date,solution_cost,solution_date,path\n"
+    assert check(header + '2,7,null,7,2023-05-06,"wrr\nludl\n"', scenario=scenario).stdout == LEGAL
+
+
 def test_the_rows_fit_no_other_kind_of_puzzle():
     Path("cup.in").write_text(".CC\nABA\nAAA\n")
     assert "are for one scenario of agents" in check(HEADER + ONE, scenario="cup.in").stderr

@@ -11,7 +11,7 @@ import click
 from cpsolve import Agents, InputError, Puzzle
 from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
-from cpsolve.cli.terminal import Exit
+from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.claim import ILLEGAL, Claim, Status
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
@@ -54,7 +54,10 @@ def command(
     document = reader.load(file, limits)
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
     if claims and claims[0].row:
-        claims = for_scenario(claims, file.stem, choices["agents"])
+        rows, claims = len(claims), for_scenario(claims, file.stem, choices["agents"])
+        if passed := rows - len(claims):
+            why = "with no plan, or for another scenario or number of agents"
+            note(f"{plans}: passed over {passed} of {count(rows, 'row')}, {why}")
         puzzles = [_first_agents(document, entry) for entry in claims]
     elif plans and len(claims) != len(puzzles):
         cause = f"holds {count(len(claims), 'plan')}, but {document.name} has {cases}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from cpsolve.core.grid import Cell, Plan, in_steps
@@ -51,16 +52,26 @@ def schedule(source: Source) -> tuple[tuple[str, ...], Plan | None]:
 
 
 def _timed_path(value: "Value", agents: int) -> list[Cell]:
-    """One agent's cell at each step, from its list of `x`, `y` and `t`."""
+    """One agent's cell at each step, from its list of `x`, `y` and `t`.
+
+    libMultiRobotPlanning's `cbs_ta` lists every step, but writes the cost so far as `t`. Some of
+    its waits are free, so a `t` that is repeated shows that the list is of that kind.
+    """
+    states = value.items("a state")
+    fields = (state.fields("x", "y", "t") for state in states)
+    stops = [((each["x"].whole(), each["y"].whole()), each["t"].whole()) for each in fields]
+    waits_are_free = [stop == before for before, stop in pairwise(stops)]
+    if any(waits_are_free):
+        costs = accumulate((not is_free for is_free in waits_are_free), initial=0)
+        if all(cost == t for cost, (_, t) in zip(costs, stops, strict=True)):
+            stops = [(cell, step) for step, (cell, _) in enumerate(stops)]
     path: list[Cell] = []
-    for state in value.items("a state"):
-        fields = state.fields("x", "y", "t")
-        x, y, step = (fields[key].whole() for key in "xyt")
+    for state, (cell, step) in zip(states, stops, strict=True):
         # A long wait may be given by its two ends. A move over several steps has no one meaning.
-        waits = step > len(path) and path[-1:] == [(x, y)]
+        waits = step > len(path) and path[-1:] == [cell]
         if step != len(path) and not waits:
             raise state.error(f"of {value.name} has t: {step}, but t: {len(path)} was expected")
         value.source.require_within(state.line, step, limits.PLAN_STEPS)
         value.source.require_within(state.line, (step + 1) * agents, limits.PLAN_POSITIONS)
-        path += [(x, y)] * (step + 1 - len(path))
+        path += [cell] * (step + 1 - len(path))
     return path

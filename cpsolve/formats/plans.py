@@ -93,18 +93,21 @@ def for_scenario(entries: Sequence[Entry], scenario: str, agents: int | None) ->
     """The tracker's rows that are for the scenario of this name, and for any given agent count.
 
     A scenario may have been renamed. So if its name is not a benchmark's, the rows need not match
-    it, as long as they are all for one scenario.
+    it, as long as they are all for one scenario. A row that names none fits any, and a short row
+    is passed over.
     """
     rows = [(entry, entry.row) for entry in entries if entry.row]
     names = list(dict.fromkeys(row.scenario for _, row in rows))
     if len(names) == 1 and not tracker.SCENARIO.fullmatch(scenario):
         scenario = names[0]
-    chosen = [
-        entry for entry, row in rows if row.scenario == scenario and agents in (None, row.agents)
-    ]
+    rows_here = [(entry, row) for entry, row in rows if row.scenario in (scenario, "")]
+    fitting = [(entry, row) for entry, row in rows_here if agents in (None, row.agents)]
+    chosen = [entry for entry, row in fitting if not row.is_short]
+    if fitting and not chosen:
+        raise InputError(entries[0].file, fitting[0][1].line, "the tracker has no plan in this row")
     if not chosen:
         wanted = quote(scenario) + (f" with {count(agents, 'agent')}" if agents else "")
-        first = f"{quote(names[0])} with {count(rows[0][1].agents, 'agent')}"
+        first = f"{quote(names[0] or scenario)} with {count(rows[0][1].agents, 'agent')}"
         cause = f"no row is for the scenario {wanted}; the first is for {first}"
         raise InputError(entries[0].file, entries[0].line, cause)
     return chosen

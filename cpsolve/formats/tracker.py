@@ -15,11 +15,12 @@ from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
 
-FIRST_LINE = r"""[\w\s",;]*\b(map_name|solution_plan)"?\s*([,;\t]|$)"""
+FIRST_LINE = r"""[\w\s",;]*\b(map_name|solution_plan|solution_cost)"?\s*([,;\t]|$)"""
 SCENARIO = re.compile(r"(?P<map_name>[A-Za-z][\w-]*)-(?P<scen_type>even|random)-(?P<type_id>\d+)")
 """The name of a scenario of the Moving AI benchmark, with its parts named as the columns are."""
 
-_REQUIRED = ("map_name", "scen_type", "type_id", "agents", "solution_plan")
+_SCENARIO_COLUMNS = ("map_name", "scen_type", "type_id")
+_PLAN_COLUMNS = {"flip_up_down", "solution_plan"}
 _MOVES = {"u": (0, -1), "d": (0, 1), "l": (-1, 0), "r": (1, 0), "w": (0, 0)}
 _LETTERS = {move: letter for letter, move in _MOVES.items()}
 _RUN = re.compile(r"([1-9][0-9]{0,8})?([udlrw])")
@@ -32,11 +33,12 @@ class Row:
     """One row. Its paths stay text until they are needed, as a file may hold thousands of plans."""
 
     line: int
-    scenario: str  # As in "room-32-32-4-even-1".
+    scenario: str  # As in "room-32-32-4-even-1". It is empty in the CSV of an instance's page.
     agents: int
     cost: int | None
     paths: tuple[str, ...]  # A row with no plan has none.
     flipped: bool  # Whether `u` and `d` have changed places, so that `u` adds 1 to y.
+    is_short: bool  # Whether it ends before the plan's columns, as for an unsolved instance.
 
     def plan(self, start: State) -> Plan:
         """The plan that these paths make, where `start` has a cell for each of them."""
@@ -48,15 +50,22 @@ def read(source: Source) -> Iterator[Row]:
     """The rows below the header. Columns are found by name, and unknown ones are ignored."""
     (_, names), *records = _records(source)
     header = [name.strip().lower() for name in names]
-    for name in (*_REQUIRED, "solution_cost", "flip_up_down"):
-        if header.count(name) > 1 or (name in _REQUIRED and name not in header):
+    # The CSV of an instance's page names no scenario, and has its plan, flipped, under `path`.
+    is_one_instance = "path" in header and {"solution_plan", *_SCENARIO_COLUMNS}.isdisjoint(header)
+    required = ("agents", *(["path"] if is_one_instance else [*_SCENARIO_COLUMNS, "solution_plan"]))
+    for name in (*required, "solution_cost", "flip_up_down"):
+        if header.count(name) > 1 or (name in required and name not in header):
             raise source.error(source.first, f"the header must have one column called {name}")
     for line, cells in records:
-        if len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
+        missing = set(header[len(cells) :])
+        if missing not in (set(), _PLAN_COLUMNS) or any(map(str.strip, cells[len(header) :])):
             cause = f"row has {count(len(cells), 'cell')} but the header has {len(header)}"
             raise source.error(line, cause)
         if cells != names:  # Files that were joined repeat the header.
-            yield _row(source, line, dict(zip(header, cells, strict=False)))
+            row = dict(zip(header, cells, strict=False))
+            if is_one_instance:
+                row = {"flip_up_down": "true", "solution_plan": row["path"], **row}
+            yield _row(source, line, row)
 
 
 def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -87,7 +96,7 @@ def _row(source: Source, line: int, cells: dict[str, str]) -> Row:
     flip = cells.get("flip_up_down", "").strip()
     if flip.lower() not in _TRUTH:
         raise source.error(line, f"flip_up_down must be TRUE or FALSE, not {quote(flip)}")
-    text = cells["solution_plan"]
+    text = cells.get("solution_plan", "")
     paths = [path.strip() for path in text.split("\n")] if text.strip() else []
     agents = number("agents")
     if 0 < len(paths) < agents or any(paths[agents:]):
@@ -100,13 +109,17 @@ def _row(source: Source, line: int, cells: dict[str, str]) -> Row:
     steps = max(map(_length, paths), default=0)
     source.require_within(line, steps, limits.PLAN_STEPS)
     source.require_within(line, steps * agents, limits.PLAN_POSITIONS)
+    scenario = ""
+    if "map_name" in cells:
+        scenario = f"{cells['map_name'].strip()}-{cells['scen_type'].strip()}-{number('type_id')}"
     return Row(
         line=line,
-        scenario=f"{cells['map_name'].strip()}-{cells['scen_type'].strip()}-{number('type_id')}",
+        scenario=scenario,
         agents=agents,
         cost=number("solution_cost") if cells.get("solution_cost", "").strip() else None,
         paths=tuple(paths[:agents]),
         flipped=_TRUTH[flip.lower()],
+        is_short="solution_plan" not in cells,
     )
 
 
