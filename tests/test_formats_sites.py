@@ -78,9 +78,19 @@ def test_the_map_may_be_a_moving_ai_file(tmp_path):
         cpsolve.parse(TEXT, map=Path("hall.map"))
 
 
-def test_a_key_that_is_like_no_rule_is_never_dropped_in_silence():
-    with pytest.warns(UserWarning, match="<text>:7: the unknown key 'due' is ignored"):
-        assert cpsolve.parse(TEXT.replace("deadline", "due")) == [replace(SITE, deadline=())]
+@pytest.mark.parametrize("top", ["x-docks: &d [[0, 0], [0, 2]]\n", "x-a:\n" + "  - 1\n" * 120])
+def test_a_key_that_begins_with_x_holds_notes_and_anchors(top):
+    text = TEXT.replace("name: b", "x-deadline: 1, name: b").replace("to: 4", "to: 4, x-why: wet")
+    text = text.replace("[[0, 0], [0, 2]]", "*d") if "&d" in top else text
+    assert cpsolve.parse(top + text) == [SITE]
+
+
+def test_a_team_whose_cells_are_rows_and_columns_gets_the_hint():
+    text = "map: {dimensions: [3, 1], obstacles: []}\nagents: [{start: [0, 0], potentialGoals: %s}]"
+    with pytest.raises(InputError, match="outside the map; swapping x and y would mend it"):
+        cpsolve.parse(text % "[[0, 1], [0, 2]]")
+    with pytest.raises(InputError, match=r"outside the map$"):
+        cpsolve.parse(text % "[[1, 0], [0, 2]]")
 
 
 def test_a_list_of_goals_that_a_large_team_shares_counts_once():
@@ -101,20 +111,25 @@ def test_a_list_of_goals_that_a_large_team_shares_counts_once():
         ("[[1, 0], [2, 0]]", "[[0, 0], [0, 1]]", "4: a one-way move's cells must be floor"),
         ("to: 4", "to: 1", "5: a closure ends at step 1, before it begins at step 2"),
         ("to: 4", "to: 99999999", "5: a closure's end must be a step from 0 to 10,000"),
-        ("to: 4", "until: 4", "5: a closure has no 'to'"),
-        ("to: 4", "to: 4, every: 9", "5: a closure takes only 'cell', 'from' and 'to'"),
+        ("to: 4", "until: 4", "5: the key 'until' is not read here; the keys here are 'cell', "),
+        ("to: 4", "to: 4, every: 9", "5: the key 'every' is not read here"),
         ("[3, 0]", "[5, 0]", "5: closed cells must be floor"),
         ("release: 2", "release: -1", "7: 'release' must be a step from 0"),
         ("deadline: 12", "deadline: 12:30", "7: 'deadline' must be a plain whole number"),
-        ("[[0, 0], [0, 2]]", "[]", "8: a list of potential goals must hold at least one"),
-        ("[0, 2]]", "\n      [0, 1]]", "9: potential goals must be floor"),
+        ("[[0, 0], [0, 2]]", "", "8: 'potentialGoals' has no list; for an agent with no task"),
+        ("[0, 2]]", "\n      [0, 1]]", "8: agent b's potential goal (0, 1) is on a wall"),
         ("name: b", "goal: [1, 1]", "8: an agent has both 'goal' and 'potentialGoals'"),
-        ("potentialGoals", "goals", "8: an agent has no 'goal' and no 'potentialGoals'"),
+        ("potentialGoals", "x-goals", "8: an agent has no 'goal' and no 'potentialGoals'"),
+        ("deadline", "due", "7: the key 'due' is not read here; the keys here are 'start', "),
+        ("deadline: 12", "via: []", "7: the key 'via' is not read here"),
+        ("agents:", "obstacles: [[1, 1]]\nagents:", "6: the key 'obstacles' is not read here"),
+        ("map:", "no-following: yes\nmap:", "1: the key 'no-following' is not read here; for that"),
+        ("map:", "top speed: 2\nmap:", "1: the key 'top speed' is not read here"),
         ("  dimensions: [5, 3]", "  file: a.map", "2: 'map' takes either a 'file', or"),
-        ("one_way", "One-Way", "4: the key 'One-Way' is not read here; for that rule, write 'one_"),
+        ("one_way", "One-Way", "4: the key 'One-Way' is not read here; the keys here are 'dime"),
         ("  closed: [", "  closures:\n    [", "5: the key 'closures' is not read here"),
         ("  closed", "closed", "5: the key 'closed' is not read here; for that rule, write"),
-        ("  closed", "rules:\n  closed", "6: the key 'closed' is not read here"),
+        ("  closed", "rules:\n  closed", "5: the key 'rules' is not read here"),
         ("deadline", "dedline", "7: the key 'dedline' is not read here"),
         ("release", "release_time", "7: the key 'release_time' is not read here"),
         ("potentialGoals", "potential_goals", "8: the key 'potential_goals' is not read here"),

@@ -84,17 +84,18 @@ def test_a_title_like_another_formats_key_is_still_a_title(title):
     assert cpsolve.parse(f"{title}\n2 1 1\naA\n") == [Agents(("..",), [(0, 0)], [(1, 0)], ["a"])]
 
 
-@pytest.mark.parametrize(
-    ("text", "agents", "warning"),
-    [
-        (YAML + "speed: 2\n", 2, "in:15: the unknown key 'speed' is ignored"),
-        (PIBT + "speed=2\n", 2, "in:8: the unknown key 'speed' is ignored"),
-        (PIBT.replace("=2", "=1"), 1, "in:7: agents=1, so the rows from here on are left out"),
-    ],
-)
-def test_what_is_left_unread_gets_a_warning(load, text, agents, warning):
-    document = load(text)
-    assert (document.puzzles, document.warnings) == ([PUZZLE.subset(range(agents))], (warning,))
+def test_rows_that_are_left_unread_get_a_warning(load):
+    document = load(PIBT.replace("=2", "=1"))
+    assert document.puzzles == [PUZZLE.subset([0])]
+    assert document.warnings == ("in:7: agents=1, so the rows from here on are left out",)
+
+
+@pytest.mark.parametrize("key", ["speed", "top-speed"])
+@pytest.mark.parametrize("template", ["{0}{1}=2\n", "{1}=2\n{0}"])
+def test_an_unknown_key_of_pibt2_is_refused_unless_it_begins_with_x(load, template, key):
+    with pytest.raises(InputError, match=f"the key '{key}' is unknown"):
+        load(template.format(PIBT, key))
+    assert load(template.format(PIBT, f"x-{key}")).puzzles == [PUZZLE]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_what_is_left_unread_gets_a_warning(load, text, agents, warning):
     [
         ("yaml", "{}", "{cart: [{x: 0, y: 0, t: 0}]}", "14: 'dynamic_obstacles' asks for"),
         ("yaml", "map:", "roadmap:", "9: 'roadmap' is a graph"),
-        ("yaml", "  obstacles", "  obstacle", "9: 'map' has no 'obstacles'"),
+        ("yaml", "  obstacles", "  obstacle", "10: the key 'obstacle' is not read here"),
         ("yaml", "[4, 2]", "[2, 4]", "12: an obstacle at (2, 1) is outside a map 2 wide"),
         ("yaml", "[4, 2]", "[4, 2, 2]", "9: 'dimensions' must be two whole numbers"),
         ("yaml", "[1, 1]", "[1, 1.5]", "7: each part of 'start' must be a plain whole number"),

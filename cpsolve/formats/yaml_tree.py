@@ -5,7 +5,6 @@ The library is slow to import, so import this module only once a file is known t
 
 import re
 import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import yaml
@@ -48,21 +47,6 @@ class Value:
         """One of a mapping's keys, whose line may be above that of its value."""
         node = next(left for left, _ in self.node.value if left.value == name)
         return Value(self.source, node, "the key")
-
-    def keys_within(self) -> Iterator["Value"]:
-        """The keys of all the mappings in this value, at any depth."""
-        nodes, seen = [self.node], set()
-        for node in nodes:
-            if isinstance(node, yaml.ScalarNode) or id(node) in seen:
-                continue
-            seen.add(id(node))
-            if isinstance(node, yaml.SequenceNode):
-                nodes += node.value
-                continue
-            for left, right in node.value:
-                if isinstance(left, yaml.ScalarNode):
-                    yield Value(self.source, left, "the key")
-                nodes.append(right)
 
     def fields(self, *required: str) -> dict[str, "Value"]:
         """The values of a mapping by key, which must include the required ones."""

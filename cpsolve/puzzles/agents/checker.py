@@ -81,7 +81,7 @@ def _deadline_faults(puzzle: Agents, plan: Plan, step: int) -> Iterator[Fault]:
     goals = _goals(puzzle)
     for agent, (cell, deadline) in enumerate(zip(plan[step], puzzle.deadline, strict=True)):
         name = puzzle.names[agent]
-        if step == deadline and cell not in goals[agent]:
+        if step == deadline and not _may_end(cell, goals[agent]):
             yield Fault(f"agent {name} is still on {cell} at its deadline", (agent,), cell)
         elif deadline is not None and step > deadline and cell != plan[step - 1][agent]:
             yield Fault(f"agent {name} moves after its deadline at step {deadline}", (agent,), cell)
@@ -92,7 +92,7 @@ def goal_faults(puzzle: Agents, now: State) -> Iterator[Fault]:
         if cell not in goals and len(goals) > 1:
             cause = f"agent {puzzle.names[agent]} is on {cell}, which is none of its goals"
             yield Fault(cause, (agent,), cell)
-        elif cell not in goals:
+        elif not _may_end(cell, goals):
             (goal,) = goals
             cause = f"agent {puzzle.names[agent]} is on {cell} and its goal is {goal}"
             yield Fault(cause, (agent,), goal)
@@ -112,16 +112,21 @@ def _on_a_closed_cell(puzzle: Agents, agent: int, cell: Cell, first: int, last: 
 
 
 def _goals(puzzle: Agents) -> Sequence[Collection[Cell]]:
-    """For each agent, the cells on which it may end."""
+    """For each agent, its goals. One with no task has none."""
     own: Sequence[Collection[Cell]] = puzzle.potential_goals or [(goal,) for goal in puzzle.goals]
-    return [set[Cell]().union(*set(own))] * len(own) if puzzle.any_goal else own
+    pooled = set[Cell]().union(*set(own)) if puzzle.any_goal else None
+    return [goals and pooled for goals in own] if pooled else own
+
+
+def _may_end(cell: Cell, goals: Collection[Cell]) -> bool:
+    return cell in goals or not goals
 
 
 def _gone_after(puzzle: Agents, state: State) -> Collection[int]:
     """The agents that have left the map once this state is over."""
     if not puzzle.leave_at_goal:
         return ()
-    return {agent for agent, goals in enumerate(_goals(puzzle)) if state[agent] in goals}
+    return {agent for agent, goals in enumerate(_goals(puzzle)) if _may_end(state[agent], goals)}
 
 
 def _filled(puzzle: Agents, plan: Plan, step: int) -> dict[Cell, int]:

@@ -54,6 +54,7 @@ class Agents:
     release:          for each agent, the last step at which it must still be on its start.
     deadline:         for each agent, the most that it may cost, or None.
     potential_goals:  in place of `goals`: for each agent, the cells on which it may end.
+                      An agent with none has no task, and may end anywhere.
     """
 
     rows: tuple[str, ...]
@@ -155,10 +156,19 @@ class Agents:
         return {}
 
     @cached_property
-    def allowed_goals(self) -> tuple[frozenset[Cell], ...]:
-        """For each agent, the cells on which it may end, whichever field gives them."""
+    def tasks(self) -> tuple[frozenset[Cell], ...]:
+        """For each agent, its goals, whichever field gives them. One with no task has none."""
         own = self.potential_goals or tuple(frozenset([goal]) for goal in self.goals)
-        return (frozenset[Cell]().union(*set(own)),) * len(own) if self.any_goal else own
+        if not self.any_goal:
+            return own
+        pooled = frozenset[Cell]().union(*set(own))
+        return tuple(goals and pooled for goals in own)
+
+    @cached_property
+    def allowed_goals(self) -> tuple[frozenset[Cell], ...]:
+        """For each agent, the cells on which it may end. With no task, that is all the floor."""
+        floor = frozenset(() if all(self.tasks) else floor_of(self))
+        return tuple(goals or floor for goals in self.tasks)
 
     @property
     def has_choice(self) -> bool:
@@ -166,8 +176,8 @@ class Agents:
         return self.any_goal or bool(self.potential_goals)
 
     def spelled_out(self) -> "Agents":
-        """The same puzzle with `any_goal` written as `potential_goals`, as a model is given it."""
-        if not self.any_goal:
+        """The same puzzle with every choice listed in `potential_goals`, as a model is given it."""
+        if not self.any_goal and all(self.tasks):
             return self
         return replace(self, any_goal=False, goals=(), potential_goals=self.allowed_goals)
 
@@ -192,7 +202,7 @@ class Agents:
         """The same map with only these agents. Each keeps all the goals that it may take."""
         fields: dict[str, Any] = {name: getattr(self, name) for name in PER_AGENT}
         if self.any_goal:
-            fields |= {"goals": (), "potential_goals": self.allowed_goals}
+            fields |= {"goals": (), "potential_goals": self.tasks}
         for name, values in fields.items():
             fields[name] = tuple(values[agent] for agent in agents) if values else ()
         return replace(self, **fields)

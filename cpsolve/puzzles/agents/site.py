@@ -57,10 +57,8 @@ def as_closure(closure: Any, is_floor: IsFloor) -> Closure:
 
 
 def as_goals(cells: Iterable[Any], is_floor: IsFloor) -> frozenset[Cell]:
-    """One agent's potential goals."""
-    if not (goals := _on_the_floor(cells, is_floor, "potential goals")):
-        raise ValueError("a list of potential goals must hold at least one cell")
-    return frozenset(goals)
+    """One agent's potential goals. An agent with no task has none."""
+    return frozenset(_on_the_floor(cells, is_floor, "potential goals"))
 
 
 def _on_the_floor(cells: Iterable[Any], is_floor: IsFloor, what: str) -> tuple[Cell, ...]:

@@ -119,4 +119,6 @@ class Assignments:
 
     def _too_few_goals(self, agents: list[int]) -> str:
         puzzle, goals = self.motion.puzzle, count(len(agents) - 1, "goal")
-        return f"agents {puzzle.named(agents)} can reach only {goals}{puzzle.given(agents)}"
+        reason = f"agents {puzzle.named(agents)} can reach only {goals}{puzzle.given(agents)}"
+        advice = "; an agent with no task is written `potentialGoals: []`"
+        return reason + (advice if puzzle.potential_goals else "")

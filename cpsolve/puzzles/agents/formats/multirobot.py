@@ -1,17 +1,17 @@
 """The YAML of libMultiRobotPlanning, with more keys for a site's rules. See docs/sites.md."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cpsolve.core.grid import Cell, rectangle
+from cpsolve.core.variant import flag
+from cpsolve.core.words import listed
 from cpsolve.formats.text import Source, quote
 from cpsolve.puzzles.agents import site
 from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place
-from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.puzzle import RULES, Agents
 
 if TYPE_CHECKING:
     from cpsolve.formats.yaml_tree import Value
@@ -19,24 +19,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Fields = dict[str, "Value"]
 
-FIRST_LINE = r"""[#%{]|---$|["']?\w+["']?\s*:"""
+# A title may have a colon too, so a key of several words counts only if a plain value follows it.
+FIRST_LINE = r"""[#%{]|---$|["']?[\w-]+["']?\s*:|[\w -]+:\s+([\[{]|(-?[0-9.]+|true|false)$)"""
 
 _UNSOLVED = {
     "roadmap": "is a graph, and only grids are solved",
     "dynamic_obstacles": "asks for obstacles that move; list the cells under 'closed' instead",
 }
-_RULES = {
-    "oneway": "write 'one_way' directly under 'map'",
-    "closed": "write 'closed' directly under 'map'",
-    "release": "write 'release' beside an agent's 'start'",
-    "deadline": "write 'deadline' beside an agent's 'start'",
-    "potentialgoals": "write 'potentialGoals' beside an agent's 'start'",
-    "anygoal": "give the option --any-goal",
-    "nofollowing": "give the option --no-following",
-    "leaveatgoal": "give the option --leave-at-goal",
-}
-"""Each rule's name in small letters alone, and how to ask for the rule."""
-
+_MAP_RULES = ("one_way", "closed")
 _MOST_REPEATED_GOALS = 4  # A list that is no longer is easier to read than an alias.
 
 
@@ -45,7 +35,9 @@ def recognise(source: Source) -> bool:
     keys = "dimensions|obstacles|file|one_way|closed|start|goal|potentialGoals|edges"
     inner = rf""".*\b(?-i:{keys})["']?\s*:"""
     outer = r"""(.*[{,]\s*)?["']?(?-i:map|agents|roadmap)["']?\s*:"""
-    return source.opens_with(FIRST_LINE) and source.holds(outer) and source.holds(inner)
+    note = r"""["']?(?-i:x-)[\w-]+["']?\s*:"""  # Long notes may push the other keys far down.
+    has_keys = source.holds(note) or (source.holds(outer) and source.holds(inner))
+    return source.opens_with(FIRST_LINE) and has_keys
 
 
 def parse(source: Source) -> dict[int, Agents]:
@@ -76,7 +68,7 @@ def parse(source: Source) -> dict[int, Agents]:
         start = fields["start"].pair()
         if goals := fields.get("potentialGoals"):
             if id(goals.node) not in teams:
-                teams[id(goals.node)] = _potential_goals(goals, is_floor)
+                teams[id(goals.node)] = _potential_goals(goals)
             trips[name] = Trip(agent.line, start, None, teams[id(goals.node)])
         else:
             trips[name] = Trip(agent.line, start, fields["goal"].pair())
@@ -93,26 +85,19 @@ def parse(source: Source) -> dict[int, Agents]:
 
 
 def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> Fields:
-    """The fields of a mapping. An unknown key gets a warning, unless it may stand for a rule."""
+    """The fields of a mapping. An unknown key is refused, as it may stand for a rule."""
     for key, field in value.fields().items():
-        if key in required + optional:
-            continue
         if key in _UNSOLVED and not field.is_empty():
             raise field.error(_UNSOLVED[key])
-        for each in (value.key(key), *field.keys_within()):
-            if advice := _as_a_rule(each.text()):
-                raise each.error(f"{quote(each.text())} is not read here; for that rule, {advice}")
-        if not field.is_empty():
-            value.source.warn(field.line, f"the unknown key {quote(key)} is ignored")
+        if key not in (*required, *optional, *_UNSOLVED) and not key.startswith("x-"):
+            known = listed(map(repr, required + optional))
+            advice = f"the keys here are {known}, and a note's begins with 'x-'"
+            if key in _MAP_RULES:
+                advice = "for that rule, write it directly under 'map'"
+            elif key.replace("-", "_") in RULES:
+                advice = f"for that rule, give the option {flag(key)}"
+            raise value.key(key).error(f"{quote(key)} is not read here; {advice}")
     return value.fields(*required)
-
-
-def _as_a_rule(key: str) -> str | None:
-    """How to ask for the rule that a misspelt or misplaced key resembles, if there is one."""
-    letters = re.sub("[^a-z]", "", key[:100].lower())
-    alike = [rule for rule in _RULES if rule in letters]
-    alike += get_close_matches(letters, _RULES, cutoff=0.7)
-    return _RULES[alike[0]] if alike and letters != "goal" else None
 
 
 def _items(fields: Fields, key: str, each: str) -> list["Value"]:
@@ -131,13 +116,12 @@ def _map_fields(value: "Value") -> Fields:
     """The fields of `map`. A file's name alone is short for `file: NAME`."""
     if value.is_text():
         return {"file": value}
-    rules = ("one_way", "closed")
     if "file" not in value.fields():
         # Were 'obstacles' optional, a misspelt or wrongly indented key would open every wall.
-        return _fields(value, ("dimensions", "obstacles"), *rules)
+        return _fields(value, ("dimensions", "obstacles"), *_MAP_RULES)
     if {"dimensions", "obstacles"} & value.fields().keys():
         raise value.error("takes either a 'file', or 'dimensions' and 'obstacles'")
-    return _fields(value, ("file",), *rules)
+    return _fields(value, ("file",), *_MAP_RULES)
 
 
 def _terrain(source: Source, fields: Fields) -> list[str]:
@@ -167,20 +151,15 @@ def _one_way(entries: list["Value"], is_floor: site.IsFloor) -> frozenset[site.M
 
 
 def _closure(entry: "Value", is_floor: site.IsFloor) -> site.Closure:
-    keys = ("cell", "from", "to")
-    fields = entry.fields(*keys)
-    for key in fields:
-        if key not in keys:
-            raise entry.error(f"takes only 'cell', 'from' and 'to', not {quote(key)}")
+    fields = _fields(entry, ("cell", "from", "to"))
     closure = fields["cell"].pair(), fields["from"].whole(), fields["to"].whole()
     return _checked(entry, site.as_closure, closure, is_floor)
 
 
-def _potential_goals(value: "Value", is_floor: site.IsFloor) -> frozenset[Cell]:
-    cells = [(goal, goal.pair()) for goal in value.items("each of the 'potentialGoals'")]
-    for goal, cell in cells:
-        _checked(goal, site.as_goals, [cell], is_floor)
-    return _checked(value, site.as_goals, [cell for _, cell in cells], is_floor)
+def _potential_goals(value: "Value") -> frozenset[Cell]:
+    if value.is_null():  # The list may have been cut off, or wrongly indented.
+        raise value.error("has no list; for an agent with no task, write `potentialGoals: []`")
+    return frozenset(goal.pair() for goal in value.items("each of the 'potentialGoals'"))
 
 
 def _step(value: "Value | None") -> int | None:

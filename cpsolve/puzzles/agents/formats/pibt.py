@@ -9,9 +9,9 @@ from cpsolve.puzzles.agents.formats import terrain
 from cpsolve.puzzles.agents.formats.placing import Trip, asked_for, place, read_trip
 from cpsolve.puzzles.agents.puzzle import Agents
 
-FIRST_LINE = r"#|\w+\s*="
+FIRST_LINE = r"#|[\w-]+\s*="
 
-_SETTING = re.compile(r"(\w+)\s*=\s*(.*)")
+_SETTING = re.compile(r"([\w-]+)\s*=\s*(.*)")
 _ROW = "`key=value`, or an agent's `start x,start y,goal x,goal y`"
 _READ = ("map_file", "agents", "random_problem")
 _FOR_THE_SOLVER = ("seed", "well_formed", "max_timestep", "max_comp_time")
@@ -55,6 +55,8 @@ def _entries(source: Source) -> tuple[dict[str, Line], list[Trip]]:
     settings: dict[str, Line] = {}
     trips: list[Trip] = []
     for line, text in source.filled():
+        if text.startswith(("#", "x-")):
+            continue
         if setting := _SETTING.fullmatch(text):
             key = setting[1].lower()
             if key in settings:
@@ -62,9 +64,10 @@ def _entries(source: Source) -> tuple[dict[str, Line], list[Trip]]:
             if key in _FOR_DELIVERY:
                 raise source.error(line, "this asks for pickup and delivery, not one goal each")
             if key not in _READ + _FOR_THE_SOLVER:
-                source.warn(line, f"the unknown key {quote(key)} is ignored")
+                cause = f"the key {quote(key)} is unknown; if it is a note, begin it with 'x-'"
+                raise source.error(line, cause)
             settings[key] = line, setting[2]
-        elif not text.startswith("#"):
+        else:
             trips.append(read_trip(source, line, text, _ROW))
             source.require_within(line, len(trips), limits.AGENTS)
     return settings, trips

@@ -1,6 +1,7 @@
 """Puts a list of agents on a map, for the formats that give starts and goals as numbers."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from cpsolve.core.errors import TooFewAgentsError
@@ -19,7 +20,7 @@ class Trip(NamedTuple):
     line: int
     start: Cell
     goal: Cell | None
-    potential_goals: frozenset[Cell] = frozenset()  # In place of the goal. They are all floor.
+    potential_goals: frozenset[Cell] = frozenset()  # In place of the goal.
 
     def ends(self) -> dict[str, Cell]:
         return {"start": self.start, **({"goal": self.goal} if self.goal else {})}
@@ -67,14 +68,24 @@ def place(
             return None
         return "on water, which counts as a wall" if terrain[y][x] == "W" else "on a wall"
 
+    def require_floor(name: str, trip: Trip, end: str, cell: Cell) -> None:
+        if where := fault(cell):
+            cells = chain(*(each.ends().values() for each in trips), *teams)
+            mends = not any(fault((b, a)) for a, b in cells)
+            hint = f"; swapping {axes} would mend it ({order})" if mends else ""
+            raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
+
     leave_at_goal = source.variant.get("leave_at_goal", False)
+    teams: dict[frozenset[Cell], int] = {}  # Each list of goals, and the first agent that has it.
+    for agent, trip in enumerate(trips):
+        teams.setdefault(trip.potential_goals, agent)
+    for team, agent in teams.items():
+        for cell in sorted(team):
+            require_floor(names[agent], trips[agent], "potential goal", cell)
     taken: dict[tuple[str, Cell], int] = {}
     for agent, (name, trip) in enumerate(zip(names, trips, strict=True)):
         for end, cell in trip.ends().items():
-            if where := fault(cell):
-                mends = not any(fault((b, a)) for t in trips for a, b in t.ends().values())
-                hint = f"; swapping {axes} would mend it ({order})" if mends else ""
-                raise source.error(trip.line, f"agent {name}'s {end} {cell} is {where}{hint}")
+            require_floor(name, trip, end, cell)
             other = taken.setdefault((end, cell), agent)
             if other != agent and not (end == "goal" and leave_at_goal):
                 hint = "; with --leave-at-goal they may share it" if end == "goal" else ""

@@ -26,6 +26,8 @@ def redrawn(
 
     moves = map(kept, puzzle.one_way)
     teams = {cells: frozenset(kept(cells)) for cells in set(puzzle.potential_goals)}
+    if any(cells and not left for cells, left in teams.items()):
+        raise ValueError("an agent would lose all its goals, and so its task")
     return replace(
         puzzle,
         rows=tuple(rows),

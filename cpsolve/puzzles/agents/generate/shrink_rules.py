@@ -35,7 +35,7 @@ def _changes(puzzle: Agents) -> Iterator[dict[str, Any]]:
     for rule in ("one_way", "closed", "release", "deadline"):
         if getattr(puzzle, rule):
             yield {rule: ()}
-    if puzzle.potential_goals:
+    if puzzle.potential_goals and all(puzzle.potential_goals):
         yield {"potential_goals": (), "goals": tuple(map(min, puzzle.potential_goals))}
     yield from ({"one_way": moves} for moves in _fewer(sorted(puzzle.one_way)))
     yield from ({"closed": closures} for closures in _fewer(puzzle.closed))
