@@ -1,6 +1,6 @@
 """Rush Hour, with one Boolean for each car, step and place in its lane.
 
-In a step one car slides any distance along its lane, through empty cells. By the horizon car A
+In a step one car slides any distance along its lane, through empty cells. By the horizon the target
 must stand at the right edge. A car's *place* is how many cells of its lane lie before it.
 
     beyond[t][car][p]   true when `car` is at place `p` or beyond after `t` steps
@@ -57,7 +57,7 @@ def start_in_place(model: CpModel, puzzle: Rush, now: Layer) -> None:
 
 
 def end_at_the_exit(model: CpModel, now: Layer) -> None:
-    """Car A, the first, is at the last place in its lane."""
+    """The target, which is the first car, is at the last place in its lane."""
     model.add_bool_or(now[0][-2])
 
 

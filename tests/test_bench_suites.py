@@ -103,3 +103,10 @@ def test_hidden_folders_are_not_searched(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "case.in").write_text("3 1 1\na.A\n")
     assert [Path(each.name).parts[0] for each in read_suite(tmp_path)] == ["inner"]
+
+
+def test_a_row_that_begins_with_a_hash_is_not_dropped_as_a_comment(tmp_path):
+    path = tmp_path / "suite.csv"
+    path.write_text("name,map,scenario,agents\n#1,t.map,t.scen,2\n")
+    with pytest.raises(InputError, match=":2: this could be a comment or a row"):
+        read_suite(path)

@@ -192,7 +192,7 @@ def test_impossible_requests_are_usage_errors(words, cause):
         ),
         ("4 4 1/####/#aA#/####/####", "5: the closing `0 0 0` is missing"),
         ("4 4 1/####/#aA#/####/####/" * 11 + "0 0 0", "51: there are more than 10 cases"),
-        ("1 1/0 0/1 1", "1: there must be 3 pieces, not 2"),
+        ("3 1/0 0/0 1/1 0/1 1", "1: there must be 3 pieces, not 2"),
         ("2 1 1/0 0/1 1/5 5/6 6", "1: piece 1 is not connected"),
         ("1 1 1/0 0/1 1/5 10", "1: piece 3 has the cell (5, 10), but coordinates must be 0 to 9"),
     ],

@@ -118,13 +118,13 @@ def test_unlock_cells_may_be_laid_out_in_many_ways(text):
 
 
 def test_pieces_may_be_wide_disconnected_and_far_apart():
-    (puzzle,) = cpsolve.parse(f"2 1\n\u2212500 0\n500 0\n{10**18} -7\n")
+    (puzzle,) = cpsolve.parse(f"2 1\n\u2212500 0\n500 0\n{10**18} -7\n", format="unlock")
     assert puzzle.pieces == ({(-500, 0), (500, 0)}, {(10**18, -7)})
 
 
 @pytest.mark.parametrize(("text", "pieces"), [("1 1 0 0 5 5", 2), ("1 1 1 1 1 1 2 2 3 3 4 4", 4)])
 def test_one_line_may_hold_other_than_three_pieces_when_that_is_clear(text, pieces):
-    assert len(cpsolve.parse(text)[0].pieces) == pieces
+    assert len(cpsolve.parse(text, format="unlock")[0].pieces) == pieces
 
 
 @pytest.mark.parametrize(
@@ -149,8 +149,8 @@ def test_wrong_or_ambiguous_blocks_are_refused_at_their_line(text, message):
 
 @pytest.mark.parametrize("title", ["", "Input\n", "My two hooks\n\n", "Hooks:\n", "```text\n"])
 def test_a_picture_keeps_its_letters_and_counts_rows_from_the_top(title):
-    pieces = (frozenset({(2, 0), (2, 1)}), frozenset({(0, 0), (1, 0), (0, 1)}))
-    assert cpsolve.parse(title + "zzK\nz.K\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
+    pieces = (frozenset({(1, 1), (2, 1)}), frozenset({(0, 0), (1, 0), (0, 1)}))
+    assert cpsolve.parse(title + "zz.\nzKK\n") == [Blocks(pieces, ("K", "z"), y_up=False)]
 
 
 def drawn(text, **options):
@@ -167,14 +167,31 @@ def drawn(text, **options):
 @pytest.mark.parametrize(
     "rows",
     [
-        *["AB", "Aa", "xyz", "ABA AAA", "aba aaa", "ABCD EEEE", "dace bbbb", "RRGG BBBB"],
-        *["AACB BAAB CBAB", "OXO OOO", "SNEJ SSEE", "AAB.C AABBC", "ooooBo AAooBo oooooo"],
-        "..B.CC..B...AAB...DDD..E.....E.....E",
+        *["ABA", "AaA", "ABA AAA", "aba aaa", "ABCD EEEA", "dace bbbd", "RRGG RBBB"],
+        *["AACB BAAB CBAB", "OXO OOO", "SNEJ SSEE", "AAAA ABBA A..A CC.A"],
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*read as picture")
 def test_what_is_plainly_a_picture_is_recognised(title, rows):
     assert drawn(title + rows.replace(" ", "\n")) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("AB", "picture"),
+        ("BAAC\nBAAC\nDEEF\nG..H", "picture"),
+        ("AAB\nAAB\nC..", "picture"),
+        ("2\n14 3\n8 21", "unlock"),
+        ("1,2\n7,7\n0,3\n1,4", "unlock"),
+    ],
+)
+def test_pieces_that_start_apart_are_blocks_only_when_the_format_is_named(text, format):
+    assert refusal(text).endswith(f"if it is blocks, give --format {format}")
+    assert cpsolve.solve(*cpsolve.parse(text, format=format), backend="bfs").answer == 0
+
+
+def test_a_contests_pieces_may_start_apart():
+    assert cpsolve.solve(*cpsolve.parse(BLOCKS), backend="bfs").answer == 0
 
 
 @pytest.mark.parametrize(
@@ -197,8 +214,8 @@ def test_naming_the_format_drops_no_line_that_could_be_a_row():
 
 
 def test_a_picture_that_spells_a_word_is_written_so_that_it_is_recognised():
-    written = picture.write(cpsolve.parse("Box\nAAA\nEnd\n", format="picture"))
-    assert drawn(written) == "... Box AAA End"
+    written = picture.write(cpsolve.parse("Box\nAAA\nEnA\n", format="picture"))
+    assert drawn(written) == "... Box AAA EnA"
 
 
 @pytest.mark.parametrize(
@@ -224,7 +241,7 @@ def test_a_doubtful_picture_is_refused_at_its_line(text, message):
 
 
 def test_a_picture_of_unlock_pieces_has_north_at_the_top():
-    (puzzle,) = cpsolve.parse("2 1\n0 0\n0 1\n1 0\n")
+    (puzzle,) = cpsolve.parse("2 1\n0 0\n0 1\n1 0\n", format="unlock")
     assert picture.write([puzzle]) == "A.\nAB\n"
 
 

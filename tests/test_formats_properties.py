@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import cpsolve
 from cpsolve.core.errors import InputError
 from cpsolve.formats import plans
+from cpsolve.formats.text import to_source
 from cpsolve.puzzles import FORMATS, Agents, Blocks
 from cpsolve.puzzles.agents.formats import halloween, movingai
 from cpsolve.puzzles.blocks.formats import picture, unlock
@@ -97,13 +98,15 @@ def test_a_scenario_round_trips(puzzle):
 @given(drawings(), numbers, numbers)
 def test_unlock_round_trips_anywhere_on_the_plane(drawing, dx, dy):
     puzzle = Blocks(moved(drawing, dx, dy))
-    assert cpsolve.parse(unlock.write([puzzle])) == [puzzle]
+    assert cpsolve.parse(unlock.write([puzzle]), format="unlock") == [puzzle]
 
 
 @seeded
 @given(drawings())
 def test_a_picture_round_trips_but_for_its_margin(puzzle):
-    assert in_the_corner(*cpsolve.parse(picture.write([puzzle]))) == in_the_corner(puzzle)
+    text = picture.write([puzzle])
+    assert picture.recognise(to_source(text, "in"))
+    assert in_the_corner(*cpsolve.parse(text, format="picture")) == in_the_corner(puzzle)
 
 
 @seeded

@@ -18,7 +18,7 @@ from cpsolve.puzzles import FORMATS
 CLEAN = {
     "halloween": "5 3 1\n#####\n#a A#\n#####\n4 3 1\n####\n#Aa#\n####\n0 0 0\n",
     "unlock": "2 1 1\n0 0\n0 1\n1 0\n4 4\n",
-    "picture": "AAB\nA.B\n",
+    "picture": "AA.\nABB\n",
     "mapf": "type octile\nheight 1\nwidth 3\nmap\n..@\nversion 1\n0\tm.map\t3\t1\t0\t0\t1\t0\t1\n",
     "course": "2 3\n. . @\n@ . .\n1\n0 1 1 2\n",
     "yaml": "map:\n  dimensions: [3, 1]\n  obstacles: []\n"
@@ -86,7 +86,7 @@ def test_what_is_not_a_file_is_refused(tmp_path, name, cause):
 
 
 def test_a_dash_is_standard_input(monkeypatch):
-    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(b"AB\n")))
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(b"ABA\n")))
     document = reading.load("-")
     assert (document.name, document.files, document.format.name) == ("<stdin>", (), "picture")
 
@@ -150,8 +150,7 @@ def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
     )
     assert {format for format, _ in examples} == FORMATS.keys()
     for format, text in examples:
-        named = cpsolve.parse(text, format=format)
-        assert named == (named[:1] * 2 if FORMATS[format].hint else cpsolve.parse(text))
+        assert cpsolve.parse(text, format=format) == cpsolve.parse(text)
 
 
 @pytest.mark.parametrize(

@@ -68,4 +68,4 @@ def test_the_public_names_remain():
     names = """Agents Blocks Cell CpsolveError DisagreementError IllegalPlanError InputError Plan
         Progress Proof Puzzle Result Status check parse read solve"""
     assert [name for name in names.split() if not hasattr(cpsolve, name)] == []
-    assert isinstance(cpsolve.parse("A.B")[0], cpsolve.Puzzle)
+    assert isinstance(cpsolve.parse("ABA")[0], cpsolve.Puzzle)

@@ -131,7 +131,8 @@ def test_sixteen_lines_of_sixteen_are_one_board_or_many_by_their_cars_a():
         ("AA.. .... BB.B ....", "3: car B must be one straight line"),
         ("AA.B B... .... ....", "1: car B must be one straight line"),
         ("A... A... .... ....", "1: car A must be horizontal"),
-        ("aa.. .... .... ....", "1: the board must have a car A"),
+        ("aa.. .... .... ....", "1: the board does not show which car to free"),
+        ("B... B... .... ....", "1: the board must have a car A; give --target"),
         ("AA" + "." * 287, "1: 'AA" + "." * 38 + "' has 289 characters"),
     ],
     ids=lambda text: text[:20],
@@ -142,11 +143,43 @@ def test_a_wrong_board_is_refused_at_its_line(text, message):
     assert str(caught.value).startswith(f"in:{message}")
 
 
-def test_without_its_format_a_board_stays_a_picture_and_the_note_says_so():
-    done = run("solve --backend bfs", "AAB.\n..B.\n....\n....\n")
-    assert done.stdout == "0\n"
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("AAB.\n..B.\n....\n....\n", "2\n"),
+        (JAM.replace(" ", "\n").replace(".", "o"), "3\n"),
+        (f"Easy ones\n# one to a line\n{LINE}\n{LINE}\n", "3\n3\n"),
+        ("\n".join(JAM.split() * 2), "3\n3\n"),
+    ],
+)
+def test_a_board_needs_no_option(text, answers):
+    assert run("solve --backend bfs", text).stdout == answers
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "x.B... AAB..x ..B... x.....",
+        "x.B...AAB..x..B...x.....",
+        "xxBx AABx xxxx xxxx",
+        "CC.D. ..B.D AAB.. .EE.. FF...",
+        "--B- AAB- ---- CC--",
+        ".,.,B,. A,A,B,. .,.,.,. .,.,.,.",
+        "4 ..B. AAB. .... ....",
+        f"{LINE} {LINE} {LINE[1:]}",
+    ],
+)
+def test_what_may_be_a_board_is_never_read_as_blocks(rows):
+    done = run("solve", rows.replace(" ", "\n"))
+    assert (done.exit_code, done.stdout) == (2, "")
     assert "--format rush" in done.stderr
-    assert "rush" not in run("solve --backend bfs", "AAB.\n..B.\n").stderr
+    assert "--target" in done.stderr
+
+
+@pytest.mark.parametrize("size", [4, 6, 9, 12])
+def test_every_board_that_gen_may_draw_is_read_with_no_option(size):
+    boards = list(filter(None, (_draw(Recipe(size=size), Random(seed)) for seed in range(100))))
+    assert [parse("".join(each.rows))[0] for each in boards] == boards
 
 
 def test_generated_boards_are_solvable_and_as_hard_as_asked():

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from drawn import by_bfs
 
-from cpsolve import InputError, Rush, check, parse, read, solve
+from cpsolve import CpsolveError, InputError, Rush, check, parse, read, solve
 from cpsolve.cli import cli
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.rush.generate import generate
@@ -64,9 +64,13 @@ def test_among_small_letters_o_is_a_car_and_a_doubtful_x_is_refused():
         parse("..x.rrx.........", target="r")
 
 
-def test_a_released_model_frees_the_target_and_check_follows_it():
+def test_a_model_gets_the_boards_own_letters_with_the_target_first():
     (board,) = parse(LINE, target="X")
-    result = solve(board, model=RELEASED_MODEL, backend="cp")
+    # As it was released, this model looks up car A, and so frees the wrong car here.
+    with pytest.raises(CpsolveError, match="car X is not at the right edge"):
+        solve(board, model=RELEASED_MODEL, backend="cp")
+    Path("cars.py").write_text(RELEASED_MODEL.read_text().replace('puzzle.names.index("A")', "0"))
+    result = solve(board, model="cars.py", backend="cp")
     assert result.steps == 4
     check(board, result.plan)
     Path("red.txt").write_text(LINE)
@@ -74,38 +78,71 @@ def test_a_released_model_frees_the_target_and_check_follows_it():
     assert "car X is not at the right edge" in done.stdout
 
 
+@pytest.mark.parametrize("between", ["", "\n"])
 @pytest.mark.parametrize(
-    ("board", "letter"),
+    ("rows", "letter"),
     [
-        (LINE, "X"),
-        (LINE.replace("X", "R"), "R"),
-        (LINE.replace("X", "r"), "r"),
-        (LINE.replace("A", "E"), "X"),
+        *((RED.replace("X", letter), letter) for letter in "XRrPz"),
+        (RED.replace("A", "E"), "X"),
+        (RED.replace("D", "R"), "X"),
+        (RED.lower().replace("x", "r"), "r"),
+        ("A... AXX. .... ....", "X"),
+        ("KK.. AA.. .... ....", "A"),
+        ("BB.. AA.. .xx. ....", "A"),
+        (".... B... B... AA..", "A"),
+    ],
+)
+def test_a_target_that_is_beyond_doubt_needs_no_option(rows, letter, between):
+    assert parse(rows.replace(" ", between)) == [Rush(rows.split(), target=letter)]
+
+
+IN_TURN = "AA...... BBCCDDEE FFGGHHII RR...... JJKKLLMM NNOOPPQQ ........ ........"
+
+
+@pytest.mark.parametrize("format", [None, "rush"])
+@pytest.mark.parametrize(
+    ("text", "letter"),
+    [
         (LINE.lower(), "x"),
-        ("A.....A.....XX...." + "." * 18, "X"),
-        ("." * 12 + "AAXX.." + "." * 18, "X"),
+        (LINE.replace("X", "K"), "K"),
+        ("AA.. .... XX.. ....", "X"),
+        ("AA.. .... KK.. ....", "K"),
+        ("AA.. BB.. .... ....", "B"),
+        ("AA.. xx.. .... ....", "x"),
+        (".... AAXX .... ....", "X"),
+        (".... XXAA .... ....", "X"),
+        (".... AA.. rr.. ....", "r"),
+        ("AA.. ..XX .... ....", "X"),
+        ("AA.. RRR. .... ....", "R"),
+        ("AA.. PP.. XX.. ....", "P"),
+        (IN_TURN, "R"),
+        (IN_TURN.replace(" ", ""), "R"),
     ],
 )
-def test_a_board_for_another_car_is_refused_and_the_option_is_named(board, letter):
-    done = run("solve --format rush", board)
-    assert (done.exit_code, done.stdout) == (2, "")
-    assert f"--target {letter}" in done.stderr
-    rows = "\n".join(board[y : y + 6] for y in range(0, 36, 6))
-    assert f"--format rush --target {letter}" in run("solve --backend bfs", rows).stderr
+def test_a_target_in_doubt_is_refused_and_the_option_is_named(text, letter, format):
+    text = text.replace(" ", "\n")
+    with pytest.raises(InputError, match=f"which car to free; .* --target {letter}"):
+        parse(text, format=format)
+    assert parse(text, target=letter)[0].names[0] == letter
+
+
+def test_the_boards_of_one_file_have_one_target():
+    with pytest.raises(InputError, match=":2: this board seems to be for car A, and the first for"):
+        parse(f"{LINE}\n{PLAIN}")
 
 
 @pytest.mark.parametrize(
-    ("board", "warned"),
+    ("rows", "target", "message"),
     [
-        ("." * 12 + "XXAA.." + "." * 18, False),
-        ("AA....XX...." + "." * 24, False),
-        ("AA.........." + "xx...." + "." * 18, True),
-        ("AA" + "." * 6 + "BBCCDDEEFFGGHHIIRR......JJKKLLMMNNOOPPQQ" + "." * 16, True),
+        ("xxbx aabx xxxx xxxx", "a", "if x means empty"),
+        ("xxox aaox xxxx xxxx", "a", "if x means empty"),
+        ("CCBx AABx DDEE FFGG", None, "if x means empty"),
+        ("..o. AAo. .... ....", None, "o could be empty or a car"),
     ],
 )
-def test_other_boards_keep_their_answers_with_a_warning_where_there_is_doubt(board, warned):
-    done = run("solve --format rush --backend bfs", board)
-    assert (done.stdout, "--target" in done.stderr) == ("1\n", warned)
+def test_an_x_or_an_o_that_may_mean_something_else_is_refused(rows, target, message):
+    with pytest.raises(InputError, match=message):
+        parse(rows.replace(" ", "\n"), target=target)
 
 
 @pytest.mark.parametrize(
@@ -144,6 +181,7 @@ def test_a_board_is_never_skipped_as_a_title_or_a_comment(first):
         TABLE,
         "Board one\n" + TABLE.replace(",", ";").replace("H", "h") + ";;;;\n",
         TABLE.replace(",", ", ").title(),
+        TABLE + "# Card 12, for 2 players\n",
         "".join("\t".join(row.split(",")[::-1]) + "\n" for row in TABLE.split()),
     ],
 )
@@ -169,6 +207,9 @@ def test_a_table_keeps_names_of_two_letters_and_takes_another_target():
         ("6x6.csv", "A,H,1,1,2", "A,H,1,1,999999999", "2: car A is not on the board"),
         ("6x6.csv", "A,H,1,1,2", "A,H,1,1,1", "2: car A must be 2 or more"),
         ("6x6.csv", "A,H,1,1,2", "A,H,1,1", "2: row has 4 cells"),
+        ("6x6.csv", "B,V", "#2,V", "3: this could be a comment or a car"),
+        ("6x6.csv", "B,V", "# B,V", "3: this could be a comment or a car"),
+        ("7x7.csv", "", "", "1: this table may count from 0"),
         ("6x6.csv", "A,H", "A,D", "2: expected H or V"),
         ("6x6.csv", "A,H,1,1", "A,V,1,2", "6: car X overlaps car A"),
         ("6x6.csv", "C,V", "B,V", "4: each car needs a name of its own"),

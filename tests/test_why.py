@@ -109,7 +109,7 @@ def test_a_set_that_a_limit_left_unchecked_is_not_called_minimal(monkeypatch):
         (PASSING, ["--horizon", 6], "horizon 6: feasible, so there is nothing to explain"),
         (PASSING, ["--horizon", 3], "Agent c cannot finish in 3 steps"),
         ("4 3 3\naBAb\n####\nc..C\n", [], "Agents a and b cannot finish at all"),
-        ("A.B", [], "optimal, 0 steps"),
+        ("A.B", ["--format", "picture"], "optimal, 0 steps"),
     ],
 )
 def test_other_horizons_and_answers(text, words, said):

@@ -1,7 +1,7 @@
 """Recognises a file's format and hands it to that format's parser."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -126,22 +126,16 @@ def _document(
     if named is None or named in FORMATS.values():  # A user's own `parse` gets every line.
         source.drop_footer()
         source.require_data()
-    hints = [] if named else list(_formats_to_name(source))
-    try:
-        if named and named.opening:
-            source.skip_title(named.opening)
-        format = named or recognise(source)
-        given = {"agents": agents, "map": map_file, "target": variant.get("target")}
-        for option, value in given.items():
-            if value is not None and option not in format.options:
-                takers = (each.name for each in FORMATS.values() if option in each.options)
-                cause = f"--{option} is for {listed(takers)} files, but the format here is"
-                raise source.error(source.first, f"{cause} {format.name}")
-        cases = format.parse(source)
-    except InputError as error:
-        raise type(error)(error.file, error.line, "; ".join([error.cause, *hints])) from None
-    for hint in hints:
-        source.warn(source.first, f"read as {format.name}, though {hint}")
+    if named and named.opening:
+        source.skip_title(named.opening)
+    format = named or recognise(source)
+    given = {"agents": agents, "map": map_file, "target": variant.get("target")}
+    for option, value in given.items():
+        if value is not None and option not in format.options:
+            takers = (each.name for each in FORMATS.values() if option in each.options)
+            cause = f"--{option} is for {listed(takers)} files, but the format here is"
+            raise source.error(source.first, f"{cause} {format.name}")
+    cases = format.parse(source) if named else _parse_as_recognised(source, format)
     rules = {key: value for key, value in variant.items() if key not in format.options}
     try:
         puzzles = [varied(puzzle, **rules) for puzzle in cases.values()]
@@ -174,8 +168,17 @@ def recognise(source: Source) -> Format[Any]:
     raise source.error(line, f"{cause}; to see what is wrong in one, name it with --format")
 
 
-def _formats_to_name(source: Source) -> Iterator[str]:
-    """A hint for each format in which the text is valid, though it is not recognised as that."""
-    for format in FORMATS.values():
-        if format.hint and (options := format.hint(source)):
-            yield f"it is valid with {options}"
+def _parse_as_recognised(source: Source, format: Format[Any]) -> Mapping[int, Any]:
+    """The cases of a text whose format the user has not named, unless that format is in doubt."""
+    try:
+        cases = format.parse(source)
+    except InputError as error:
+        if "target" in source.variant or not source.stands_alone:  # Either settles the format.
+            raise
+        alike = (each for each in FORMATS.values() if each.advice)
+        advice = [str(each.advice) for each in alike if each.recognise and each.recognise(source)]
+        raise type(error)(error.file, error.line, "; ".join([error.cause, *advice])) from None
+    if format.must_be_named(cases.values()):
+        cause = "read as blocks, the pieces are apart from the start, so this may be another puzzle"
+        raise source.error(source.first, f"{cause}; if it is blocks, give --format {format.name}")
+    return cases

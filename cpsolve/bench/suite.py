@@ -94,13 +94,13 @@ def _instances(path: Path, choices: Choices) -> Iterator[Instance]:
         files = [file for file in found if file.suffix.lower() == ".in"]
         if not files and choices.is_own:
             raise InputError(str(path), None, "holds no NAME.in files")
-        files = files or [file for file in found if _is_input(file, choices)]
+        files = files or [file for file in found if _is_input(file)]
         if not files:
             cause = "holds no NAME.in files and no path-finding instances; name a table instead"
             raise InputError(str(path), None, cause)
         for file in files:
             yield from _cases(file, str(file.relative_to(path)), choices)
-    elif path.suffix.lower() == ".in" or choices.is_own or _is_input(path, choices):
+    elif path.suffix.lower() == ".in" or choices.is_own or _is_input(path):
         yield from _cases(path, path.name, choices)
     else:
         yield from _table_instances(path, choices)
@@ -127,16 +127,13 @@ def _visible_files(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if not name.startswith("."))
 
 
-def _is_input(file: Path, choices: Choices) -> bool:
+def _is_input(file: Path) -> bool:
     """Whether it holds agents or cars, and is not the notes or plans that lie among such files."""
     if file.suffix.lower() not in OTHER_SUFFIXES:
         return False
     try:
         source = read_source(file)
         source.require_data()
-        boards = FORMATS["rush"] if "target" in choices.variant else choices.format
-        if boards and boards.hint and boards.hint(source):
-            return True
         return bool(recognise(source).options)
     except InputError:
         return file.suffix.lower() == ".scen"  # That is nothing else, so its fault is reported.
@@ -167,7 +164,8 @@ def _cases(file: Path, name: str, choices: Choices) -> Iterator[Instance]:
                 warnings += (
                     f"{answers}: not used, as it answers another objective or other rules",
                 )
-        must_name = document.format.hint or (format and not (format.opening or choices.is_own))
+        is_doubtful = document.format.advice or document.format.must_be_named(document.puzzles)
+        must_name = is_doubtful or (format and not (format.opening or choices.is_own))
         for case, (puzzle, optimum) in enumerate(zip(document.puzzles, optima, strict=True), 1):
             whole = f"{name}#{case}" if cases > 1 else name
             yield Instance(

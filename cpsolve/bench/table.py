@@ -20,13 +20,17 @@ def rows(path: Path, optional: str) -> Iterator[tuple[int, dict[str, str]]]:
     for line, text in lines:
         cells = _cells(text, delimiter, path, line)
         is_header_again = [cell.lower() for cell in cells] == header
+        row = dict.fromkeys((*COLUMNS, optional), "") | dict(zip(header, cells, strict=False))
+        if text.startswith("#") and re.search(r"\w\.\w+$", row["scenario"]):
+            cause = "this could be a comment or a row; delete it, or remove its `#`"
+            raise InputError(str(path), line, cause)
         if not any(cells) or text.startswith(("#", "```")) or is_header_again:
             continue
         # Between spaces an empty cell is invisible, and the later ones would slide left.
         if any(cells[len(header) :]) or (delimiter == " " and len(cells) < len(header)):
             cause = f"row has {count(len(cells), 'cell')} but the header has {len(header)}"
             raise InputError(str(path), line, cause)
-        yield line, dict.fromkeys((*COLUMNS, optional), "") | dict(zip(header, cells, strict=False))
+        yield line, row
 
 
 def _header(path: Path, lines: Iterator[tuple[int, str]], optional: str) -> tuple[str, list[str]]:

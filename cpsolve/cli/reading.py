@@ -66,7 +66,10 @@ def _letter(text: str) -> str:
 
 
 _target = click.option(
-    "--target", type=_letter, metavar="LETTER", help="The car to free in Rush Hour.  [default: A]"
+    "--target",
+    type=_letter,
+    metavar="LETTER",
+    help="The car to free in Rush Hour.  [default: the one that the board shows]",
 )
 
 

@@ -39,7 +39,8 @@ class Input:
         """The options that a command needs in order to read the text."""
         if file := type_of(self.puzzles[0]).file:
             return ["--puzzle", file.name]
-        named = [] if self.format.opening else ["--format", self.format.name]
+        is_recognised = self.format.opening and not self.format.must_be_named(self.puzzles)
+        named = [] if is_recognised else ["--format", self.format.name]
         return named + flags(self.variant)
 
     def fits_the_contest(self) -> bool:

@@ -83,9 +83,11 @@ class Format(Generic[P]):
     opening: str | None = None
     """A pattern for the first line of data. Any title above that line is skipped."""
     recognise: Callable[[Source], bool] | None = None
-    """Says whether a text is surely in this format. Otherwise the user must name the format."""
-    hint: Callable[[Source], str | None] | None = None
-    """For a format that mostly has to be named: the options with which a text is valid in it."""
+    """Says whether a text is to be read in this format when the user names none."""
+    advice: str | None = None
+    """For a format that is recognised by its looks alone: what any refusal of such a text adds."""
+    is_trivial: Callable[[P], bool] | None = None
+    """Says whether a case is solved from the start, and so is probably another kind of file."""
     options: tuple[str, ...] = ()
     """The options for reading, out of "agents", "map" and "target", that this format takes."""
     most_cases: int = 1
@@ -100,6 +102,10 @@ class Format(Generic[P]):
     contest: Contest[P] | None = None
     smaller: Callable[[P], Iterable[P]] | None = None
     """Lists strictly smaller cases, the largest reduction first. They may break guarantees."""
+
+    def must_be_named(self, cases: Iterable[P]) -> bool:
+        """Whether these cases are refused unless the user names the format."""
+        return self.is_trivial is not None and all(map(self.is_trivial, cases))
 
     def for_programs(self, cases: Iterable[P]) -> "Format[P]":
         """The format in which a program under test gets these cases, with no rule lost."""

@@ -5,7 +5,8 @@ from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
 from cpsolve.puzzles.rush.pruning import RushPruning
 from cpsolve.puzzles.rush.puzzle import Rush as Rush
-from cpsolve.puzzles.rush.puzzle import reading_options, reference_search, relettered
+from cpsolve.puzzles.rush.puzzle import reference_search
+from cpsolve.puzzles.rush.target import reading_options
 
 RUSH = PuzzleType(
     name="rush",
@@ -20,7 +21,6 @@ RUSH = PuzzleType(
     scene=scene.lay_out,
     subset=Rush.subset,
     pruning=RushPruning,
-    for_model=relettered,
     reading_options=reading_options,
     examples=(
         Example(

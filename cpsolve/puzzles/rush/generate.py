@@ -11,7 +11,7 @@ from cpsolve.core.grid import Cell, rectangle, spread
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.generating import QUICK_STATES, climb, draw_until_interesting
 from cpsolve.puzzles.rush.joint import CarStates, Places, find_stuck
-from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn, reference_search, relettered
+from cpsolve.puzzles.rush.puzzle import LETTERS, Rush, drawn, reference_search
 
 USUAL_SIDE = 6
 TRIES_PER_CAR = 200
@@ -40,7 +40,8 @@ def generate(recipe: Recipe, rng: Random) -> Rush:
     else:
         interest = partial(_interest, recipe)
         puzzle = draw_until_interesting(recipe, rng, draw, reference_search, interest)
-    return relettered(puzzle, recipe.variant.get("target", "A"))
+    cars = [car.cells for car in puzzle.cars]
+    return drawn(len(puzzle.rows), cars, puzzle.walls, recipe.variant.get("target", "A"))
 
 
 def _draw(recipe: Recipe, rng: Random) -> Rush | None:

@@ -9,14 +9,11 @@ from typing import Any, NamedTuple
 
 import bfs_reference
 from cpsolve.core.grid import Cell, as_strings
-from cpsolve.core.variant import Variant
 from cpsolve.core.words import listed
 
 SIDES = range(4, 17)
 LETTERS = "".join(sorted(set(ascii_letters) - {"o", "x"}))
 """The letters that cars get, in this order, when cpsolve draws a board."""
-RED_LETTERS = "XRrx"
-"""The letters that people give to the red car, which is the one to free, if they do not use A."""
 
 
 class Car(NamedTuple):
@@ -123,29 +120,18 @@ def drawn(
     return Rush(rows, target=target)
 
 
-def relettered(puzzle: Rush, target: str = "A") -> Rush:
-    """The same cars in the same order, where the target has this letter.
-
-    A model file gets its board this way, so it may always take car A for the target.
-    """
-    if puzzle.target == target:
-        return puzzle
-    return drawn(len(puzzle.rows), [car.cells for car in puzzle.cars], puzzle.walls, target)
-
-
 def faults(rows: Sequence[str], target: str) -> Iterator[tuple[int, str]]:
     """Each row at which a dotted drawing is no board, and why."""
     if len(rows) not in SIDES or any(len(row) != len(rows) for row in rows):
         yield 0, f"a board must be a square of side {SIDES[0]} to {SIDES[-1]}"
     cars = cells_by_letter(rows, target)
     for name, cells in cars.items():
-        (x, y), length = cells[0], len(cells)
-        across, down = [(x + k, y) for k in range(length)], [(x, y + k) for k in range(length)]
+        y = cells[0][1]
         if name not in ascii_letters:
             yield y, f"{name!r} is not a car's letter, '.' or 'o' for empty, or 'x' for a wall"
-        elif length < 2 or cells not in (across, down):
+        elif not is_car(cells):
             yield y, f"car {name} must be one straight line of 2 or more cells"
-        elif name == target and cells != across:
+        elif name == target and cells[1][1] != y:
             yield y, f"car {target} must be horizontal, as it leaves to the right"
     if target not in cars:
         yield 0, f"the board must have a car {target}"
@@ -163,30 +149,11 @@ def cells_by_letter(rows: Sequence[str], target: str) -> dict[str, list[Cell]]:
     return dict(cells)
 
 
-def red_car(rows: Sequence[str]) -> str | None:
-    """The letter of a car that looks more like the one to free than car A does, if there is one.
-
-    It has a red car's letter and lies along the usual exit row, with no car A ahead of it.
-    """
-    exit_row = rows[(len(rows) - 1) // 2]
-    beyond_a = exit_row.rpartition("AA")[2]
-    return next((letter for letter in RED_LETTERS if 2 * letter in beyond_a), None)
-
-
-def reading_options(puzzle: Rush) -> Variant:
-    """The option that a command needs in order to free the same car when it reads this board."""
-    needed = puzzle.target != "A" or is_plainly_for_another(puzzle.rows)
-    return {"target": puzzle.target} if needed else {}
-
-
-def is_plainly_for_another(rows: Sequence[str]) -> bool:
-    """Whether the board has a red car whose letter was chosen for it, out of turn.
-
-    Where cars are lettered in turn, as `gen` does it, a large board has an R or an X by chance. An
-    `x` may always be a wall.
-    """
-    red, used = red_car(rows), set("".join(rows))
-    return red is not None and red != "x" and not used.issuperset(LETTERS.partition(red)[0])
+def is_car(cells: Sequence[Cell]) -> bool:
+    """Whether cells in reading order form one straight line of 2 or more."""
+    (left, top), (right, bottom) = cells[0], cells[-1]
+    in_line = all(x == left for x, _ in cells) or top == bottom
+    return in_line and len(cells) == right - left + bottom - top + 1 > 1
 
 
 def reference_search(puzzle: Rush, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:

@@ -8,20 +8,20 @@ from math import isqrt
 from cpsolve.core.words import count
 from cpsolve.formats import limits
 from cpsolve.formats.text import Line, Source, is_rule, is_title, quote
-from cpsolve.puzzles.rush.puzzle import (
-    SIDES,
-    Rush,
-    dotted,
-    faults,
-    is_plainly_for_another,
-    red_car,
-)
+from cpsolve.puzzles.rush.formats.likeness import may_hold_a_board
+from cpsolve.puzzles.rush.puzzle import SIDES, Rush, cells_by_letter, dotted, faults, is_car
+from cpsolve.puzzles.rush.target import likely_targets
 
 DATABASE = r"[0-9]+\s+([a-z.]{16,})(\s+[0-9]+)?$"
 """A line of Michael Fogleman's database: the fewest slides, the board, and its number of states."""
 
 _COMMENT_AT_THE_END = re.compile(r"\s#(\s.*)?$")
 _AS_LONG_AS_A_BOARD = re.compile(r"\S{16}")
+
+
+def recognise(source: Source) -> bool:
+    top = islice(source.filled(), limits.TITLE_LINES.most + SIDES[-1])
+    return source.holds(DATABASE) or may_hold_a_board([_bare(text) for _, text in top])
 
 
 def parse(source: Source) -> dict[int, Rush]:
@@ -37,7 +37,10 @@ def parse(source: Source) -> dict[int, Rush]:
             continue
         source.require_within(first, len(boards) + 1, limits.CASES)
         rows = _rows(source, lines[index : index + SIDES[-1]])
-        boards[first] = _board(source, rows)
+        boards[first] = board = _board(source, rows)
+        if (usual := next(iter(boards.values())).target) != board.target:
+            cause = f"this board seems to be for car {board.target}, and the first for car {usual}"
+            raise source.error(first, f"{cause}; give --target, or put them in separate files")
         index += len(rows) if len(rows) == len(text) else 1
     if not boards:
         raise source.error(source.first, "the file holds no board")
@@ -100,37 +103,43 @@ def _rows(source: Source, lines: list[Line]) -> list[Line]:
             cause = f"row has {count(len(row), 'character')} but line {first} has {width}"
             raise source.error(line, cause)
     if len(lines) < width:
-        cause = f"the board ends after {count(len(lines), 'row')}, but it is {width} wide"
+        cause = f"the board ends after {count(len(lines), 'row')}, but a square needs {width}"
         raise source.error(lines[-1][0], cause)
     return lines[:width]
 
 
 def _board(source: Source, lines: list[Line]) -> Rush:
-    """The board of these rows. Without `--target`, one that is meant for another car is refused."""
-    named = source.variant.get("target")
-    target = named or "A"
-    rows = dotted([row for _, row in lines], target)
-    red = None if named else red_car(rows)
-    advice = f"give --target {red or 'LETTER'} to free {f'car {red}' if red else 'another car'}"
+    """The board of these rows. It is refused if its target or one of its marks is in doubt."""
+    first, drawing = lines[0][0], [row for _, row in lines]
+    on_one_line, named = first == lines[-1][0], source.variant.get("target")
+    likely, is_sure = likely_targets(dotted(drawing, "A"), on_one_line=on_one_line)
+    target = named or next(iter(likely), "A")
+    rows = dotted(drawing, target)
     for y, cause in faults(rows, target):
         is_about_a = not named and re.search(r"car A( must be horizontal|$)", cause)
-        raise source.error(lines[y][0], f"{cause}; {advice}" if is_about_a else cause)
-    exit_line = lines[(len(lines) - 1) // 2][0]
-    if red and is_plainly_for_another(rows):
-        cause = f"car {red} looks like the one to free; give --target {red}, or else --target A"
-        raise source.error(exit_line, cause)
-    if red:
-        source.warn(exit_line, f"car A is freed; {advice}")
-    if "".join(rows).islower() and target != "x" and _could_be_a_car(rows, "x"):
-        cause = "x could be a wall or a car; give that car another letter, or use capitals for cars"
-        raise source.error(lines[0][0], cause)
+        advice = "; give --target LETTER to free another car" if is_about_a else ""
+        raise source.error(lines[y][0], cause + advice)
+    if doubt := _doubtful_mark(drawing, target, on_one_line):
+        raise source.error(first, doubt)
+    if not (named or is_sure):
+        advice = "name it, as in " + " or ".join(f"--target {letter}" for letter in likely[:2])
+        raise source.error(first, f"the board does not show which car to free; {advice}")
     return Rush(rows, target=target)
 
 
-def _could_be_a_car(rows: Sequence[str], mark: str) -> bool:
-    """Whether all the cells with this mark form one straight line of 2 or more."""
-    cells, columns = "".join(rows).count(mark), map("".join, zip(*rows, strict=True))
-    return cells > 1 and any(mark * cells in lane for lane in (*rows, *columns))
+def _doubtful_mark(drawing: Sequence[str], target: str, on_one_line: bool) -> str | None:
+    """Why an `x` may not be a wall, or an `o` may not be empty, if there is a reason."""
+    text, marks = "".join(drawing), cells_by_letter(drawing, "x")
+    cars = {mark for mark, cells in marks.items() if is_car(cells)}
+    is_full = "." not in text and ("o" not in text or "o" in cars)
+    # A board from `gen` is on one line and has at most two walls, and may happen to be full.
+    if target != "x" and is_full and text.count("x") > (2 if on_one_line else 0):
+        return "x is a wall, which leaves no room to move; if x means empty, write '.' for it"
+    if target != "x" and "x" in cars and text.islower():
+        return "x could be a wall or a car; give --target x to free it, or use capitals for cars"
+    if target.isupper() and "o" in cars and "." in text:
+        return "o could be empty or a car; write '.' for empty, or give that car another letter"
+    return None
 
 
 def write(cases: Sequence[Rush]) -> str:

@@ -13,17 +13,20 @@ from cpsolve.puzzles.rush.puzzle import LETTERS, SIDES, Rush, drawn
 COLUMNS = ("car", "orientation", "col", "row", "length")
 HEADER = "".join(rf"(?=.*\b{column}\b)" for column in COLUMNS)
 
+_ROW_LIKE = re.compile(r"\b[HVhv]\b.*[0-9]|[0-9].*\b[HVhv]\b|[0-9]\W+[0-9]+\W+[0-9]")
+
 
 def recognise(source: Source) -> bool:
     return source.holds(HEADER)
 
 
 def parse(source: Source) -> dict[int, Rush]:
+    source.stands_alone = False
     if not source.skip_title(HEADER):
         raise source.error(source.first, f"expected the header `{','.join(COLUMNS)}` first")
-    source.stands_alone = False
     side, target = _side(source), source.variant.get("target", "X")
     cars: dict[str, list[Cell]] = {}
+    taken: dict[Cell, str] = {}
     for line, row in _rows(source):
         name, cells = row["car"], _cells(source, line, row, side)
         if name in cars or not name:
@@ -32,12 +35,17 @@ def parse(source: Source) -> dict[int, Rush]:
             raise source.error(line, f"a board may have at most {len(LETTERS)} cars")
         if name == target and cells[0][1] != cells[1][1]:
             raise source.error(line, f"car {name} must be horizontal, as it leaves to the right")
-        for other, taken in cars.items():
-            if not set(taken).isdisjoint(cells):
-                raise source.error(line, f"car {name} overlaps car {other}")
+        if others := [taken[cell] for cell in cells if cell in taken]:
+            raise source.error(line, f"car {name} overlaps car {others[0]}")
+        taken |= dict.fromkeys(cells, name)
         cars[name] = cells
     if target not in cars:
         raise source.error(source.first, f"there is no car {target}; name another with --target")
+    # Counted from 0, the target would lie in the usual exit row, and every car would still fit.
+    is_a_row_high = cars[target][0][1] + 1 == (side - 1) // 2
+    if is_a_row_high and "target" not in source.variant and max(map(max, taken)) < side - 1:
+        cause = "this table may count from 0; if so add 1 to each col and row"
+        raise source.error(source.first, f"{cause}, and if not give --target {target}")
     # Past Z the course goes on with AA and AB, so the names cannot serve as letters.
     names = (target, *sorted(cars.keys() - {target}, key=lambda name: (len(name), name)))
     board = drawn(side, [cars[name] for name in names], (), target)
@@ -77,6 +85,9 @@ def _rows(source: Source) -> list[tuple[int, dict[str, str]]]:
     rows = []
     for line, text in lines:
         cells = split(line, source.lines[line - 1])
+        if text.startswith("#") and _ROW_LIKE.search(text):
+            cause = "this could be a comment or a car; delete it, or remove its `#`"
+            raise source.error(line, cause)
         if any(cells) and not text.startswith("#"):
             row = dict(zip(columns, cells, strict=False))
             if any(cells[len(columns) :]) or not row.keys() >= set(COLUMNS):
