@@ -179,13 +179,19 @@ def test_a_full_disk_leaves_the_answer_and_no_marker(new_process, monkeypatch):
     assert [new_process(), new_process()] == [COMPILES, LOADS]
 
 
-def test_the_marker_holds_for_one_processor_and_one_setting_of_numba(new_process, monkeypatch):
-    assert new_process() == COMPILES
-    folders = {kernels._folder()}
-    monkeypatch.setattr(llvm, "get_host_cpu_name", lambda: "another")
-    folders.add(kernels._folder())
+def test_the_marker_holds_for_one_processor_and_one_setting_of_numba(monkeypatch, tmp_path):
+    def folder(model="Zen 3", flags="avx2", speed=3000):
+        info = f"model name\t: {model}\ncpu MHz\t: {speed}\nflags\t: {flags}\n\n"
+        with monkeypatch.context() as machine:
+            machine.setattr(kernels.Path, "read_text", lambda *_: info)
+            return kernels._folder.__wrapped__()
+
+    monkeypatch.setattr(kernels, "_places", lambda: [tmp_path])
+    usual = folder()
+    assert folder(speed=800) == usual
+    assert usual not in (folder(model="Skylake"), folder(flags="sse2"))
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
-    assert len({*folders, kernels._folder()}) == 3
+    assert folder() != usual
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there the signal would kill the process")

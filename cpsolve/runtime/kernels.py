@@ -10,6 +10,7 @@ that an index is within bounds.
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -34,7 +35,7 @@ LEAN: dict[str, Any] = {"_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": 
 _kernels: list[Callable[..., Any]] = []
 _new_helpers: list[Callable[..., Any]] = []  # Those that Numba has not been given yet.
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
-_ready: set[str] = set()  # What `compile_once` has compiled or found in this process.
+_ready: set[str] = set()  # What `compile_once` has compiled in this process.
 _unsaved: list[str] = []  # For each kernel that could not be written to the cache, the cause.
 _lock = Lock()
 
@@ -81,7 +82,6 @@ def compile_once(what: str, call_kernels: Callable[[], None]) -> None:
     marker = (folder := _folder()) and folder / call_kernels.__name__
     with suppress(OSError, ValueError):
         if marker and json.loads(marker.read_bytes()).items() <= _sizes(marker.parent).items():
-            _ready.add(what)
             return
     kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
     _say(f"compiling {what}, which takes a few seconds; {kept}")
@@ -151,14 +151,16 @@ def _folder() -> Path | None:
     Its name depends on all our source, as Numba would not notice a change in a helper's file.
     It depends on the processor and on Numba's settings too, since the compiled code does.
     """
-    from llvmlite import binding as llvm  # type: ignore[import-untyped]
-
     numba = PathFinder.find_spec("numba")
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     files += [Path(numba.origin)] if numba and numba.origin else []
     stamps = [(file, file.stat().st_mtime) for file in files]
-    settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
-    facts = stamps, sys.version, settings, llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
+    settings = sorted(pair for pair in os.environ.items() if re.match("NUMBA_|PROCESSOR_", pair[0]))
+    facts: list[object] = [stamps, sys.version, settings]
+    # Linux names the processor here, and Windows in those variables. Asking LLVM would take 40 MB.
+    with suppress(OSError):
+        first_core = Path("/proc/cpuinfo").read_text("latin-1").split("\n\n")[0]
+        facts += re.findall("(?m)^(?:model|flags|CPU|Features).*", first_core)
     name = f"kernels-{sha256(repr(facts).encode()).hexdigest()[:16]}"
     for place in _places():
         with suppress(OSError):
