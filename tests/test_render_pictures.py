@@ -1,6 +1,7 @@
 """The animation, decoded again."""
 
 import io
+from dataclasses import replace
 
 import pytest
 from pictured import (
@@ -32,6 +33,12 @@ def test_only_a_proven_optimum_is_called_optimal():
         "Not proven shortest, 3 steps against a lower bound of 2",
         "The lower bound is proved by distances alone.",
     )
+
+
+def test_only_a_proviso_is_said_to_limit_the_proof():
+    proviso, remark = (replace(WALKED, reason=text) for text in ("only if a.py is right", "odd"))
+    assert verdict(LINE, proviso)[1].endswith(". The proof holds only if a.py is right")
+    assert verdict(LINE, remark)[1].endswith(". Note: odd")
 
 
 def test_an_unknown_suffix_is_refused():

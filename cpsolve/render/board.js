@@ -214,9 +214,8 @@ class Board {
     const side = Math.ceil(Math.max(view.cell, SMALLEST_DISC) * devicePixelRatio);
     if (side !== this.discSide) [this.discs, this.discSide] = [{}, side];
     const lastStepDone = Math.max(0, time - this.scene.steps + 1);
-    const cells = this.inView(figures, (disc) => {
-      return position(disc, time).map((at) => at + disc.aside * lastStepDone);
-    });
+    const shift = (disc) => position(disc, time).map((at) => at + disc.aside * lastStepDone);
+    const cells = this.inView(figures, shift);
     for (const [{ fill }, place] of cells) {
       const corner = place.map((at, i) => Math.round(view.origin[i] + at * view.scale - side / 2));
       pen.drawImage((this.discs[fill] ??= this.newDisc(fill, side)), ...corner);

@@ -70,8 +70,7 @@ class Board:
             dx, dy = shifts[index]
             for x, y in piece.shape:
                 pen.rectangle(self._box(x + dx, y + dy, 1, 1), self.fills[index])
-                if self.cell >= SMALLEST_LABELLED:
-                    self._stamp(picture, self.tiles[index], x + dx, y + dy)
+                self._stamp(picture, self.tiles[index], x + dx, y + dy)
         for index, piece in present:
             shift = shifts[index]
             moves = step > 0 and piece.path[step - 1] != piece.path[step]

@@ -92,8 +92,8 @@ def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:
         proof = f"No plan is {better}{rules}: proved by {method}."
     elif result.status is Status.UNSOLVABLE:
         proof = f"No plan exists{rules}: proved by {method}."
-    lead = " Reason:"
-    if result.status is Status.OPTIMAL:  # The reason is then a proviso, or says why BFS stood in.
-        lead = "" if result.proof is Proof.BFS else " The proof holds"
+    lead = " Note:" if result.status is Status.OPTIMAL else " Reason:"
+    if result.reason and result.reason.startswith("only if "):  # The reason is a proviso.
+        lead = " The proof holds"
     reason = f"{lead} {printable(result.reason)}" if result.reason else ""
     return result.verdict.capitalize(), proof + rules_explained(puzzle) + reason
