@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from cpsolve.puzzles.agents import AGENTS, Agents
-from cpsolve.puzzles.agents.paths import prices
-from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.routing import prices
 
 # Compiled kernels check their indices in every test, and in every process that a test starts.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"

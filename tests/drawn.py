@@ -3,8 +3,8 @@
 from random import Random
 
 from cpsolve import Agents, Blocks, solve
-from cpsolve.puzzles.agents.motion import Motion
-from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.motion import Motion
 
 SITE_RULES = {
     "never_go_the_wrong_way": "one_way",

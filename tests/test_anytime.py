@@ -224,9 +224,11 @@ def test_nothing_else_that_a_listener_does_gives_a_result_early():
 
     assert solve(POCKET, on_progress=lambda now: True).answer == 6
     assert solve(POCKET, on_progress=raising(StopSearch)).status == "unknown"
-    for error in (KeyboardInterrupt, StopIteration, ValueError):
+    for error in (KeyboardInterrupt, ValueError):
         with pytest.raises(error):
             solve(POCKET, on_progress=raising(error))
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        solve(POCKET, on_progress=raising(StopIteration))
 
 
 @needs_unix

@@ -3,11 +3,11 @@
 from random import Random
 
 import pytest
+from drawn import distances_of
 
 import cpsolve
 from cpsolve import Agents
-from cpsolve.engine.pruning import NoPlanError
-from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+from cpsolve.puzzles.agents.bounds import crowd
 from cpsolve.puzzles.agents.puzzle import floor_of, reference_search
 
 
@@ -41,12 +41,9 @@ def test_the_search_agrees_with_the_reference(no_following, leave_at_goal):
         floor, count = floor_of(Agents(rows, [(0, 0)], [(0, 0)])), rng.randint(4, 6)
         cells = rng.sample(floor, count), rng.sample(floor, count)
         puzzle = Agents(rows, *cells, no_following=no_following, leave_at_goal=leave_at_goal)
-        pruning = AgentPruning(puzzle, 1 << 30)
-        pruning.strengthen(1)
+        stuck = crowd.stuck(distances_of(puzzle))
         verdicts.add(solvable := reference_search(puzzle, 10**5).status == "optimal")
-        assert solvable == (not pruning.stuck)
+        assert solvable == (not stuck)
         if not solvable:
-            assert reference_search(puzzle.subset(pruning.stuck), 10**5).status == "unsolvable"
-            with pytest.raises(NoPlanError):
-                pruning.strengthen(count)
+            assert reference_search(puzzle.subset(stuck), 10**5).status == "unsolvable"
     assert verdicts == {False, True}

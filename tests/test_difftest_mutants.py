@@ -15,7 +15,7 @@ from cpsolve.engine import catalog
 from cpsolve.engine.catalog import source
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+from cpsolve.puzzles.agents.pruning.strengths import AgentPruning
 from cpsolve.puzzles.blocks.pruning import BlockPruning
 from cpsolve.runtime.python_file import PythonFile
 
@@ -132,11 +132,9 @@ def test_a_changed_rule_is_caught(name):
     ("model", "variant", "function"),
     [
         *((model, {}, function) for model in AGENTS for function in SITE_RULES),
-        *(
-            ("agents_teams", COSTS, function)
-            for function in SITE_RULES
-            if "release" not in function
-        ),
+        # Under the sum of costs, the candidates already leave out what is too early or too late.
+        ("agents_teams", COSTS, "never_go_the_wrong_way"),
+        ("agents_teams", COSTS, "keep_off_closed_cells"),
         # This model's windows already leave out closed cells and moves before a release.
         ("agents_sum_of_costs", COSTS, "never_go_the_wrong_way"),
         ("agents_sum_of_costs", COSTS, "meet_the_deadline"),

@@ -14,8 +14,8 @@ from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import type_of
-from cpsolve.puzzles.agents.bounds import joint
-from cpsolve.puzzles.agents.bounds.subset import JointSubset
+from cpsolve.puzzles.agents.pruning import joint
+from cpsolve.puzzles.agents.pruning.backward import JointSubset
 
 RANDOM = [
     *(random_agents(seed, count=2 + seed % 3) for seed in range(15)),

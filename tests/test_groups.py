@@ -5,7 +5,8 @@ from drawn import agents, blocks, by_bfs, open_field, random_agents
 
 from cpsolve import Agents, solve
 from cpsolve.engine.probe import distance_bound
-from cpsolve.puzzles.agents import AGENTS, makespan
+from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents.bounds import subsets
 
 
 def beside_a_crowd(small):
@@ -51,7 +52,7 @@ def test_a_walled_off_pair_is_searched_jointly_however_large_the_rest_of_the_map
 
 
 def test_a_limit_leaves_the_best_plan_and_a_bound_that_no_stall_has_raised(monkeypatch):
-    monkeypatch.setattr(makespan.MakespanSearch, "_prove", lambda *_, **__: False)
+    monkeypatch.setattr(subsets, "_raises_the_bound", lambda *_: False)
 
     def enough(progress):
         if progress.best_steps == 6:

@@ -14,7 +14,8 @@ from llvmlite import binding as llvm
 from numba.core.caching import IndexDataCacheFile
 
 import cpsolve
-from cpsolve.puzzles.agents import compiling, motion
+from cpsolve.puzzles.agents import compiling
+from cpsolve.puzzles.agents.graph import motion
 from cpsolve.runtime import kernels
 
 SOLVE = [sys.executable, "-X", "importtime", "-m", "cpsolve", "solve"]

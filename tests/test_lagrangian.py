@@ -16,12 +16,12 @@ from drawn import agents, by_bfs, distances_of, open_field, random_agents
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents import motion
-from cpsolve.puzzles.agents.motion import PLACES
-from cpsolve.puzzles.agents.paths import router
-from cpsolve.puzzles.agents.paths.distances import Distances
-from cpsolve.puzzles.agents.sum_of_costs import constraints, lagrangian
-from cpsolve.puzzles.agents.sum_of_costs.lagrangian import STEP
+from cpsolve.puzzles.agents.bounds import constraints, lagrangian
+from cpsolve.puzzles.agents.bounds.lagrangian import STEP
+from cpsolve.puzzles.agents.graph import motion
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.motion import PLACES
+from cpsolve.puzzles.agents.routing import router
 from cpsolve.runtime import kernels
 
 MEMORY = 1 << 30

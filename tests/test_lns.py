@@ -7,19 +7,18 @@ import threading
 import time
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from drawn import by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
-from cpsolve.puzzles.agents import checker, motion, params
-from cpsolve.puzzles.agents.paths import lacam
-from cpsolve.puzzles.agents.paths.lns import Lns
-from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
+from cpsolve.puzzles.agents import checker, methods
+from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian
+from cpsolve.puzzles.agents.graph import motion
+from cpsolve.puzzles.agents.plans import lacam, sum_of_costs
+from cpsolve.puzzles.agents.routing.lns import Lns
 from cpsolve.runtime import kernels
 
 MEMORY = 1 << 30
-NO_TOLLS = np.zeros((0, 3), np.int64)
 APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
 CROWD = replace(open_field(14, 80), objective="sum-of-costs")
 
@@ -40,7 +39,7 @@ def test_the_best_plan_is_legal_and_gets_cheaper(rules):
         lagrangian, costs = Lagrangian(lns.distances, MEMORY), [lns.cost]
         for _ in range(3):
             lagrangian.sweep()
-            lns.improve(20_000, 0, lagrangian.tolls)
+            lns.improve(0.2, 0, lagrangian.tolls)
             cpsolve.check(puzzle, lns.plan())
             costs.append(checker.sum_of_costs(puzzle, lns.plan()))
         assert costs == sorted(costs, reverse=True)
@@ -52,7 +51,7 @@ def test_it_finds_the_optimum_of_most_small_puzzles():
     hits = []
     for puzzle in puzzles:
         if (answer := by_bfs(puzzle)) >= 0 and (lns := from_lacam(puzzle)):
-            lns.improve(20_000, answer, NO_TOLLS)
+            lns.improve(0.2, answer)
             hits.append(lns.cost == answer)
     assert sum(hits) > 0.8 * len(hits) > 0
 
@@ -64,7 +63,7 @@ def test_plain_and_compiled_kernels_give_the_same_plan_and_bound(monkeypatch):
         lagrangian = Lagrangian(lns.distances, MEMORY)
         for _ in range(10):
             lagrangian.sweep()
-        lns.improve(50_000, 0, lagrangian.tolls)
+        lns.improve(0.5, 0, lagrangian.tolls)
         return lns.plan(), lagrangian.value()
 
     compiled = outcome(0)
@@ -75,24 +74,24 @@ def test_plain_and_compiled_kernels_give_the_same_plan_and_bound(monkeypatch):
 def test_a_crowd_gets_a_close_gap_from_the_prices_with_little_work(monkeypatch):
     rounds, improve = [], Lns.improve
     monkeypatch.setattr(Lns, "improve", lambda *given: rounds.append(given[1]) or improve(*given))
-    monkeypatch.setattr(params, "HEAD_START", 0)
+    monkeypatch.setattr(methods, "HEAD_START", 0)
     result = cpsolve.solve(CROWD, gap="6%")
     assert (result.status, result.proof, result.solver_calls) == ("feasible", "lagrangian", 0)
     assert result.gap <= 0.06
-    assert sum(rounds) < 10e6
+    assert sum(rounds) < 1
 
 
 @pytest.mark.parametrize("slow", [(Lns, "improve"), (Lagrangian, "sweep")], ids=["plan", "bound"])
 def test_the_plan_does_not_depend_on_which_thread_is_quicker(monkeypatch, slow):
-    monkeypatch.setattr(params, "HEAD_START", 0)
-    monkeypatch.setattr(params, "ROUND", 2e5)
+    monkeypatch.setattr(methods, "HEAD_START", 0)
+    monkeypatch.setattr(sum_of_costs, "SHORTEST_ROUND", 0.02)
     usual, work = cpsolve.solve(CROWD, gap="10%"), getattr(*slow)
     monkeypatch.setattr(*slow, lambda *given: time.sleep(0.02) or work(*given))
     assert cpsolve.solve(CROWD, gap="10%").plan == usual.plan
 
 
 def test_an_error_in_the_second_thread_reaches_the_caller(monkeypatch):
-    monkeypatch.setattr(params, "HEAD_START", 0)
+    monkeypatch.setattr(methods, "HEAD_START", 0)
     monkeypatch.setattr(Lns, "improve", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         cpsolve.solve(CROWD)
@@ -104,8 +103,8 @@ def test_stopping_a_solve_ends_its_second_thread(monkeypatch):
             threads.extend(each for each in threading.enumerate() if each not in before)
             raise cpsolve.StopSearch
 
-    monkeypatch.setattr(params, "HEAD_START", 0)
-    monkeypatch.setattr(params, "ROUND", 1e15)
+    monkeypatch.setattr(methods, "HEAD_START", 0)
+    monkeypatch.setattr(sum_of_costs, "ROUND_PER_POSITION", 1e6)
     before, threads = threading.enumerate(), []
     assert cpsolve.solve(CROWD, on_progress=on_progress).status == "feasible"
     for thread in threads:

@@ -152,7 +152,9 @@ def test_bfs_gives_the_answer_where_the_model_does_not_finish(ending, cause):
     assert (result.answer, result.proof, result.backend) == (2, "bfs", "bfs")
     assert result.reason == f"BFS found it, and the model did not confirm it, as {cause}"
     assert not result.cross_checked
-    assert verdict(frog("F...."), result)[1].endswith(f"breadth-first search. {result.reason}")
+    assert verdict(frog("F...."), result)[1].endswith(
+        f"breadth-first search. Note: {result.reason}"
+    )
     assert cpsolve.solve(frog("F...."), backend="cp", on_progress=enough).answer is None
 
 

@@ -4,7 +4,7 @@
 """
 
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from random import Random
 
 import numpy as np
@@ -14,15 +14,13 @@ from drawn import agents, distances_of, open_field, random_agents
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
 from cpsolve.core import grid
-from cpsolve.puzzles.agents import motion, params
-from cpsolve.puzzles.agents.motion import FAR, NOWHERE, Trait
-from cpsolve.puzzles.agents.params import Costs
-from cpsolve.puzzles.agents.paths import lacam
-from cpsolve.puzzles.agents.paths.negotiation import Negotiation
-from cpsolve.puzzles.agents.paths.router import NO_LIMIT
-from cpsolve.puzzles.agents.paths.routes import Routes
-from cpsolve.puzzles.agents.paths.tidy import Tidying
+from cpsolve.puzzles.agents.graph.motion import FAR
+from cpsolve.puzzles.agents.plans import lacam, makespan
+from cpsolve.puzzles.agents.plans.tidy import Tidying
 from cpsolve.puzzles.agents.puzzle import floor_of
+from cpsolve.puzzles.agents.routing.negotiation import Negotiation
+from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
+from cpsolve.puzzles.agents.routing.routes import Routes
 
 MEMORY = 1 << 30
 EARLIEST = Costs(step=1, move=0, claim=NO_LIMIT, noise=0, greed=0)
@@ -62,7 +60,9 @@ def cost_if_legal(puzzle, *paths):
 
 
 def settled(distances, horizon, rounds=200):
-    negotiation = Negotiation(Routes(distances, horizon, MEMORY, params.ONCOMING), params.ON_TIME)
+    negotiation = Negotiation(
+        Routes(distances, horizon, MEMORY, makespan.ONCOMING), makespan.ON_TIME
+    )
     negotiation.place(distances.longest_first())
     for _ in range(rounds):
         if not (conflicted := negotiation.routes.conflicted()):
@@ -153,54 +153,39 @@ def test_lacam_finds_a_plan_in_a_jam(rules):
 
 
 def test_the_swap_rule_lets_two_agents_pass_in_a_long_corridor_without_a_search(monkeypatch):
-    monkeypatch.setattr(params, "LACAM_VISITS", 0)
-    monkeypatch.setattr(params, "LACAM_VISITS_PER_STEP", 5)
+    monkeypatch.setattr(lacam, "TRIES", 0)
+    monkeypatch.setattr(lacam, "TRIES_PER_STEP", 5)
     puzzle = agents("#.########## ..aB......Ab #.##########")
     plan = lacam.find_plan(distances_of(puzzle), MEMORY)
     assert plan
     cpsolve.check(puzzle, plan)
 
 
-@pytest.fixture
-def clockwise(monkeypatch):
-    """A ring in which every move goes clockwise, and two agents whose goals lie behind them."""
-    number = motion.Motion._number
-
-    def one_way(self, floor):
-        number(self, floor)
-        ring = self.numbers([(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1)])
-        after, before = np.empty((2, 8, 1), int)
-        after[ring, 0], before[ring, 0] = np.roll(ring, -1), np.roll(ring, 1)
-        self.moves_back = np.where(self.moves == before, self.moves, NOWHERE).astype(np.int32)
-        self.moves = np.where(self.moves == after, self.moves, NOWHERE).astype(np.int32)
-
-    monkeypatch.setattr(motion.Motion, "_number", one_way)
-    return agents("Aa. .#. .bB")
+RING = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0)]
+CLOCKWISE = replace(agents("Aa. .#. .bB"), one_way=list(pairwise(RING)))  # The goals lie behind.
 
 
 @pytest.mark.usefixtures("either_size")
-def test_no_method_assumes_that_a_move_can_be_undone(clockwise):
-    distances = distances_of(clockwise)
-    assert distances.motion.traits == Trait.ONE_WAY
+def test_the_router_does_not_assume_that_a_move_can_be_undone():
+    distances = distances_of(CLOCKWISE)
     assert [distances.distance(0), distances.distance(1)] == [7, 7]
     routes = settled(distances, 12)
     list(Tidying(routes).rounds())
     assert routes.arrivals.tolist() == [7, 7]
-    assert len(lacam.find_plan(distances, MEMORY) or routes.plan()) == 8
 
 
-def test_a_rule_that_the_motion_does_not_describe_leaves_only_the_whole_model(monkeypatch):
-    monkeypatch.setattr(motion, "_TRAITS", {})
-    result = cpsolve.solve(agents("ab..", ".ab."), no_following=True, backend="groups")
-    assert (result.answer, result.proof) == (2, "cp-sat")
+def test_lacam_does_not_assume_that_a_move_can_be_undone():
+    plan = lacam.find_plan(distances_of(CLOCKWISE), MEMORY)
+    cpsolve.check(CLOCKWISE, plan)
+    assert len(plan) == 8
 
 
 def test_a_crowd_settles_at_its_bound_within_its_usual_work():
     distances = distances_of(open_field(16, 100))
     routes = settled(distances, max(map(distances.distance, range(100))))
-    assert routes.work < 1_000_000
+    assert routes.effort < 0.1
 
 
 def test_a_beam_keeps_a_long_walk_cheap():
     distances = distances_of(Agents(("." * 60,) * 60, ((0, 0),), ((59, 59),)))
-    assert settled(distances, 300).work < 5000
+    assert settled(distances, 300).effort < 5e-4

@@ -14,12 +14,11 @@ from cpsolve.engine.catalog import source
 from cpsolve.engine.checker import replay
 from cpsolve.engine.pruning import NoPlanError
 from cpsolve.puzzles.agents import AGENTS
-from cpsolve.puzzles.agents.bounds import forward
-from cpsolve.puzzles.agents.bounds.hungarian import FORBIDDEN, Matching
-from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
-from cpsolve.puzzles.agents.choice.flow import TeamFlow
+from cpsolve.puzzles.agents.bounds.flow import TeamFlow
+from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian
+from cpsolve.puzzles.agents.pruning import forward
+from cpsolve.puzzles.agents.pruning.hungarian import FORBIDDEN, Matching
 from cpsolve.puzzles.agents.puzzle import floor_of
-from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
 from cpsolve.runtime.kernels import Runner
 
 COSTS = "sum-of-costs"
@@ -53,7 +52,7 @@ def small_site(seed):
 
 def pruning_of(puzzle):
     """The pruning at strength 1, or None if that already shows that there is no plan."""
-    pruning = AgentPruning(puzzle, MEMORY)
+    pruning = AGENTS.pruning(puzzle, MEMORY)
     try:
         pruning.strengthen(1)
     except NoPlanError:

@@ -17,9 +17,8 @@ from cpsolve.engine import sat
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import FORMATS
-from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.sum_of_costs import cuts
-from cpsolve.puzzles.agents.sum_of_costs.floor import Floor
+from cpsolve.puzzles.agents.proofs.delays import cuts
+from cpsolve.puzzles.agents.proofs.delays.floor import Floor
 from cpsolve.runtime.python_file import PythonFile
 
 APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
@@ -81,8 +80,7 @@ def test_groups_agree_with_the_whole_model_beyond_the_joint_search(rules):
 def test_a_model_that_is_cut_short_is_tried_again_with_more_effort(monkeypatch):
     puzzle = costed(open_field(7, 22))
     answer, attempts = cpsolve.solve(puzzle).answer, []
-    monkeypatch.setattr(params, "FIRST_EFFORT", 1e-6)
-    monkeypatch.setattr(sat, "EFFORT_PER_CONSTRAINT", 0)
+    monkeypatch.setattr(sat, "EFFORT_PER_DETERMINISTIC_SECOND", 1e4)
     assert solve_with(puzzle, Settings(), on_entry=attempts.append).answer == answer
     assert "unknown" in [getattr(each, "feasibility", None) for each in attempts]
 

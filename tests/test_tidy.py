@@ -19,7 +19,7 @@ from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import agents
 from cpsolve.puzzles.agents import checker
-from cpsolve.puzzles.agents.paths import tidy
+from cpsolve.puzzles.agents.plans import tidy
 
 # The agent below needs five steps, and those above have time to wander.
 LANES = ["......", "......", "######", "......"]

@@ -18,7 +18,7 @@ from cpsolve.engine.state import SearchState
 from cpsolve.engine.tidying import tidy
 from cpsolve.puzzles import (
     Puzzle,
-    strategy_for,
+    type_of,
 )
 
 BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
@@ -28,7 +28,7 @@ WITHIN_THE_GAP = "that is within the gap"
 
 def backend_for(puzzle: Puzzle, settings: Settings) -> Work:
     """The search that these settings ask for."""
-    return search_breadth_first if settings.backend == "bfs" else strategy_for(puzzle)
+    return search_breadth_first if settings.backend == "bfs" else type_of(puzzle).solve
 
 
 def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
@@ -51,7 +51,9 @@ def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Res
     state = replace(state)  # Work that is slow to stop must not change it while we read.
     state = tidy(state, settings, time.perf_counter() - began)
     state.require_consistent()
-    result = result_of(state, began, reason or (WITHIN_THE_GAP if state.is_done else None))
+    if state.is_done and not reason:
+        reason = state.bound.source if state.is_past_its_bound else WITHIN_THE_GAP
+    result = result_of(state, began, reason)
     if no_plan and state.plan:
         raise DisagreementError(f"{no_plan} says that {reason}, but there is a legal plan")
     if no_plan:
@@ -69,19 +71,26 @@ def _from_given_plan(plan: Plan, work: Work, state: SearchState, settings: Setti
     work(state, settings)
 
 
+class _EnoughError(Exception):
+    """Ends the reference's search, since the stop condition is met."""
+
+
 def search_breadth_first(state: SearchState, settings: Settings, most: int | None = None) -> None:
     """The `bfs` backend. It visits at most `most` states, or else as many as fit in memory."""
 
     def on_depth(depth: int) -> None:
         state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
         state.report("breadth-first search")
-        if state.is_done:  # Only a plan that was given can be there so soon.
-            raise LimitError(WITHIN_THE_GAP)
+        if state.is_done:
+            raise _EnoughError
 
     kind, puzzle, sat = state.kind, state.puzzle, Sat(state, settings)
     each = BYTES_PER_BFS_STATE + BYTES_PER_BFS_PIECE * len(puzzle.names)
     states = most or settings.memory_limit // each
-    outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
+    try:
+        outcome = kind.reference(puzzle, state_limit=states, on_depth=on_depth, poll=checkpoint)
+    except _EnoughError:
+        return
     if outcome.status == "unsolvable":
         raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
     if outcome.plan is None:

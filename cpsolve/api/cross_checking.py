@@ -121,7 +121,7 @@ def _bfs_on_a_budget(blank: SearchState, settings: Settings) -> Result:
 
 def _load_model(state: SearchState, settings: Settings) -> None:
     """Load the user's file, so that a fault in it is reported even if no model gets built."""
-    _ = Sat(state, settings).model
+    Sat(state, settings).load_model()
 
 
 def _compared(chosen: Result, cp: Result, bfs: Result, stop: StopCondition) -> Result:

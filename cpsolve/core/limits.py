@@ -23,6 +23,7 @@ GRACE_SECONDS = 0.3
 SECONDS_AT_EXIT = 10
 # A table that doubles between two looks must still fit under the limit.
 MEMORY_SHARE = 0.85
+LARGE_TABLE_BYTES = 16 << 20
 
 
 class Limits(NamedTuple):
@@ -164,6 +165,15 @@ def run_within(work: Callable[[], None], limits: Callable[[], Limits]) -> None:
         if "memory" in reason:
             gc.collect()
         raise LimitError(reason)
+
+
+def require_room(size: int, memory_limit: int) -> None:
+    """Raise `LimitError` before a large table is made, if so many more bytes would not fit.
+
+    One call of a kernel can fill such a table, and the next look at the memory would be too late.
+    """
+    if size > LARGE_TABLE_BYTES and resident_bytes() + size > MEMORY_SHARE * memory_limit:
+        raise LimitError("the search would not fit in the memory limit")
 
 
 def resident_bytes() -> int:

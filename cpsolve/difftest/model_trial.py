@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
+from cpsolve.api.backends import run
 from cpsolve.api.solving import solve_with
 from cpsolve.core.claim import Bounds, Claim
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
@@ -13,8 +15,9 @@ from cpsolve.difftest.reference import truth
 from cpsolve.difftest.verdict import Verdict, VerdictKind
 from cpsolve.engine.probe import distance_bound, probe
 from cpsolve.engine.pruning import NoPruning
+from cpsolve.engine.running import Work
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings
-from cpsolve.engine.state import StopCondition
+from cpsolve.engine.state import SearchState, StopCondition
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.runtime.python_file import PythonFile
 
@@ -47,7 +50,8 @@ class ModelTrial:
         (puzzle,), (answer,) = given.puzzles, answers
         worst = Verdict(VerdictKind.AGREED)
         makespan = type_of(puzzle).objective(puzzle) == MAKESPAN
-        for name, check in (self._checks if makespan else self._cost_checks)(puzzle, answer):
+        solves = (self._checks if makespan else self._cost_checks)(puzzle, answer)
+        for name, check in chain(self._method_checks(puzzle, answer), solves):
             verdict = _guarded(check)
             if verdict.kind is not VerdictKind.AGREED:
                 worst = replace(verdict, cause=f"{name}: {verdict.cause}")
@@ -99,19 +103,23 @@ class ModelTrial:
 
     def _cost_checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
         """The named checks of a model of the sum of costs, which are full solves."""
-        if answer >= 0 and not self.model:
-            yield "the Lagrangian bound", partial(self._price, puzzle, answer)
         runs = [("cp", 1), ("cp", 2), ("groups", 1), ("groups", 2)]
         for backend, prune in runs if answer >= 0 else runs[-1:]:
             name = f"--backend {backend} --prune {prune}"
             yield name, partial(self._solve, puzzle, answer, backend, prune)
 
-    def _price(self, puzzle: Puzzle, answer: int) -> Verdict:
-        """Check the Lagrangian bound, which a solve of so small a case would not get to."""
-        bound_of = type_of(puzzle).lagrangian_bound
-        if bound_of and (bound := bound_of(puzzle, self.memory_limit)) > answer:
-            got = f"{bound} or more"
-            return Verdict(VerdictKind.WRONG_ANSWER, "it rules out a legal plan", got)
+    def _method_checks(self, puzzle: Puzzle, answer: int) -> Iterator[Check]:
+        """A check of each method alone, since a solve of so small a case would not reach it."""
+        if answer >= 0 and not self.model:
+            for name, work in type_of(puzzle).trials(puzzle):
+                yield f"{name} alone", partial(self._run_alone, puzzle, answer, work)
+
+    def _run_alone(self, puzzle: Puzzle, answer: int, work: Work) -> Verdict:
+        """Check that a method's plans are legal, and that its bounds do not pass the answer."""
+        state = SearchState(type_of(puzzle), puzzle)
+        result = run(state, self._settings("groups", None), work)
+        if result.bounds.contradicts(Bounds.exactly(answer)):
+            return Verdict(VerdictKind.WRONG_ANSWER, "it differs from BFS", result.verdict)
         return Verdict(VerdictKind.AGREED)
 
     def _probe(self, puzzle: Puzzle, answer: int, horizon: int, prune: int) -> Verdict:

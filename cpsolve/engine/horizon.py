@@ -1,11 +1,12 @@
 """The search for the shortest feasible horizon, with ever stronger pruning."""
 
 import math
+from collections.abc import Iterator
 
 from cpsolve.core.errors import DisagreementError, LimitError
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound, Pruning
-from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
+from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Feasibility, SearchState
 
@@ -15,26 +16,30 @@ def solve_whole(state: SearchState, settings: Settings) -> None:
 
     Like every backend, it returns once the state is done, or raises `NoPlanError` or `LimitError`.
     """
-    sat = Sat(state, settings)
-    search(state, state.kind.pruning(state.puzzle, settings.memory_limit), sat)
-    if not state.is_done:
-        steps = state.proof_target
-        if state.kind.file:  # Nothing is known of this model's size, so memory is not the cause.
-            raise LimitError(
-                "the horizon grows no further"
-                " (to prove -1, define max_steps(puzzle) or try --backend bfs)"
-            )
-        raise LimitError(f"the model for {steps} steps would not fit in the memory limit")
+    pruning = state.kind.pruning(state.puzzle, settings.memory_limit)
+    for _ in search_to_the_end(state, pruning, Sat(state, settings)):
+        pass
+
+
+def search_to_the_end(state: SearchState, pruning: Pruning, sat: Sat) -> Iterator[float]:
+    """Search until the state is done. A model that is too large raises `LimitError`."""
+    yield from search(state, pruning, sat)
+    if state.is_done:
+        return
+    if state.kind.file:  # Nothing is known of this model's size, so memory is not the cause.
+        advice = "to prove -1, define max_steps(puzzle) or try --backend bfs"
+        raise LimitError(f"the horizon grows no further ({advice})")
+    raise LimitError(f"the model for {state.proof_target} steps would not fit in the memory limit")
 
 
 def search(
-    state: SearchState, pruning: Pruning, sat: Sat, effort: float = math.inf, label: str = ""
-) -> None:
+    state: SearchState, pruning: Pruning, sat: Sat, effort: float = math.inf
+) -> Iterator[float]:
     """Search until the state is done, the effort runs out, or the model outgrows the memory limit.
 
     The pruning starts at strength 1. It rises once CP-SAT has spent about as much effort as the
     next strength would cost, or when the model alone would take that long to build. Effort is
-    counted, never timed, so that runs repeat. `label` opens the scope of each attempt in the log.
+    counted, never timed, so that runs repeat. It is yielded after each horizon that is ruled out.
     """
     fixed = sat.settings.prune
     strength = 1 if fixed is None else fixed
@@ -42,10 +47,10 @@ def search(
         strengthen(state, pruning, strength)
         upcoming = pruning.next_strength()
         if upcoming is None or upcoming[1] > effort or (fixed is not None and upcoming[0] > fixed):
-            _try_horizons(state, pruning, sat, effort, label)
+            yield from _try_horizons(state, pruning, sat, effort)
             return
         strength, share = upcoming
-        _try_horizons(state, pruning, sat, min(share, effort), label)
+        yield from _try_horizons(state, pruning, sat, min(share, effort))
         if state.is_done:
             return
 
@@ -63,12 +68,10 @@ def strengthen(state: SearchState, pruning: Pruning, strength: int) -> None:
         state.raise_bound(pruning.bound)
 
 
-def _try_horizons(
-    state: SearchState, pruning: Pruning, sat: Sat, effort: float, label: str
-) -> None:
+def _try_horizons(state: SearchState, pruning: Pruning, sat: Sat, effort: float) -> Iterator[float]:
     """Grow the horizon in strides until there is a plan, then bisect."""
     stride, longest = 0, state.kind.max_steps(state.puzzle)
-    scope = f"{label}K={pruning.strength}"
+    scope = f"K={pruning.strength}"
     while not state.is_done:
         low, horizon = state.proof_target, state.target + stride // 2
         if state.steps is not None:
@@ -80,9 +83,7 @@ def _try_horizons(
         if pruning.exact:
             low = horizon = pruning.bound.value
         state.report(f"pruning (K={pruning.strength})", horizon)
-        # A model is worth building only if that leaves some effort for solving it.
-        most = min(sat.largest_model, 0.6 * effort / EFFORT_PER_CONSTRAINT)
-        while not pruning.fits(horizon, most):
+        while not pruning.fits(horizon, sat.most_constraints(effort)):
             if horizon == low:
                 return
             horizon = (low + horizon) // 2
@@ -100,3 +101,4 @@ def _try_horizons(
             source = f"horizon {horizon} is infeasible ({scope})"
             state.raise_bound(Bound(horizon + 1, Proof.CP_SAT, source))
             stride = 2 * stride + 1
+            yield sat.effort

@@ -10,6 +10,7 @@ from cpsolve.core.grid import Plan, State
 from cpsolve.core.scene import Scene
 from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS, Objective, Variant
 from cpsolve.engine.pruning import NoPruning, Pruning
+from cpsolve.engine.settings import Settings
 from cpsolve.formats.format import Format, P
 from cpsolve.runtime.python_file import PythonFile
 
@@ -36,7 +37,7 @@ class OwnRule(Protocol):
         """The step at which an otherwise legal plan breaks it and how, or None."""
 
 
-def _no_rules(puzzle: Any) -> Sequence[OwnRule]:
+def _nothing(puzzle: Any) -> Sequence[Any]:
     return ()
 
 
@@ -89,7 +90,7 @@ class PuzzleType(Generic[P]):
     """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
     site_rules: Mapping[str, str] = field(default_factory=dict)
     """The fields of `data` that hold a rule which an input states, each with its meaning."""
-    own_rules: Callable[[P], Sequence[OwnRule]] = _no_rules
+    own_rules: Callable[[P], Sequence[OwnRule]] = _nothing
     """Gives the rules that the user has added to a puzzle."""
     reading_options: Callable[[P], Variant] = _no_options
     """Gives the options without which a puzzle's text would be read as another puzzle."""
@@ -99,8 +100,6 @@ class PuzzleType(Generic[P]):
     """Gives the terms of that sum, one for each piece."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
-    lagrangian_bound: Callable[[P, int], int] | None = None
-    """Gives a solvable puzzle's bound on that sum by prices, within a memory limit, for `diff`."""
 
     reference: Callable[..., Outcome]
     """Runs BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""
@@ -112,6 +111,10 @@ class PuzzleType(Generic[P]):
     max_steps: Callable[[P], int | None] = _unknown
     """Gives a number of steps that no shortest plan exceeds, if one is known."""
 
+    solve: Callable[[Any, Settings], None]
+    """Searches under every backend but `bfs`, until the `SearchState` that it is given is done."""
+    trials: Callable[[P], Iterable[tuple[str, Callable[[Any, Settings], None]]]] = _nothing
+    """Gives `diff` a short run of each method that a solve of a small case might not reach."""
     model_for: Callable[[P], str | None] = _unknown
     """Names the built-in model that suits a puzzle better than the default, if one does."""
     pruning: Callable[[P, int], Pruning] = NoPruning

@@ -7,16 +7,16 @@ OR-Tools is imported only to build a model, because that import takes longer tha
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError, LimitError
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Plan, arrival_of
 from cpsolve.core.limits import stoppable
-from cpsolve.core.variant import MAKESPAN
+from cpsolve.core.variant import MAKESPAN, Objective
 from cpsolve.engine.catalog import Model
 from cpsolve.engine.checker import replay
 from cpsolve.engine.listing import name_constraints
@@ -29,7 +29,7 @@ from cpsolve.engine.parameters import (
 from cpsolve.engine.pruning import Candidates
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
-from cpsolve.models.relaxation import Journey, Relaxation
+from cpsolve.models.relaxation import Journey, Relaxation, Window
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
@@ -48,23 +48,33 @@ class Sat:
     """Builds and solves the models of one search, and logs each attempt in its state."""
 
     def __init__(
-        self, state: SearchState, settings: Settings, export: Export | None = None
+        self,
+        state: SearchState,
+        settings: Settings,
+        export: Export | None = None,
+        objective: Objective | None = None,
     ) -> None:
+        """The models are those of the puzzle's objective, unless another is given."""
         self.state, self.settings, self.export = state, settings, export
-        self.objective = state.kind.objective(state.puzzle)
+        self.objective = objective or state.kind.objective(state.puzzle)
         self.largest_model = settings.memory_limit // BYTES_PER_CONSTRAINT
         self.effort = 0.0
         """The effort of all its attempts so far."""
+        self._model: Model | None = None
         if settings.model_file:
-            _ = self.model  # A fault in the user's file is reported even if no model gets built.
+            self.load_model()  # A fault in the user's file is reported even if no model gets built.
 
-    @cached_property
-    def model(self) -> Model:
-        """The model file. It is loaded on first use, since that imports OR-Tools."""
-        kind, puzzle = self.state.kind, self.state.puzzle
-        model = Model(self.settings.model or kind.model_for(puzzle), kind, self.objective)
-        model.require_support(kind.rules_of(kind.for_model(puzzle)))
-        return model
+    def load_model(self) -> Model:
+        """The model file. It is loaded at the first call, since that imports OR-Tools."""
+        if self._model is None:
+            kind, puzzle = self.state.kind, self.state.puzzle
+            self._model = Model(self.settings.model or kind.model_for(puzzle), kind, self.objective)
+            self._model.require_support(kind.rules_of(kind.for_model(puzzle)))
+        return self._model
+
+    def most_constraints(self, effort: float) -> float:
+        """The size of the largest model that fits in memory, and leaves some effort to solve it."""
+        return min(self.largest_model, 0.6 * effort / EFFORT_PER_CONSTRAINT)
 
     def submit_plan(self, plan: Plan, *, required: bool) -> None:
         """Submit a plan that some other method found, unless the user's model forbids it.
@@ -89,13 +99,10 @@ class Sat:
     def _solve_along(self, plan: Plan) -> Plan | None:
         """The plan that the model finds when its only candidates are this plan's positions."""
         kind, puzzle, scope = self.state.kind, self.state.puzzle, "one plan's positions"
-        asked = puzzle  # The objective decides in which form the pruning gives the positions.
-        if self.model.takes_candidates and self.objective != MAKESPAN:
-            asked = replace(puzzle, objective=MAKESPAN)
-        candidates = kind.pruning(asked, self.settings.memory_limit).along(plan)
-        if self.model.takes_candidates:
-            return self.attempt(puzzle, candidates, scope).plan
-        journeys = self.minimise(puzzle, candidates.given, scope, lambda delay: None)
+        pruning = kind.pruning(puzzle, self.settings.memory_limit)
+        if self.load_model().takes_candidates:
+            return self.attempt(puzzle, pruning.along(plan), scope).plan
+        journeys = self.minimise(puzzle, _relaxation_along(plan), scope, lambda delay: None)
         return None if any(journey.delay for journey in journeys) else plan
 
     def attempt(
@@ -111,17 +118,16 @@ class Sat:
         Any plan has been replayed, unless the model was built `without` one of its rules. Under the
         sum of costs it is the cheapest within the candidates.
         """
-        horizon, kind, model = candidates.horizon, self.state.kind, self.model
-        encoding, attempt = self._build(puzzle, candidates, scope)
+        horizon, kind, model = candidates.horizon, self.state.kind, self.load_model()
+        encoding, attempt = self.build(puzzle, candidates, scope)
         if without:
             model.drop(encoding, without)
         if self.export:
             name_constraints(encoding.model.proto, model.rules)
             self.state.exported = self.export(encoding.model.proto)
         ours = FOR_A_HORIZON if self.objective == MAKESPAN else FOR_THE_LEAST_SUM
-        solver = self._solver(ours, max(effort - attempt.effort, effort / 3))
-        with stoppable(solver.stop_search):
-            attempt = self._search(solver, encoding.model, attempt)
+        left = max(effort - attempt.effort, effort / 3)
+        solver, attempt = self.solve(encoding.model, attempt, ours, left)
 
         if attempt.feasibility is Feasibility.FEASIBLE:
             plan = kind.relabel(puzzle, model.decode(encoding, solver))
@@ -136,7 +142,7 @@ class Sat:
                 if not _minimises(encoding.model) or cost != solver.objective_value:
                     raise InputError(model.file.name, None, "must minimise the sum of costs")
             attempt = replace(attempt, plan=plan)
-        self._finish(encoding.model, attempt)
+        self.finish(encoding.model, attempt)
         return attempt
 
     def minimise(
@@ -152,34 +158,30 @@ class Sat:
         `on_bound` is told each bound, even at a limit.
         """
         horizon = len(relaxation.windows[0].candidates) - 1
-        encoding, attempt = self._build(puzzle, Candidates(horizon, relaxation), scope)
+        encoding, attempt = self.build(puzzle, Candidates(horizon, relaxation), scope)
         if len(encoding.model.proto.constraints) > self.largest_model:
             raise LimitError(f"the model ({scope}) would not fit in the memory limit")
-        solver = self._solver(FOR_THE_LEAST_DELAY, effort)
-        with stoppable(solver.stop_search):
-            attempt = self._search(solver, encoding.model, attempt)
-            # A user's objective is known to be the total delay only once there is a solution.
-            if attempt.feasibility is Feasibility.UNKNOWN and not self.settings.model_file:
-                on_bound(math.floor(max(0, solver.best_objective_bound)))
+        # A user's objective is known to be the total delay only once there is a solution.
+        listener = None if self.settings.model_file else on_bound
+        solver, attempt = self.solve(encoding.model, attempt, FOR_THE_LEAST_DELAY, effort, listener)
 
         if attempt.feasibility is Feasibility.UNKNOWN:
-            if math.isinf(effort):
-                raise LimitError("CP-SAT gave up before it proved its optimum")
-            self._finish(encoding.model, attempt)
+            self.finish(encoding.model, attempt)
             return []
         if attempt.feasibility is Feasibility.INFEASIBLE:
             raise DisagreementError(f"the model ({scope}) rules out every plan, but one is legal")
-        journeys = self.model.decode_journeys(encoding, solver)
+        journeys = self.load_model().decode_journeys(encoding, solver)
         delay = sum(journey.delay for journey in journeys)
         if not _minimises(encoding.model) or delay != solver.objective_value:
-            raise InputError(self.model.file.name, None, "must minimise the sum of the delays")
-        self._finish(encoding.model, replace(attempt, scope=f"{scope}, least delay {delay}"))
+            name = self.load_model().file.name
+            raise InputError(name, None, "must minimise the sum of the delays")
+        self.finish(encoding.model, replace(attempt, scope=f"{scope}, least delay {delay}"))
         on_bound(delay)
         return journeys
 
-    def _build(self, puzzle: object, candidates: Candidates, scope: str) -> tuple[Any, Attempt]:
+    def build(self, puzzle: object, candidates: Candidates, scope: str) -> tuple[Any, Attempt]:
         """Build a model. Return its encoding, and an attempt that so far holds only its size."""
-        model, horizon = self.model, candidates.horizon
+        model, horizon = self.load_model(), candidates.horizon
         shown = horizon if self.objective == MAKESPAN else None
         self.state.report(f"building the model ({scope})", shown)
         began = time.perf_counter()
@@ -197,25 +199,30 @@ class Sat:
         )
         return encoding, attempt
 
-    def _solver(self, ours: str, effort: float) -> "CpSolver":
-        """A solver that gives up after about this much effort. The user's parameters come last."""
-        overrides = (self.model.parameters, self.settings.cp_sat or "")
-        return solver_with(ours, overrides, effort / EFFORT_PER_DETERMINISTIC_SECOND)
+    def solve(
+        self,
+        model: "CpModel",
+        attempt: Attempt,
+        parameters: str,
+        effort: float,
+        on_bound: Callable[[int], None] | None = None,
+    ) -> tuple["CpSolver", Attempt]:
+        """Solve a model that `build` made. Return the solver, and the attempt with its outcome.
 
-    def _search(self, solver: "CpSolver", model: "CpModel", attempt: Attempt) -> Attempt:
-        """Run CP-SAT on a model, and return the attempt with the outcome filled in."""
+        If the search is cut short, even by a limit, `on_bound` is told its bound on the objective.
+        """
         shown = attempt.horizon if self.objective == MAKESPAN else None
         self.state.report(f"CP-SAT is searching ({attempt.scope})", shown)
         self.state.count_work(calls=1)
-        began = time.perf_counter()
-        status = solver.status_name(solver.solve(model))
-        self.state.count_work(conflicts=solver.num_conflicts)
-        if status == "MODEL_INVALID":
-            cause = f"CP-SAT rejects the model: {model.validate()}".splitlines()[0]
-            raise InputError(self.model.file.name, None, cause)
-        if status == "FEASIBLE" and self.objective != MAKESPAN:
-            status = "UNKNOWN"  # A solution that may not be the least proves nothing.
-        return replace(
+        source, began = self.load_model(), time.perf_counter()
+        layers = parameters, source.parameters, self.settings.cp_sat or ""
+        with self.call(model, source.file.name, layers, effort) as (solver, status):
+            self.state.count_work(conflicts=solver.num_conflicts)
+            if status == "FEASIBLE" and self.objective != MAKESPAN:
+                status = "UNKNOWN"  # A solution that may not be the least proves nothing.
+            if on_bound and status == "UNKNOWN":
+                on_bound(math.floor(max(0, solver.best_objective_bound)))
+        return solver, replace(
             attempt,
             feasibility=Feasibility("feasible" if status == "OPTIMAL" else status.lower()),
             conflicts=solver.num_conflicts,
@@ -223,7 +230,27 @@ class Sat:
             effort=attempt.effort + solver.deterministic_time * EFFORT_PER_DETERMINISTIC_SECOND,
         )
 
-    def _finish(self, model: "CpModel", attempt: Attempt) -> None:
+    @staticmethod
+    @contextmanager
+    def call(
+        model: "CpModel", author: str, parameters: Sequence[str], effort: float = math.inf
+    ) -> Iterator[tuple["CpSolver", str]]:
+        """Run CP-SAT, and give the solver and the name of its status. Later parameters win.
+
+        The block runs even if a limit has stopped the solver. A faulty model is the `author`'s.
+        """
+        ours, overrides = parameters[0], tuple(parameters[1:])
+        solver = solver_with(ours, overrides, effort / EFFORT_PER_DETERMINISTIC_SECOND)
+        with stoppable(solver.stop_search):
+            status = solver.status_name(solver.solve(model))
+            if status == "MODEL_INVALID":
+                cause = f"CP-SAT rejects the model: {model.validate()}".splitlines()[0]
+                raise InputError(author, None, cause)
+            yield solver, status
+        if math.isinf(effort) and status not in ("OPTIMAL", "INFEASIBLE"):
+            raise LimitError("CP-SAT reached a limit of its own before it had an answer")
+
+    def finish(self, model: "CpModel", attempt: Attempt) -> None:
         """Log an attempt, and free its model."""
         vars(model).clear()  # A CpModel refers to itself, and would wait for the garbage collector.
         self.effort += attempt.effort
@@ -233,3 +260,12 @@ class Sat:
 def _minimises(model: "CpModel") -> bool:
     """Whether the model has an objective, and does not maximise it."""
     return model.has_objective() and model.proto.objective.scaling_factor >= 0
+
+
+def _relaxation_along(plan: Plan) -> Relaxation:
+    """A relaxation in which an agent has no delay only if it follows the whole of its path."""
+    windows = [
+        Window(arrival_of(path), len(path), [[cell] for cell in path], shortcuts={})
+        for path in zip(*plan, strict=True)
+    ]
+    return Relaxation(windows, cuts=())

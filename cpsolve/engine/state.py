@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from cpsolve.core.errors import DisagreementError, LimitError
+from cpsolve.core.errors import DisagreementError
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Progress
@@ -50,7 +50,7 @@ class StopCondition:
     cost: float = 0
     """A plan that costs at most this is good enough."""
     bound: float = math.inf
-    """A lower bound above this settles the question, and ends the search as a limit does."""
+    """A lower bound above this settles the question."""
     gap: Fraction = Fraction(0)
     """A plan that costs at most (1 + gap) times the bound is good enough."""
 
@@ -78,6 +78,8 @@ class SearchState:
     on_progress: Callable[[Progress], None] | None = None
     on_entry: Callable[[Bound | Attempt], None] | None = None
     on_better: Callable[["SearchState"], None] | None = None  # See `announce`.
+    parent: "SearchState | None" = None  # See `relaxed`.
+    label: str = ""
     bound: Bound = NO_BOUND
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
@@ -101,8 +103,14 @@ class SearchState:
 
     @property
     def is_done(self) -> bool:
-        """Whether the best plan is optimal, or good enough for the stop condition."""
-        return self.stop.accepts(self.cost, self.bound.value)
+        """Whether the best plan is optimal, or the stop condition is met."""
+        is_settled = self.stop.accepts(self.cost, self.bound.value) or self.is_past_its_bound
+        return is_settled or bool(self.parent and self.parent.is_done)
+
+    @property
+    def is_past_its_bound(self) -> bool:
+        """Whether the bound has passed the one at which the stop condition ends the search."""
+        return self.bound.value > self.stop.bound
 
     @property
     def target(self) -> int:
@@ -123,16 +131,25 @@ class SearchState:
         """Once the bound is above this cost, the best plan is good enough."""
         return math.inf if self.cost is None else math.ceil(self.cost / (1 + self.stop.gap)) - 1
 
+    def relaxed(
+        self, kind: PuzzleType[Any], puzzle: object, label: str, stop: StopCondition = AT_A_PROOF
+    ) -> "SearchState":
+        """The state for a search of an easier puzzle, such as one with fewer pieces or rules.
+
+        Its bounds hold here too. So they are passed on, as is its work, with the label added.
+        """
+        return SearchState(kind, puzzle, stop=stop, parent=self, label=label)
+
     def raise_bound(self, bound: Bound) -> None:
-        """Keep a bound if it is the highest so far. Past the stop condition, raise `LimitError`."""
+        """Keep a bound if it is the highest so far."""
         if bound.value > self.bound.value or not self.bound.value:
             self.bound = bound
             self.log(bound)
             self.require_consistent()
             self.announce()
             self._require_a_possible_length()
-            if bound.value > self.stop.bound:
-                raise LimitError(bound.source)
+        if self.parent and bound.value > self.parent.bound.value:
+            self.parent.raise_bound(replace(bound, source=f"{bound.source}, {self.label}"))
 
     def _require_a_possible_length(self) -> None:
         """Raise `NoPlanError` once the bound has passed the most steps that a plan could need."""
@@ -171,6 +188,8 @@ class SearchState:
         self.solver_calls += calls
         self.solver_conflicts += conflicts
         self.announce()
+        if self.parent:
+            self.parent.count_work(calls, conflicts)
 
     def use_strength(self, strength: int) -> None:
         """Record that pruning of this strength was used."""
@@ -180,10 +199,14 @@ class SearchState:
         """Tell `explain` about a new bound or a solved model."""
         if self.on_entry:
             self.on_entry(entry)
+        if self.parent and isinstance(entry, Attempt):
+            self.parent.log(replace(entry, scope=f"{entry.scope}, {self.label}"))
 
     def report(self, activity: str, horizon: int | None = None) -> None:
         """Tell the caller what the search is doing. This is also a checkpoint for the limits."""
         checkpoint()
+        if self.parent:
+            self.parent.report(f"{activity}, {self.label}")
         if self.on_progress:
             progress = Progress(
                 activity=activity,

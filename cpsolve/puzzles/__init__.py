@@ -6,11 +6,9 @@ from typing import Any
 
 from cpsolve.core.variant import MAKESPAN, flags
 from cpsolve.core.words import listed
-from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.puzzle_type import PuzzleType
-from cpsolve.engine.running import Work
 from cpsolve.puzzles import own
-from cpsolve.puzzles.agents import AGENTS, own_rules, strategy
+from cpsolve.puzzles.agents import AGENTS, own_rules
 from cpsolve.puzzles.agents import Agents as Agents
 from cpsolve.puzzles.agents.own_rules import Rules as Rules
 from cpsolve.puzzles.agents.own_rules import rule_files as rule_files
@@ -65,10 +63,3 @@ def with_rules(puzzle: Puzzle, files: Sequence[PythonFile]) -> Puzzle:
 def _takes(kind: PuzzleType[Any], field: str) -> bool:
     """Whether this kind of puzzle has the choice of objective, or the rule, with this name."""
     return bool(kind.sum_of_costs) if field == "objective" else field in kind.rules
-
-
-def strategy_for(puzzle: Puzzle) -> Work:
-    """The search that solves this puzzle under every backend but `bfs`."""
-    if isinstance(puzzle, own_rules.RuledAgents):
-        return own_rules.solve
-    return strategy.solve if isinstance(puzzle, Agents) else solve_whole

@@ -1,34 +1,44 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cpsolve.core.grid import Plan
 from cpsolve.engine.pruning import Pruning
 from cpsolve.engine.puzzle_type import Example, PuzzleType
-from cpsolve.puzzles.agents import checker, params, scene
+from cpsolve.engine.running import Work
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
+from cpsolve.puzzles.agents import checker, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
+from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
 from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, reference_search
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
 
 
-def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
+def _solve(state: SearchState, settings: Settings) -> None:
     # This and the next three import NumPy, which BFS and `gen` start faster without.
-    from cpsolve.puzzles.agents.bounds.pruning import AgentPruning
+    from cpsolve.puzzles.agents import methods
 
-    return AgentPruning(puzzle, memory_limit)
-
-
-def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterator[Plan]:
-    from cpsolve.puzzles.agents.paths.tidy import tidied
-
-    return tidied(puzzle, plan, memory_limit)
+    methods.solve(state, settings)
 
 
-def _lagrangian_bound(puzzle: Agents, memory_limit: int) -> int:
-    from cpsolve.puzzles.agents.sum_of_costs.lagrangian import quick_bound
+def _trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
+    from cpsolve.puzzles.agents import methods
 
-    return quick_bound(puzzle, memory_limit)
+    return methods.trials(puzzle)
+
+
+def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
+    from cpsolve.puzzles.agents import methods
+
+    return methods.pruning_for(puzzle, memory_limit)
+
+
+def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
+    from cpsolve.puzzles.agents import methods
+
+    return methods.tidied(puzzle, plan, memory_limit)
 
 
 def _model_for(puzzle: Agents) -> str | None:
@@ -37,7 +47,7 @@ def _model_for(puzzle: Agents) -> str | None:
 
 def _compile(puzzle: Agents) -> None:
     """Compile the kernels, unless that has been done or the puzzle is too small to use them."""
-    if puzzle.positions(0) > params.MOST_PLAIN_POSITIONS:
+    if puzzle.positions(0) > MOST_PLAIN_POSITIONS:
         from cpsolve.puzzles.agents.compiling import compile_for
 
         compile_for(puzzle)
@@ -59,12 +69,13 @@ AGENTS = PuzzleType(
     sum_of_costs=checker.sum_of_costs,
     costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
-    lagrangian_bound=_lagrangian_bound,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
     subset=Agents.subset,
     max_steps=Agents.last_deadline,
+    solve=_solve,
+    trials=_trials,
     model_for=_model_for,
     for_model=Agents.spelled_out,
     pruning=_pruning,

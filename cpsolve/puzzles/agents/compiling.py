@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.settings import MEMORY_LIMIT
-from cpsolve.puzzles.agents.bounds.assignment import Assignments
-from cpsolve.puzzles.agents.choice.flow import TeamFlow
-from cpsolve.puzzles.agents.motion import Motion
-from cpsolve.puzzles.agents.paths import lacam
-from cpsolve.puzzles.agents.paths.distances import Distances
-from cpsolve.puzzles.agents.paths.lns import Lns
-from cpsolve.puzzles.agents.paths.routes import Routes
-from cpsolve.puzzles.agents.paths.tidy import tidied
+from cpsolve.puzzles.agents.bounds.flow import TeamFlow
+from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.plans import lacam
+from cpsolve.puzzles.agents.plans.tidy import tidied
+from cpsolve.puzzles.agents.pruning.assignment import Assignments
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.puzzles.agents.sum_of_costs.lagrangian import Lagrangian
+from cpsolve.puzzles.agents.routing.lns import Lns
+from cpsolve.puzzles.agents.routing.routes import Routes
 from cpsolve.runtime.kernels import compile_once
 
 # The second agent must wait for the first, which gives tidying something to look into.
@@ -53,4 +53,4 @@ def call_sum_of_costs_kernels() -> None:
     distances = Distances(Motion(CROSSING), MEMORY_LIMIT)
     lagrangian = Lagrangian(distances, MEMORY_LIMIT)
     lagrangian.sweep()
-    Lns(distances, PLAN, MEMORY_LIMIT).improve(1, 0, lagrangian.tolls)
+    Lns(distances, PLAN, MEMORY_LIMIT).improve(1e-6, 0, lagrangian.tolls)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.puzzle_type import Example, PuzzleType
 from cpsolve.puzzles.blocks import checker, scene, shrink
 from cpsolve.puzzles.blocks.formats import FORMATS
@@ -24,6 +25,7 @@ BLOCKS = PuzzleType(
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
     reference=reference_search,
+    solve=solve_whole,
     why_unsolvable=Blocks.why_unsolvable,
     scene=scene.lay_out,
     subset=Blocks.subset,

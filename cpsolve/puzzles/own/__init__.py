@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from operator import attrgetter
 from pathlib import Path
 
+from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.formats.format import Format, Generator
 from cpsolve.puzzles.own import puzzle as rules
@@ -36,6 +37,7 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         step_faults=rules.step_faults,
         goal_faults=rules.goal_faults,
         reference=search,
+        solve=solve_whole,
         why_unsolvable=why_unsolvable,
         scene=lay_out,
         max_steps=attrgetter("max_steps"),

@@ -1,5 +1,6 @@
 """Rush Hour: cars slide along their lanes until the target car can leave."""
 
+from cpsolve.engine.horizon import solve_whole
 from cpsolve.engine.puzzle_type import Example, PuzzleType
 from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
@@ -17,6 +18,7 @@ RUSH = PuzzleType(
     step_faults=checker.step_faults,
     goal_faults=checker.goal_faults,
     reference=reference_search,
+    solve=solve_whole,
     why_unsolvable=Rush.why_unsolvable,
     scene=scene.lay_out,
     subset=Rush.subset,

@@ -1,1 +1,1 @@
-"""Lower bounds on the makespan, the candidates for a model, and proofs that there is no plan."""
+"""The methods that raise the lower bound, or prove that there is no plan."""

@@ -14,12 +14,13 @@ from math import comb
 import numpy as np
 
 from cpsolve.core.limits import checkpoint
-from cpsolve.puzzles.agents import params
-from cpsolve.puzzles.agents.motion import FAR, NOWHERE, Ints, Motion, Trait
-from cpsolve.puzzles.agents.paths.distances import Distances
+from cpsolve.core.result import Proof
+from cpsolve.engine.pruning import NoPlanError
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, Ints, Motion
+from cpsolve.puzzles.agents.loop import Search, Turns
 
-# A room is found by the moves that lead to one goal. Timed rules only take plans away.
-HONOURS = Trait.LINGERING | Trait.LEAVING | Trait.TIMED
+BUDGET = 200_000  # Each unit takes about a microsecond.
 CELLS_PER_UNIT = 50  # A long state takes longer to make and to look up.
 FEW = 3  # For no more agents than this the joint search's table is small too.
 EMPTY = -1
@@ -32,17 +33,26 @@ class _BudgetError(Exception):
     """The search has not ended in time, so it shows nothing."""
 
 
+def prove_stuck(search: Search) -> Turns:
+    """Raise `NoPlanError` for a stuck crowd, unless `--prune` allows no search of so many."""
+    agents, most = stuck(search.distances), search.settings.prune
+    if agents and (most is None or len(agents) <= most):
+        search.state.use_strength(len(agents))
+        raise NoPlanError(search.puzzle.why_unsolvable(agents), Proof.JOINT_SEARCH)
+    yield 0
+
+
 def stuck(distances: Distances) -> Sequence[int]:
     """Some agents that have no plan, or none. Each agent must be able to reach its goal."""
     motion = distances.motion
     search, left = _RoomSearch(motion), set(motion.agents)
-    while len(left) > FEW and motion.suits(HONOURS):
+    while len(left) > FEW:
         room = distances.to_goal(min(left)) < FAR
         agents, cells = np.flatnonzero(room[motion.starts]).tolist(), np.flatnonzero(room)
         left.difference_update(agents)
         # Agents that stay can come to fill any set of the cells, so there are this many states.
         least = comb(len(cells), len(agents)) * (1 + len(cells) // CELLS_PER_UNIT)
-        tight = len(agents) > FEW and least <= params.CROWD_BUDGET
+        tight = len(agents) > FEW and least <= BUDGET
         if tight and (culprits := search.culprits(cells.tolist(), agents)):
             return culprits
     return ()
@@ -52,7 +62,7 @@ class _RoomSearch:
     """Searches one room after another, on one budget."""
 
     def __init__(self, motion: Motion) -> None:
-        self.motion, self.left = motion, params.CROWD_BUDGET
+        self.motion, self.left = motion, BUDGET
 
     def culprits(self, room: Sequence[int], agents: list[int]) -> list[int]:
         """Some of a room's agents that are proved to have no plan, or else an empty list."""

@@ -1,8 +1,8 @@
 """A user's own rules for agents, as `--rule` gives them. docs/own-rule.md has the contract.
 
 A puzzle with such rules is a kind of its own, whose checker also tests each plan against them.
-Its search, pruning and tidying are in this folder, so that no other solver needs to know of them.
-Start with `search.py`.
+The rules only remove plans, so the puzzle without them gives bounds and hints. `methods.py` lists
+the methods that go on from there, and each of those asks CP-SAT through `subproblems.py`.
 """
 
 from dataclasses import replace
@@ -10,14 +10,11 @@ from typing import cast
 
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.puzzles.agents import AGENTS
-from cpsolve.puzzles.agents.own_rules.candidates import Windows
 from cpsolve.puzzles.agents.own_rules.puzzle import RuledAgents as RuledAgents
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.own_rules.puzzle import ruled as ruled
 from cpsolve.puzzles.agents.own_rules.rule import Rules as Rules
 from cpsolve.puzzles.agents.own_rules.rule import rule_files as rule_files
-from cpsolve.puzzles.agents.own_rules.search import solve as solve
-from cpsolve.puzzles.agents.own_rules.tidy import tidied
 
 
 def _boolean(puzzle: RuledAgents) -> str:
@@ -36,6 +33,4 @@ RULED_AGENTS = replace(
     subset=RuledAgents.subset,
     max_steps=_unlimited,
     why_unsolvable=RuledAgents.why_too_late,
-    pruning=Windows,
-    tidy=tidied,
 )

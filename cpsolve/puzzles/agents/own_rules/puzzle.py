@@ -43,3 +43,7 @@ def ruled(puzzle: Agents, files: Iterable[PythonFile]) -> RuledAgents:
 
 def own_rules_of(puzzle: Agents) -> tuple[Rule, ...]:
     return puzzle.own_rules if isinstance(puzzle, RuledAgents) else ()
+
+
+def plain_of(puzzle: Agents) -> Agents:
+    return puzzle.plain if isinstance(puzzle, RuledAgents) else puzzle

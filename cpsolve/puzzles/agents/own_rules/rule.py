@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from cpsolve.core.errors import Fault, InputError, LimitError
+from cpsolve.core.errors import Fault, InputError
 from cpsolve.core.grid import Cell, Plan
-from cpsolve.core.limits import Limits, stoppable
+from cpsolve.core.limits import Limits
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
-from cpsolve.engine.parameters import FOR_A_HORIZON, solver_with
+from cpsolve.engine.parameters import FOR_A_HORIZON
+from cpsolve.engine.sat import Sat
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -222,11 +223,6 @@ def _core(rule: Rule, model: "CpModel", assumed: list[int]) -> Any:
     """Some of these literals that cannot all be true, or None if they all can."""
     model.clear_assumptions()
     model.proto.assumptions.extend(assumed)
-    solver = solver_with(FOR_A_HORIZON, (), math.inf)
-    with stoppable(solver.stop_search):
-        status = solver.status_name(solver.solve(model))
-    if status == "MODEL_INVALID":
-        raise InputError(rule.name, None, f"CP-SAT rejects it: {model.validate()}".splitlines()[0])
-    if status == "UNKNOWN":
-        raise LimitError(f"CP-SAT gave up on testing the rule {rule.name}")
-    return solver.sufficient_assumptions_for_infeasibility() if status == "INFEASIBLE" else None
+    with Sat.call(model, rule.name, [FOR_A_HORIZON]) as (solver, status):
+        is_broken = status == "INFEASIBLE"
+    return solver.sufficient_assumptions_for_infeasibility() if is_broken else None

@@ -1,0 +1,420 @@
+"""The table of methods, which is the one place that says which method runs when.
+
+`loop.py` says what a row means, and gives the methods their turns. A row that names no share runs
+at once and to its end, in the order of the table. So a search for the makespan goes like this:
+
+1. Distances give a first bound. If the puzzle is small, CP-SAT then solves it whole.
+2. Otherwise a negotiation looks for a plan at the bound. Mostly it settles soon, and that is all.
+3. If it is slow to, LaCAM gives some plan, and a second negotiation keeps shortening that.
+4. Whenever the first one stalls, some agents are solved alone, to raise the bound.
+
+A search for the sum of costs first finds any plan. Large neighbourhood search then improves that on
+one core, while Lagrangian prices or CP-SAT raise the bound on the other.
+
+Under each objective the last row is a whole model that keeps every rule. It takes over if the
+rules have left out the quicker methods, so a new rule is at first slow, but never wrong.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from cpsolve.core.errors import InputError
+from cpsolve.core.grid import Plan
+from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS
+from cpsolve.engine.running import Work
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
+from cpsolve.puzzles.agents.bounds import deadlines, relaxed
+from cpsolve.puzzles.agents.bounds.alone import assign_goals, raise_by_distances
+from cpsolve.puzzles.agents.bounds.crowd import prove_stuck
+from cpsolve.puzzles.agents.bounds.flow import raise_by_flows
+from cpsolve.puzzles.agents.bounds.lagrangian import raise_by_prices
+from cpsolve.puzzles.agents.bounds.rule_groups import raise_by_groups
+from cpsolve.puzzles.agents.bounds.subsets import raise_by_suspects
+from cpsolve.puzzles.agents.loop import AT_ONCE, OWN_RULES, Method, Search, rules_of
+from cpsolve.puzzles.agents.own_rules import tidy as own_tidy
+from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
+from cpsolve.puzzles.agents.plans import lacam, tidy
+from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
+from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend
+from cpsolve.puzzles.agents.plans.tubes import near_the_hint
+from cpsolve.puzzles.agents.proofs.delays.components import solve_by_components
+from cpsolve.puzzles.agents.proofs.delays.whole import solve_as_one
+from cpsolve.puzzles.agents.proofs.excess import within_an_excess
+from cpsolve.puzzles.agents.proofs.horizon import grow_if_small, grow_to_the_end
+from cpsolve.puzzles.agents.pruning.strengths import AgentPruning, Direction
+from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
+
+# The rules, in the sets that the methods declare. A new rule is only in the last two.
+UNTIMED = frozenset({"no_following", "leave_at_goal"})
+TIMED = frozenset({"closed", "release", "deadline"})
+CHOICE = frozenset({"any_goal", "potential_goals"})
+ROUTED = UNTIMED | TIMED | {"one_way"}  # Those that `graph/motion.py` tells the router of.
+BUILT_IN = frozenset({*RULES, *SITE_RULES})
+EVERY_RULE = BUILT_IN | {OWN_RULES}
+
+EVERY_BACKEND = (None, "groups", "cp")
+
+FEW_AGENTS = 12
+"""A user's model of the sum of costs gets so few agents whole, so that it finds the plan itself."""
+FEW_POSITIONS = 200
+"""Under a user's rule, the whole model is built at once for so few agents times cells."""
+EFFORT_BEFORE_LACAM, EFFORT_BEFORE_SHORTENING = 1.2, 3.0
+"""Most negotiations at the bound settle within these efforts, and then need no other plan."""
+LONG_WALKS = 300_000
+"""If the distances add up to this, even one round is slower than LaCAM, which then goes first."""
+MOST_IN_CONFLICT, SIDE_SHARE = 0.3, 0.15
+"""With more of the agents in conflict the bound is probably out of reach, and gets this share."""
+MOST_DELAY_FOR_CP_SAT = 1000
+"""With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
+HEAD_START = 0.5
+"""Otherwise CP-SAT works alone with this effort, which is enough for an easy case."""
+LEAST_SWEEPS, LEAST_GAIN, LEAST_SHARE_OF_GAP = 20, 2, 0.02
+"""Prices have stalled once the later half of their sweeps has gained at most so many steps plus
+this share of the gap. Their last step or two take seconds, which CP-SAT uses better."""
+MENDING_SHARE = 0.15
+"""CP-SAT's paths are mended into a plan so seldom that a proof is hardly slowed."""
+TRIAL_TURNS, TRIAL_EFFORT = 30, 0.3
+"""`diff` runs a method alone until it has had so many turns or this effort."""
+
+
+def solve(state: SearchState, settings: Settings) -> None:
+    """Search until the state is done. This may raise `NoPlanError` or `LimitError`."""
+    search = search_for(state, settings)
+    for rule in own_rules_of(state.puzzle):
+        rule.load()  # A fault in a file is reported even if the puzzle has no plan anyway.
+    try:
+        for _ in search.turns():
+            _remark_on_idle_rules(state)
+    finally:
+        _remark_on_idle_rules(state)
+
+
+def _remark_on_idle_rules(state: SearchState) -> None:
+    """Have the result name each rule that has done nothing so far, which is most likely a slip."""
+    remarks = (rule.why_idle(bool(state.plan)) for rule in own_rules_of(state.puzzle))
+    state.remark = "; ".join(filter(None, remarks)) or None
+
+
+def search_for(
+    state: SearchState, settings: Settings, methods: Sequence[Method] | None = None
+) -> Search:
+    """The search of a state's puzzle, by these methods or else by those of its backend."""
+    backend = settings.backend or _default_backend(state.puzzle, settings)
+    state.backend = backend or "cp"
+    methods = methods or [method for method in METHODS if backend in method.backends]
+    search = Search(state, settings, pruning_for(state.puzzle, settings.memory_limit), methods)
+    if settings.model and state.puzzle.objective == SUM_OF_COSTS:
+        _require_a_fitting_model(search)
+    return search
+
+
+def _default_backend(puzzle: Agents, settings: Settings) -> str | None:
+    """The backend if none is named. None means that `cp` is tried first if its model is small."""
+    if OWN_RULES in rules_of(puzzle):
+        return "cp" if puzzle.positions(0) <= FEW_POSITIONS else "groups"
+    if puzzle.objective == SUM_OF_COSTS:
+        return "cp" if settings.model_file and len(puzzle.names) <= FEW_AGENTS else "groups"
+    return None
+
+
+def _require_a_fitting_model(search: Search) -> None:
+    """Refuse a chosen model that cannot give this sum of costs, even if none would get built."""
+    if OWN_RULES in rules_of(search.puzzle):
+        cause = (
+            "cannot be chosen under --objective sum-of-costs with --rule, which has its own model"
+        )
+        raise InputError(str(search.settings.model), None, cause)
+    model = search.sat.load_model()
+    if search.puzzle.has_choice and not model.takes_candidates:
+        cause = 'must have OBJECTIVE = "either" to solve the sum of costs with a choice of goals'
+        raise InputError(model.file.name, None, cause)
+
+
+def _once(is_due: object) -> float:
+    return AT_ONCE if is_due else 0
+
+
+def _without_a_plan(search: Search) -> float:
+    return _once(not search.plan)
+
+
+def _after_the_distances(search: Search) -> float:
+    return _once(raise_by_distances in search.spent)
+
+
+def _with_a_choice(search: Search) -> float:
+    return _after_the_distances(search) if search.puzzle.has_choice else 0
+
+
+def _unless_unpruned(search: Search) -> float:
+    """Under `--prune 0`, a model of the makespan gets no help, not even from the distances."""
+    is_model_next = search.has(grow_if_small) or not search.has(at_the_bound)
+    is_unpruned = search.settings.prune == 0 and search.puzzle.objective == MAKESPAN
+    return _once(not (is_unpruned and is_model_next))
+
+
+def _at_the_bound(search: Search) -> float:
+    has_rival = below_the_best_plan in search.spent
+    return SIDE_SHARE if has_rival and search.notes.in_conflict > MOST_IN_CONFLICT else 1
+
+
+def _is_slow(search: Search, effort: float) -> bool:
+    """Whether the negotiation at the bound has stalled, or has had more than this effort."""
+    return search.notes.stalls > 0 or search.spent.get(at_the_bound, 0) > effort
+
+
+def _lacam(search: Search) -> float:
+    if search.plan or not search.has(at_the_bound):
+        return _without_a_plan(search)
+    return _once(_is_slow(search, EFFORT_BEFORE_LACAM) or search.distances.total() >= LONG_WALKS)
+
+
+def _past_the_deadlines(search: Search) -> float:
+    """Under a user's rule, whether the bound is more than any plan that is in time could move."""
+    if search.plan or OWN_RULES not in rules_of(search.puzzle):
+        return 0
+    latest = max if search.puzzle.objective == MAKESPAN else sum
+    return _once(search.state.bound.value > latest(search.pruning.motion.deadlines))
+
+
+def _wants_relaxations(search: Search) -> bool:
+    """Whether the model of the sum of costs takes a relaxation, as the default one does."""
+    return not (search.settings.model and search.sat.load_model().takes_candidates)
+
+
+def _cp_sat(search: Search) -> float:
+    """CP-SAT's share under the sum of costs. The prices come first, for as long as they gain."""
+    if not (search.plan and search.has(improve)):
+        return 1
+    notes, bounds, cost = search.notes, search.notes.price_bounds, search.state.upper_bound
+    is_within_reach = cost - notes.least_costs.total <= MOST_DELAY_FOR_CP_SAT
+    spent = search.spent.get(solve_by_components, 0) + search.spent.get(within_an_excess, 0)
+    if is_within_reach and spent < HEAD_START:
+        return AT_ONCE
+    if search.has(raise_by_prices):
+        if len(bounds) < LEAST_SWEEPS:
+            return 0
+        if notes.cp_sat_bound >= bounds[-1]:
+            return 1
+        gain = bounds[-1] - bounds[len(bounds) // 2]
+        if gain > LEAST_GAIN + LEAST_SHARE_OF_GAP * (cost - bounds[-1]):
+            return 0
+    return 1 if is_within_reach or notes.has_plan_stalled else 0
+
+
+def _prices(search: Search) -> float:
+    has_model = search.has(solve_by_components) or search.has(within_an_excess)
+    return 0 if has_model and _cp_sat(search) else 1
+
+
+def _within_an_excess(search: Search) -> float:
+    has_better = search.has(solve_by_components) or search.has(solve_as_one)
+    return 0 if has_better and _wants_relaxations(search) else _cp_sat(search)
+
+
+METHODS = (
+    Method(
+        "the distances",
+        raise_by_distances,
+        ignores=EVERY_RULE,
+        backends=EVERY_BACKEND,
+        share=_unless_unpruned,
+    ),
+    Method(
+        "the search of a tight crowd",
+        prove_stuck,
+        keeps=UNTIMED,
+        ignores=TIMED,
+        objective=MAKESPAN,
+        backends=EVERY_BACKEND,
+        share=_after_the_distances,
+    ),
+    Method("a small model", grow_if_small, keeps=BUILT_IN, objective=MAKESPAN, backends=[None]),
+    Method(
+        "the assignment",
+        assign_goals,
+        ignores=BUILT_IN,
+        backends=EVERY_BACKEND,
+        share=_with_a_choice,
+    ),
+    Method(
+        "the teams' flows",
+        raise_by_flows,
+        keeps=ROUTED | CHOICE,
+        objective=MAKESPAN,
+        share=_with_a_choice,
+    ),
+    Method(
+        "some agents alone",
+        raise_by_suspects,
+        keeps=BUILT_IN,
+        objective=MAKESPAN,
+        share=lambda search: _once(search.notes.suspects),
+    ),
+    Method(
+        "the negotiation of a first plan",
+        first_plan,
+        keeps=ROUTED | CHOICE,
+        objective=SUM_OF_COSTS,
+        backends=EVERY_BACKEND,
+        share=_without_a_plan,
+    ),
+    Method(
+        "LaCAM",
+        lacam.first_plan,
+        keeps=UNTIMED | CHOICE | {"one_way"},
+        ignores={"closed", "deadline"},
+        share=_lacam,
+    ),
+    Method(
+        "the search for the makespan",
+        partial(relaxed.by_the_makespan, search_for),
+        keeps=BUILT_IN,
+        objective=SUM_OF_COSTS,
+        backends=EVERY_BACKEND,
+        share=_without_a_plan,
+    ),
+    Method(
+        "the negotiation at the bound",
+        at_the_bound,
+        keeps=ROUTED | CHOICE,
+        objective=MAKESPAN,
+        share=_at_the_bound,
+    ),
+    Method(
+        "the negotiation below the best plan",
+        below_the_best_plan,
+        keeps=ROUTED | CHOICE,
+        objective=MAKESPAN,
+        share=lambda search: 1 if _is_slow(search, EFFORT_BEFORE_SHORTENING) else 0,
+    ),
+    Method(
+        "large neighbourhood search",
+        improve,
+        keeps=ROUTED | CHOICE,
+        objective=SUM_OF_COSTS,
+        share=lambda search: 1,
+        needs_plan=True,
+        has_own_thread=True,
+    ),
+    Method(
+        "the Lagrangian bound", raise_by_prices, keeps=ROUTED, objective=SUM_OF_COSTS, share=_prices
+    ),
+    Method(
+        "the delays of components",
+        solve_by_components,
+        keeps=ROUTED,
+        objective=SUM_OF_COSTS,
+        share=lambda search: _cp_sat(search) if _wants_relaxations(search) else 0,
+        needs_plan=True,
+    ),
+    Method(
+        "mending",
+        mend,
+        keeps=ROUTED,
+        objective=SUM_OF_COSTS,
+        share=lambda search: 0 if search.notes.near_plan is None else MENDING_SHARE,
+    ),
+    Method(
+        "the delays of all the agents",
+        solve_as_one,
+        keeps=ROUTED,
+        objective=SUM_OF_COSTS,
+        backends=["cp"],
+        share=lambda search: _once(_wants_relaxations(search)),
+    ),
+    Method(
+        "tubes round a plan without the rule",
+        near_the_hint,
+        keeps=EVERY_RULE,
+        share=lambda search: _once(search.notes.hint),
+    ),
+    Method(
+        "the groups that the rule ties together",
+        raise_by_groups,
+        keeps=EVERY_RULE,
+        objective=SUM_OF_COSTS,
+        share=lambda search: _once(search.notes.has_good_hint),
+        needs_plan=True,
+    ),
+    Method(
+        "the search without the rule",
+        partial(relaxed.without_the_rule, search_for),
+        ignores=EVERY_RULE,
+        backends=EVERY_BACKEND,
+        share=lambda search: _once(OWN_RULES in rules_of(search.puzzle)),
+    ),
+    Method(
+        "the agents that the rule does not read",
+        partial(relaxed.of_the_unread, search_for),
+        ignores=EVERY_RULE,
+        objective=SUM_OF_COSTS,
+        share=lambda search: _once(search.notes.unread),
+    ),
+    Method(
+        "the deadlines under a rule",
+        deadlines.refute,
+        keeps=EVERY_RULE,
+        backends=EVERY_BACKEND,
+        share=_past_the_deadlines,
+    ),
+    Method(
+        "the whole model",
+        grow_to_the_end,
+        keeps=EVERY_RULE,
+        objective=MAKESPAN,
+        backends=EVERY_BACKEND,
+        share=lambda search: _once(
+            not (search.has(at_the_bound) and search.has(raise_by_suspects))
+        ),
+    ),
+    Method(
+        "all plans within an excess",
+        within_an_excess,
+        keeps=EVERY_RULE,
+        objective=SUM_OF_COSTS,
+        backends=EVERY_BACKEND,
+        share=_within_an_excess,
+    ),
+)
+
+# These also serve outside a search. The first of each kind that keeps a puzzle's rules is used.
+JOINT_SEARCHES = {Direction.BACKWARD: UNTIMED, Direction.FORWARD: ROUTED | CHOICE}
+TIDYINGS = {tidy.tidied: ROUTED | CHOICE, own_tidy.tidied: ROUTED | CHOICE | {OWN_RULES}}
+
+
+def pruning_for(puzzle: Agents, memory_limit: int) -> AgentPruning:
+    suitable = (way for way, kept in JOINT_SEARCHES.items() if rules_of(puzzle) <= kept)
+    return AgentPruning(puzzle, memory_limit, next(suitable, None))
+
+
+def tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
+    for way, kept in TIDYINGS.items():
+        if rules_of(puzzle) <= kept:
+            return way(puzzle, plan, memory_limit)
+    return ()
+
+
+def trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
+    """For `diff`: a short search by each method that a solve of a small case may never reach."""
+    unreached = [lacam.first_plan, at_the_bound, below_the_best_plan, improve, raise_by_prices]
+    unreached += [raise_by_flows] if puzzle.has_choice else []
+    for method in METHODS:
+        if method.start in unreached and method.suits(puzzle):
+            yield method.name, partial(_try_alone, method)
+
+
+def _try_alone(method: Method, state: SearchState, settings: Settings) -> None:
+    """Run one method, after only those that it cannot do without."""
+    needed = [raise_by_distances, assign_goals]
+    needed += [lacam.first_plan, first_plan] if method.needs_plan else []
+    first = [each for start in needed for each in METHODS if each.start is start]
+    search = search_for(state, settings, [*first, replace(method, share=lambda search: 1)])
+    with closing(search.turns()) as turns:
+        for effort in islice(turns, TRIAL_TURNS):
+            if effort > TRIAL_EFFORT:
+                return

@@ -1,0 +1,1 @@
+"""The methods that find plans. None of them proves anything."""

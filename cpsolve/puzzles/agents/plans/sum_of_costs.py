@@ -1,0 +1,93 @@
+"""Three methods that look for a plan with a low sum of costs, with no regard to any bound."""
+
+from functools import partial
+
+from cpsolve.core.limits import alongside
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.loop import Search, Turns
+from cpsolve.puzzles.agents.routing.lns import Lns
+from cpsolve.puzzles.agents.routing.negotiation import PATIENCE, Negotiation
+from cpsolve.puzzles.agents.routing.router import Costs
+from cpsolve.puzzles.agents.routing.routes import Routes
+
+SOON = Costs(step=125, move=1, claim=1000, noise=3, greed=30)
+"""For a first plan, an agent would rather wait eight steps than have a conflict."""
+FIRST_PLAN_EFFORT = 3.0
+"""If negotiation has no first plan after this effort, it leaves that to the other methods."""
+
+SHORTEST_ROUND, LONGEST_ROUND = 0.2, 3.0
+"""Between these, a round of improvement is as long as the longest turn of any other method."""
+ROUND_PER_POSITION = 4e-6
+"""A round is longer still for a large plan, which is replayed after each round."""
+STALLED_SHARE = 0.2
+"""After a stall only this much of a round is used, in case there is just one core."""
+
+VERY_SOON = Costs(step=512, move=0, claim=1000, noise=3, greed=17)
+"""Paths that are nearly the best give up a step only after some tolls, and so stay near it."""
+MENDING_EFFORT, MENDING_TEMPERATURE = 0.2, 0.5
+"""Each half of a mending gets this effort, and its neighbourhoods may get only a little worse."""
+
+
+def first_plan(search: Search) -> Turns:
+    """Negotiate among agents that are in a hurry, with no deadline but a roomy horizon."""
+    search.state.report("looking for a first plan")
+    distances = search.distances
+    routes = Routes(distances, distances.roomy_horizon(), search.settings.memory_limit)
+    if _settles(routes, SOON, FIRST_PLAN_EFFORT):
+        search.submit(routes.plan())
+    yield routes.effort
+
+
+def improve(search: Search) -> Turns:
+    """Make the plan cheaper by large neighbourhood search, in a thread of its own.
+
+    The thread hears of the other methods only between its rounds. So the result does not depend on
+    which is the quicker, or on whether there is a second core.
+    """
+    assert search.plan
+    distances, memory, effort = search.distances, search.settings.memory_limit, 0.0
+    if search.puzzle.has_choice:  # Each agent keeps the goal that it has in the plan.
+        motion = search.pruning.motion
+        distances = Distances(motion.with_goals(motion.numbers(search.plan[-1])), memory // 4)
+    lns = Lns(distances, search.plan, memory)
+    while lns.cost > distances.total():
+        length = min(max(SHORTEST_ROUND, search.longest_turn), LONGEST_ROUND)
+        length = max(length, ROUND_PER_POSITION * lns.best.size)
+        used, before = length * (STALLED_SHARE if lns.has_stalled else 1), lns.cost
+        effort += length
+        search.state.report("improving the plan")
+        with alongside(partial(lns.improve, used, search.state.target, search.notes.tolls)) as wait:
+            yield effort
+            wait()
+        search.notes.has_plan_stalled = lns.has_stalled
+        if lns.cost < before:
+            search.submit(lns.plan())
+
+
+def mend(search: Search) -> Turns:
+    """Make plans of CP-SAT's paths, which still have some conflicts.
+
+    Their delays are nearly the best, so such a plan is often cheaper than any other so far.
+    """
+    distances, memory, effort = search.distances, search.settings.memory_limit, 0.0
+    while (paths := search.notes.near_plan) is not None:
+        search.notes.near_plan = None
+        routes = Routes(distances, max(distances.roomy_horizon(), paths.shape[1]), memory)
+        routes.put_all(paths)
+        if _settles(routes, VERY_SOON, MENDING_EFFORT):
+            lns = Lns(distances, routes.plan(), memory, MENDING_TEMPERATURE)
+            lns.improve(MENDING_EFFORT, 0)
+            search.submit(lns.plan())
+        effort += MENDING_EFFORT
+        yield effort
+
+
+def _settles(routes: Routes, costs: Costs, effort: float) -> bool:
+    """Negotiate with about this effort at most, and say whether all conflicts went."""
+    negotiation, most = Negotiation(routes, costs), routes.effort + effort
+    negotiation.place(routes.distances.longest_first())
+    while conflicted := routes.conflicted():
+        if negotiation.idle > PATIENCE or routes.effort > most:
+            return False
+        negotiation.negotiate(conflicted)
+    return True

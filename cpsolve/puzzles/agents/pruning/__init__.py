@@ -1,0 +1,1 @@
+"""The pruning, which gives a model fewer candidates by searching a few agents alone."""

@@ -1,0 +1,83 @@
+"""Negotiated-congestion routing, as in PathFinder (McMurchie and Ebeling, 1995).
+
+Every agent has a path, and paths may conflict. In each round the agents in conflict take their
+cheapest path again. A place that others claim is dear, and each conflict adds a toll to its place
+for good. So an agent that has a good alternative sooner or later gives way.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from cpsolve.puzzles.agents.graph.motion import NOWHERE
+from cpsolve.puzzles.agents.routing.router import Costs
+from cpsolve.puzzles.agents.routing.routes import Routes
+
+TOLL = 200
+"""Each conflict adds this toll to its place."""
+FIRST_STEP = 20
+"""A first path pays this for a step, so that it does not dawdle and leave work for tidying."""
+FIRST_BEAM, BEAM, WIDEST_BEAM = 4, 16, 1024
+"""Most first paths stay, so their beam is narrow. It widens by `BEAM` at each retry."""
+DETOUR = 16
+"""On a map too large to keep distances for, each try looks this much further for a way round."""
+PATIENCE = 8
+"""A negotiation has stalled after this many idle rounds."""
+
+
+class Negotiation:
+    """Removes the conflicts from some routes, while each agent arrives by its deadline."""
+
+    def __init__(self, routes: Routes, costs: Costs) -> None:
+        self.routes, self.costs = routes, costs
+        self.deadlines: Sequence[int] | None = None
+        """Each agent's own deadline. Without these, the horizon is everyone's."""
+        self.retries = np.zeros(len(routes.paths), int)
+        """How often each agent has been rerouted."""
+        self.forget_progress()
+
+    def forget_progress(self) -> None:
+        self.fewest = len(self.retries) + 1
+        """The fewest agents that any round has found in conflict."""
+        self.idle = 0.0
+        """The rounds since then. One with few agents is cheap, so it counts for less."""
+
+    def set_horizon(self, horizon: int) -> None:
+        """Start again at another horizon, from the paths that arrive within it."""
+        self.routes.set_horizon(horizon)
+        self.retries //= 2
+        self.forget_progress()
+
+    def place(self, agents: Iterable[int]) -> None:
+        """Route each of these agents that has no path, in this order."""
+        for agent in agents:
+            if self.routes.arrivals[agent] == NOWHERE:
+                self._route(agent)
+
+    def negotiate(self, agents: Sequence[int]) -> None:
+        """One round: reroute each of these agents that is still in conflict at its turn."""
+        if len(agents) < self.fewest:
+            self.fewest, self.idle = len(agents), 0.0
+        self.idle += min(1, len(agents) / (4 + len(self.retries) / 8))
+        for agent in self.routes.random.sample(agents, len(agents)):
+            if self.routes.raise_tolls(agent, TOLL):
+                self.retries[agent] += 1
+                self.routes.lift(agent)
+                self._route(agent)
+
+    def _route(self, agent: int) -> None:
+        """Give an agent a cheap path. The more often it was in conflict, the wider it looks."""
+        routes, retries, costs = self.routes, int(self.retries[agent]), self.costs
+        if not retries:
+            costs = costs._replace(step=max(costs.step, FIRST_STEP))
+        path = routes.route(
+            agent,
+            costs,
+            deadline=self.deadlines[agent] if self.deadlines else routes.horizon,
+            width=min(FIRST_BEAM + BEAM * retries, WIDEST_BEAM),
+            detour=DETOUR * (1 + retries),
+        )
+        if path is None:  # No claim is forbidden, but closures can cut off the whole beam.
+            path = routes.distances.earliest_path(agent)
+        assert path is not None
+        routes.put(agent, path)
