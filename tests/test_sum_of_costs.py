@@ -77,10 +77,13 @@ def test_groups_agree_with_the_whole_model_beyond_the_joint_search(rules):
     assert result.plan == cpsolve.solve(puzzle).plan
 
 
-def test_a_model_that_is_cut_short_is_tried_again_with_more_effort(monkeypatch):
+def test_a_model_that_is_cut_short_is_tried_again(monkeypatch):
     puzzle = costed(open_field(7, 22))
     answer, attempts = cpsolve.solve(puzzle).answer, []
-    monkeypatch.setattr(sat, "EFFORT_PER_DETERMINISTIC_SECOND", 1e4)
+    minimise, efforts = sat.Sat.minimise, iter([1e-9])  # Only the first model is cut short.
+    monkeypatch.setattr(
+        sat.Sat, "minimise", lambda *given: minimise(*given[:-1], next(efforts, given[-1]))
+    )
     assert solve_with(puzzle, Settings(), on_entry=attempts.append).answer == answer
     assert "unknown" in [getattr(each, "feasibility", None) for each in attempts]
 
