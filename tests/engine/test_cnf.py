@@ -1,0 +1,115 @@
+"""Exported CNF, judged by a SAT solver that shares nothing with CP-SAT."""
+
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+from folders import EXAMPLES
+from ortools.sat.python.cp_model import OPTIMAL, CpModel, CpSolver, CpSolverSolutionCallback, Domain
+from pysat.formula import CNF
+from pysat.solvers import Solver
+
+from cpsolve.cli import cli
+from cpsolve.engine.cnf import dimacs
+
+TILES = EXAMPLES / "tiles.py"
+POCKET = "5 2 2\naB.Ab\n#.###\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*words, stdin=POCKET):
+    return CliRunner().invoke(cli, ["explain", *map(str, words)], input=stdin)
+
+
+def sat_solver(text):
+    return Solver(name="minisat22", bootstrap_with=CNF(from_string=text))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "answer"),
+    [
+        (POCKET, [], 6),
+        (POCKET, ["--prune", 0], 6),
+        ("A.A\nA.A\nABA\nAAA\n", [], 3),
+        ("..CCD..B.DAAB...EE......x\n", ["--format", "rush"], 3),
+        ("2 3\n1 .\n", ["--puzzle", TILES], 4),
+    ],
+)
+def test_it_is_unsatisfiable_one_step_short_and_satisfiable_at_the_answer(text, options, answer):
+    for horizon in (answer - 1, answer):
+        assert run("--horizon", horizon, "--export", "m.cnf", *options, stdin=text).exit_code == 0
+        assert sat_solver(Path("m.cnf").read_text()).solve() == (horizon == answer)
+
+
+def test_comments_name_the_variables_of_a_solution():
+    run("--horizon", 6, "--export", "m.CNF")
+    text = Path("m.CNF").read_text()
+    names = {
+        int(w[1]): w[2] for w in map(str.split, text.splitlines()) if len(w) == 3 and w[0] == "c"
+    }
+    solver = sat_solver(text)
+    assert solver.solve()
+    true = {names.get(literal) for literal in solver.get_model()}
+    assert {"at[0][a][0,0]", "at[6][a][3,0]", "at[6][b][1,0]"} <= true
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_each_kind_of_constraint_allows_the_same_assignments(seed):
+    rng = Random(seed)
+    adders = [
+        lambda m, xs: m.add_bool_or(xs[: rng.randint(0, 3)]),
+        lambda m, xs: m.add_bool_and(*xs[:2], True),
+        lambda m, xs: m.add_at_most_one(*xs, False),
+        lambda m, xs: m.add_exactly_one(xs[: rng.choice((3, 7))]),
+        lambda m, xs: m.add_bool_xor(xs[:5]),
+        lambda m, xs: m.add(sum(rng.randint(-3, 3) * x for x in xs) != rng.randint(-2, 2)),
+        lambda m, xs: m.add_linear_expression_in_domain(sum(xs), Domain.from_values([1, 4, 5])),
+    ]
+    for add in adders:
+        model = CpModel()
+        xs = [model.new_bool_var("x\np cnf") for _ in range(7)]
+        constraint = add(model, [~x if rng.random() < 0.3 else x for x in rng.sample(xs, 7)])
+        if seed % 2:
+            constraint.only_enforce_if(xs[0], ~xs[1])
+        solver = sat_solver(dimacs(model.proto))
+        every = product(*((number, -number) for number in range(1, 8)))
+        assert {each for each in every if solver.solve(each)} == solutions(model, xs)
+
+
+def solutions(model, xs):
+    found, solver = set(), CpSolver()
+    solver.parameters.enumerate_all_solutions = True
+    solver.parameters.num_workers = 1
+
+    class Collector(CpSolverSolutionCallback):
+        def on_solution_callback(self):
+            found.add(tuple(n if self.value(x) else -n for n, x in enumerate(xs, 1)))
+
+    assert (solver.solve(model, Collector()) == OPTIMAL) == bool(found)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--model", "integer", "--export", "m.cnf"], "variable cell[0][b] is not Boolean"),
+        (["--export", "m.lp"], "m.lp: --export writes a .cnf or a .pbtxt file"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused(words, message):
+    done = run("--horizon", 6, *words)
+    assert (done.exit_code, list(Path().iterdir())) == (2, [])
+    assert message in done.stderr
+
+
+def test_a_table_of_booleans_is_refused_by_its_kind():
+    model = CpModel()
+    model.add_allowed_assignments([model.new_bool_var("x")], [(1,)])
+    with pytest.raises(ValueError, match="of the kind table"):
+        dimacs(model.proto)
