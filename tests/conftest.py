@@ -21,6 +21,12 @@ def pytest_sessionstart(session):
         AGENTS.prepare(Agents(["." * 2000], [(0, 0)], [(1, 0)], **rules))
 
 
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    """Run a test in an empty folder of its own."""
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(params=["modest", "huge"])
 def either_size(request, monkeypatch):
     """Run a test as usual, and then as on a huge map: hashed prices, and no distances kept."""

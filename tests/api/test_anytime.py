@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import agents, blocks, by_bfs, open_field, random_agents
 from folders import EXAMPLES
 from shells import needs_unix
@@ -17,7 +17,7 @@ from shells import needs_unix
 import cpsolve
 from cpsolve import IllegalPlanError, InputError, StopSearch, check, solve
 from cpsolve.api.solving import solve_with
-from cpsolve.cli import cli, interrupts
+from cpsolve.cli import interrupts
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings, as_gap
 from cpsolve.engine.state import StopCondition
@@ -30,10 +30,7 @@ OBJECTIVES = ["makespan", "sum-of-costs"]
 # With distances alone, neither objective is proven here in any time that a test would wait.
 SHUTTLE = agents("#.################.# .......abcCBA.......")
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def late(plan, steps):
@@ -41,9 +38,9 @@ def late(plan, steps):
     return plan[:1] * steps + plan
 
 
-def run(*words, cases=(POCKET,)):
+def solve_file(*words, cases=(POCKET,)):
     Path("cases.in").write_text(halloween.write(list(cases)))
-    return CliRunner().invoke(cli, ["solve", "cases.in", *words])
+    return run("solve", "cases.in", *words)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +57,7 @@ def test_a_gap_is_met_exactly_at_its_boundary(gap, cost, bound):
 def test_an_ambiguous_or_senseless_gap_is_refused(gap):
     with pytest.raises(ValueError, match="gap"):
         solve(POCKET, gap=gap)
-    assert run(f"--gap={gap}").exit_code == 2
+    assert solve_file(f"--gap={gap}").exit_code == 2
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
@@ -128,16 +125,18 @@ def test_an_illegal_plan_is_refused():
     with pytest.raises(IllegalPlanError, match="the plan ends"):
         solve(POCKET, start_from=plan)
     Path("plan.txt").write_text(write_visualizer(plan))
-    done = run("--start-from=plan.txt")
+    done = solve_file("--start-from=plan.txt")
     assert (done.exit_code, done.stdout) == (2, "")
     assert done.stderr.startswith("plan.txt:1: illegal at step 5")
-    assert "holds 1 plan, but" in run("--start-from=plan.txt", cases=[POCKET] * 2).stderr
+    assert "holds 1 plan, but" in solve_file("--start-from=plan.txt", cases=[POCKET] * 2).stderr
 
 
 def test_the_trackers_row_for_this_many_agents_is_the_plan_to_start_from():
     header = "map_name,scen_type,type_id,agents,lower_cost,solution_cost,solution_plan"
     Path("rows.csv").write_text(f'{header}\nm,even,1,1,3,3,3r\nm,even,1,2,4,5,"w3r\nr"\n')
-    done = run("--start-from=rows.csv", "--objective=sum-of-costs", cases=[agents("a..A bB..")])
+    done = solve_file(
+        "--start-from=rows.csv", "--objective=sum-of-costs", cases=[agents("a..A bB..")]
+    )
     assert done.stdout == "4\n"
     assert "the given plan (sum of costs 5) is 25.00% above the bound of 4" in done.stderr
 
@@ -156,8 +155,8 @@ def test_a_users_model_must_allow_the_given_plan():
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_the_command_prints_the_cost_and_certifies_each_given_plan(jobs):
     cases = [POCKET, agents("a.A"), agents("aBAb")]
-    Path("plans.json").write_text(run("--json", cases=cases).stdout)
-    done = run("--gap=100%", "--start-from=plans.json", "--log", "--jobs", jobs, cases=cases)
+    Path("plans.json").write_text(solve_file("--json", cases=cases).stdout)
+    done = solve_file("--gap=100%", "--start-from=plans.json", "--log", "--jobs", jobs, cases=cases)
     assert (done.exit_code, done.stdout) == (0, "6\n2\n-1\n")
     assert "6 steps against a lower bound of 3: that is within the gap (gap 100.00%;" in done.stderr
     assert "case 1: the given plan (6 steps) is 100.00% above the bound of 3" in done.stderr
@@ -166,14 +165,14 @@ def test_the_command_prints_the_cost_and_certifies_each_given_plan(jobs):
 
 
 def test_the_json_gives_the_gap_and_each_agents_cost():
-    printed = json.loads(run("--json", cases=[agents("a..A bB..")]).stdout)
+    printed = json.loads(solve_file("--json", cases=[agents("a..A bB..")]).stdout)
     assert (printed["gap"], printed["costs"]) == (0, [3, 1])
 
 
 @pytest.mark.parametrize("model", ["boolean", "mine.py"])
 def test_the_log_has_each_bound_once_and_ends_at_the_answer(model):
     Path("mine.py").write_text(source("agents_boolean"))
-    lines = run("--log", "-q", "--prune=1", "--model", model).stderr.splitlines()
+    lines = solve_file("--log", "-q", "--prune=1", "--model", model).stderr.splitlines()
     said = [re.fullmatch(r"case 1: [\d.]+ s: (.*)", line)[1] for line in lines]
     assert said[:2] == ["no plan, bound 3", "no plan, bound 4"]
     assert said[-1] == "cost 6, bound 6, gap 0.00%"

@@ -1,11 +1,10 @@
 """What a notebook gives to the API: arrays and functions. And the picture that it gets back."""
 
-import re
 from functools import partial
 
 import numpy as np
 import pytest
-from folders import DOCS
+from manual import examples, page, section
 
 import cpsolve
 from cpsolve import Agents
@@ -56,10 +55,8 @@ def test_a_function_is_judged_like_a_file():
 
 
 def test_the_example_in_the_manual_shows_its_plan():
-    manual = (DOCS / "api.md").read_text("utf-8")
-    *lines, last = re.search(r"## In a notebook\n+```python\n(.*?)\n```", manual, re.S)[1].split(
-        "\n"
-    )
+    example = examples(section(page("docs/api.md"), "In a notebook"), "python")[0]
+    *lines, last = example.splitlines()
     names = {"cpsolve": cpsolve}
     exec("\n".join(lines), names)
     picture = eval(last, names)

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from folders import DOCS
+from manual import examples, page
 
 import cpsolve
 
@@ -24,7 +24,7 @@ def test_quick_commands_import_nothing_heavy(words):
 
 
 def test_the_api_page_names_everything_public_and_its_example_runs(capsys):
-    page = (DOCS / "api.md").read_text("utf-8")
-    assert [name for name in cpsolve.__all__ if f"`{name}" not in page] == []
-    exec(page.split("```python\n")[1].split("```")[0], {})
+    manual = page("docs/api.md")
+    assert [name for name in cpsolve.__all__ if f"`{name}" not in manual] == []
+    exec(examples(manual, "python")[0], {})
     assert capsys.readouterr().out == "optimal 6 cp-sat\n"

@@ -4,14 +4,13 @@ import json
 
 import psutil
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import agents
 from shells import eventually
 
 from cpsolve import DisagreementError, solve
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import _reporting, side_by_side
-from cpsolve.cli import cli
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles.agents.formats import halloween
 from cpsolve.runtime.child import Child
@@ -43,8 +42,7 @@ def results(jobs, puzzles=PUZZLES, on_progress=lambda _: None, **settings):
 
 def test_the_command_prints_the_same_plans_in_the_same_order(runs):
     def printed(jobs):
-        words = ["solve", "--json", "--jobs", jobs]
-        done = CliRunner().invoke(cli, words, input=halloween.write(PUZZLES))
+            done = run("solve", "--json", "--jobs", jobs, stdin=halloween.write(PUZZLES))
         return [json.loads(line) | {"seconds": 0} for line in done.stdout.splitlines()]
 
     before, alone = psutil.Process().children(), printed("1")

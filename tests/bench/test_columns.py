@@ -3,20 +3,18 @@
 import json
 import re
 
-from click.testing import CliRunner
+from commands import run
 from folders import EXAMPLES
 
 import cpsolve
 from cpsolve.bench import benchmark
 from cpsolve.bench.measurement import Measurement
-from cpsolve.cli import cli
 
 POCKET = EXAMPLES / "pocket.in"
 
 
 def bench(folder, options):
-    words = ["bench", str(POCKET), "--out", str(folder / "out.jsonl"), *options.split()]
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
+    return run("bench", str(POCKET), "--out", str(folder / "out.jsonl"), *options.split())
 
 
 def test_each_model_gets_a_column_with_its_own_conflicts(tmp_path):

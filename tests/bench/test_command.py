@@ -9,11 +9,10 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from shells import eventually, needs_unix, python
 
 from cpsolve.bench.results import open_results
-from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 
 BFS = ["--backend", "bfs"]
@@ -36,7 +35,7 @@ def out(tmp_path):
 
 
 def bench(*arguments):
-    return CliRunner().invoke(cli, ["bench", "suite", "--out", "out.jsonl", *arguments])
+    return run("bench", "suite", "--out", "out.jsonl", *arguments)
 
 
 def records(out):

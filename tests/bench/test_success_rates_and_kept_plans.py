@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from shells import copying
 
 from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.suite import read_suite
 from cpsolve.bench.summary import Score, scores
-from cpsolve.cli import cli
 from cpsolve.core.claim import Claim, Status
 from cpsolve.engine.catalog import source
 
@@ -28,10 +27,6 @@ def files(tmp_path, monkeypatch):
     Path("suite/tee.map").write_text(TEE)
     Path("suite/tee-even-1.scen").write_text(f"version 1\n{EAST}{WEST}")
     Path("suite/tee-even-2.scen").write_text(f"version 1\n{EAST}")
-
-
-def run(*words):
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
 
 
 def bench(*words, suite="suite"):

@@ -5,13 +5,12 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from shells import python
 
 from cpsolve.bench.measurement import Measurement, read_answer
 from cpsolve.bench.spreadsheet import as_csv
 from cpsolve.bench.suite import Choices, read_suite
-from cpsolve.cli import cli
 from cpsolve.core.claim import Status
 
 SUM = {"objective": "sum-of-costs"}
@@ -26,10 +25,6 @@ def files(tmp_path, monkeypatch):
     Path("convoy.scen").write_text(CONVOY)
     Path("slow.txt").write_text(SLOW_PLAN)
     Path("t.csv").write_text("map,scenario,agents,optimum,sum_of_costs\nlane.map,convoy.scen,2,2,4")
-
-
-def run(*words):
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
 
 
 def bench(suite, *words):

@@ -5,11 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from PIL import Image, ImageColor
 
 from cpsolve import parse
-from cpsolve.cli import cli
 from cpsolve.formats.plans import write_visualizer
 from cpsolve.puzzles import type_of
 from cpsolve.render.style import ALERT
@@ -27,7 +26,7 @@ def folder(tmp_path, monkeypatch):
 
 def check(*words, **claim):
     stdin = json.dumps({"plan": PLAN, **claim})
-    return CliRunner().invoke(cli, ["check", "convoy.in", "-", *words], input=stdin)
+    return run("check", "convoy.in", "-", *words, stdin=stdin)
 
 
 def test_a_legal_plan_is_reported_with_its_sum_of_costs():
@@ -71,7 +70,7 @@ def test_a_plan_is_drawn_up_to_its_illegal_step(words, plan, step, drawn):
 
 def test_no_picture_replaces_the_plans():
     Path("plans.html").write_text(json.dumps({"plan": PLAN}))
-    done = CliRunner().invoke(cli, ["check", "convoy.in", "plans.html", "--render=plans.html"])
+    done = run("check", "convoy.in", "plans.html", "--render=plans.html")
     assert (done.exit_code, json.loads(Path("plans.html").read_text())) == (2, {"plan": PLAN})
 
 
@@ -86,7 +85,7 @@ def test_no_picture_replaces_the_plans():
 )
 def test_the_costs_in_a_solvers_log_must_be_true(header, words):
     log = f"{header}solution=\n{write_visualizer(PLAN)}"
-    done = CliRunner().invoke(cli, ["check", "convoy.in", "-"], input=log)
+    done = run("check", "convoy.in", "-", stdin=log)
     assert (done.exit_code, done.stdout) == ("claims" in words, f"case 1: {words}\n")
 
 
@@ -109,7 +108,7 @@ def test_the_illegal_step_is_drawn_with_its_pieces_and_cell(text, options, step,
     plan = json.dumps({"plan": [type_of(puzzle).start(puzzle), step]})
     for picture in ("plan.gif", "plan.html"):
         words = ["check", "case.in", "-", *options, f"--render={picture}"]
-        assert CliRunner().invoke(cli, words, input=plan, catch_exceptions=False).exit_code == 1
+        assert run(*words, stdin=plan).exit_code == 1
     (case,) = json.loads(re.search(r'json">(.*?)</script', Path(picture).read_text())[1])["cases"]
     assert (case["blamed"], case["blamed_cells"]) == (blamed, cells)
     with Image.open("plan.gif") as gif:

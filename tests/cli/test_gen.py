@@ -7,12 +7,11 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import by_bfs
 
 import cpsolve
 from cpsolve.api import reading
-from cpsolve.cli import cli
 from cpsolve.core.grid import is_connected
 from cpsolve.difftest.reference import broken_guarantees, truth
 from cpsolve.formats.format import Recipe
@@ -22,10 +21,7 @@ from cpsolve.puzzles.agents.puzzle import floor_of, rows_of
 from cpsolve.puzzles.blocks import pieces
 from cpsolve.puzzles.blocks.puzzle import reference_search
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def quick_answer(puzzle):
@@ -33,7 +29,7 @@ def quick_answer(puzzle):
 
 
 def gen(*words):
-    return CliRunner().invoke(cli, ["gen", *map(str, words)])
+    return run("gen", *words)
 
 
 def broken(text):

@@ -7,11 +7,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from folders import DOCS, EXAMPLES, RELEASED
+from commands import run
+from folders import EXAMPLES, RELEASED
+from manual import examples, page, section
 from shells import python
-
-from cpsolve.cli import cli
 
 RING = """\
 map:
@@ -28,10 +27,6 @@ def files(tmp_path, monkeypatch):
     Path("ring.map").write_text("type octile\nheight 3\nwidth 3\nmap\n...\n.@.\n...\n")
     Path("lane.map").write_text("type octile\nheight 1\nwidth 4\nmap\n....\n")
     Path("ring.yaml").write_text(RING)
-
-
-def run(*words):
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
 
 
 def bench(suite, *words):
@@ -100,21 +95,17 @@ def test_bench_never_hands_on_a_site_without_its_rules(options, message):
 
 def test_the_guide_runs_as_written(capsys):
     shutil.copytree(EXAMPLES, "docs/examples")
-    guide, site = (DOCS / "sites.md").read_text("utf-8"), Path("docs/examples/site.yaml")
+    guide, site = page("docs/sites.md"), Path("docs/examples/site.yaml")
     assert site.read_text() in guide
     for line, answer in re.findall(r"^cpsolve ([^#\n]*)(?:# (\d+))?$", guide, re.MULTILINE):
-        done = run(*line.split())
+        done = run(line)
         assert (done.exit_code, done.stdout[: len(answer)]) == (0, answer)
     site.write_text(site.read_text().replace("deadline: 12", "deadline: 10"))
     printed = done.stdout + run("solve", str(site)).stderr
-    assert [
-        line
-        for line in re.findall(
-            r"^    +(\w.*)", guide.split("## When")[1].split("## ")[0], re.MULTILINE
-        )
-        if line not in printed
-    ] == []
-    exec(guide.split("```python\n")[1].split("```")[0], {})
+    shown = re.findall(r"^    +(\w.*)", section(guide, "When"), re.MULTILINE)
+    assert shown
+    assert [line for line in shown if line not in printed] == []
+    exec(examples(guide, "python")[0], {})
     assert capsys.readouterr().out == "6\n"
 
 

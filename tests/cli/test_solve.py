@@ -4,11 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from folders import DOCS
+from commands import run
+from manual import page
 from shells import needs_unix
-
-from cpsolve.cli import cli
 
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 STUCK = "4 1 2\naBAb\n"
@@ -25,13 +23,9 @@ def folder(tmp_path, monkeypatch):
     Path("tee.scen").write_text("version 1\n" + "".join(f"0 tee.map 5 2 {r} 0\n" for r in rows))
 
 
-def run(line, stdin=None):
-    return CliRunner().invoke(cli, line.split(), input=stdin, catch_exceptions=False)
-
-
 @pytest.mark.parametrize("backend", ["cp", "groups", "bfs", "both"])
 def test_standard_output_is_what_the_judge_wants(backend):
-    done = run(f"solve --backend {backend}", POCKET + STUCK + "0 0 0\n")
+    done = run(f"solve --backend {backend}", stdin=POCKET + STUCK + "0 0 0\n")
     assert (done.exit_code, done.stdout) == (0, "6\n-1\n")
     assert done.stderr.count("proof: ") == 2
     assert "agents a (line 5) and b (line 5) cannot get past each other" in done.stderr
@@ -39,25 +33,25 @@ def test_standard_output_is_what_the_judge_wants(backend):
 
 def test_yes_no_prints_one_or_zero_and_quiet_adds_nothing():
     assert run("solve cup.in --yes-no --quiet").output == "1\n"
-    assert run("solve --yes-no", "AAA\nABA\nAAA\n").stdout == "0\n"
+    assert run("solve --yes-no", stdin="AAA\nABA\nAAA\n").stdout == "0\n"
 
 
 def test_a_limit_prints_unknown_and_exits_with_3():
-    done = run("solve --prune 1 --time-limit 0.3 --quiet --plan-out plan.txt", STUCK)
+    done = run("solve --prune 1 --time-limit 0.3 --quiet --plan-out plan.txt", stdin=STUCK)
     assert (done.exit_code, done.stdout) == (3, "unknown\n")
     assert "time limit" in done.stderr
     assert not Path("plan.txt").exists()
 
 
 def test_both_says_when_an_answer_was_not_cross_checked():
-    done = run("solve --backend both --prune 1 --time-limit 0.6 --quiet", STUCK)
+    done = run("solve --backend both --prune 1 --time-limit 0.6 --quiet", stdin=STUCK)
     assert (done.exit_code, done.stdout) == (0, "-1\n")
     assert "not cross-checked" in done.stderr
 
 
 def test_json_has_the_documented_keys():
     result = json.loads(run("solve cup.in --json").stdout)
-    manual = (DOCS / "cli.md").read_text("utf-8")
+    manual = page("docs/cli.md")
     assert all(f"`{key}`" in manual for key in result)
     assert result.pop("seconds") >= 0
     assert result.pop("solver_calls") > 0
@@ -87,13 +81,13 @@ def test_json_has_the_documented_keys():
 
 
 def test_show_keeps_the_names_of_the_input():
-    assert "step 2: " in run("solve --show", CUP.replace("B", "x")).stdout
-    assert "x" in run("solve --show", CUP.replace("B", "x")).stdout.split("step 2")[-1]
+    assert "step 2: " in run("solve --show", stdin=CUP.replace("B", "x")).stdout
+    assert "x" in run("solve --show", stdin=CUP.replace("B", "x")).stdout.split("step 2")[-1]
 
 
 def test_check_accepts_our_own_json():
     Path("two.in").write_text(POCKET + STUCK)
-    done = run("check two.in -", run("solve two.in --json").stdout)
+    done = run("check two.in -", stdin=run("solve two.in --json").stdout)
     assert (done.exit_code, done.stdout) == (
         0,
         "case 1: legal, 6 steps, sum of costs 11\ncase 2: no plan to replay\n",
@@ -110,7 +104,7 @@ def test_check_accepts_our_own_json():
     ],
 )
 def test_check_refuses_a_false_claim(claim, verdict):
-    done = run("check cup.in -", json.dumps(claim))
+    done = run("check cup.in -", stdin=json.dumps(claim))
     assert done.exit_code == 1
     assert verdict in done.stdout
 

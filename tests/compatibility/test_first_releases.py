@@ -5,11 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import RELEASED
 
 import cpsolve
-from cpsolve.cli import cli
 
 GENERATED = json.loads((RELEASED / "gen.json").read_text())
 
@@ -17,10 +16,6 @@ GENERATED = json.loads((RELEASED / "gen.json").read_text())
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "copy"))
-
-
-def run(*words, stdin=None):
-    return CliRunner().invoke(cli, words, input=stdin, catch_exceptions=False)
 
 
 def records(text):

@@ -8,12 +8,11 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import RELEASED
 
 import cpsolve
 import cpsolve.models
-from cpsolve.cli import cli
 
 STORED = RELEASED / "5ffa1f1"
 GENERATED = json.loads((STORED / "gen.json").read_text())
@@ -50,10 +49,6 @@ PARAMETERS = {  # Those before the star may be given by position.
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "copy"))
-
-
-def run(line, *words):
-    return CliRunner().invoke(cli, [*line.split(), *words], catch_exceptions=False)
 
 
 def stored(name):

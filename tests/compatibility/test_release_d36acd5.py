@@ -10,13 +10,12 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import RELEASED
 
 import cpsolve
 import cpsolve.models.relaxation
 import cpsolve.render
-from cpsolve.cli import cli
 
 STORED = RELEASED / "d36acd5"
 GENERATED = json.loads((STORED / "gen.json").read_text())
@@ -55,10 +54,6 @@ OTHER_NAMES = """Cell Plan Puzzle Result Status Proof CpsolveError InputError Il
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "copy"))
-
-
-def run(line, *words):
-    return CliRunner().invoke(cli, [*line.split(), *words], catch_exceptions=False)
 
 
 def records(text):

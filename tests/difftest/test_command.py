@@ -8,14 +8,13 @@ from pathlib import Path
 
 import oslex
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import by_bfs
 from folders import CONTESTANTS
 from shells import ENDLESS, LOADING_SECONDS, WINDOWS, is_gone, needs_unix, printing, python
 
 import cpsolve
 from cpsolve.api import reading
-from cpsolve.cli import cli
 from cpsolve.difftest.examine import examine
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
@@ -37,7 +36,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 def diff(*words):
-    return CliRunner().invoke(cli, ["diff", *map(str, words)])
+    return run("diff", *words)
 
 
 def summary_of(*words):

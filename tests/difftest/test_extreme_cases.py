@@ -8,13 +8,12 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import CONTESTANTS, RELEASED
 from shells import needs_unix, python
 
 import cpsolve
 from cpsolve.api import reading
-from cpsolve.cli import cli
 from cpsolve.difftest.campaign import orders
 from cpsolve.difftest.constructed import Constructed, extremes
 from cpsolve.difftest.examine import examine
@@ -33,10 +32,6 @@ needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("hook.in").write_text(HOOK)
-
-
-def run(*words):
-    return CliRunner().invoke(cli, list(map(str, words)))
 
 
 def extreme(kind, name):
@@ -122,8 +117,7 @@ def test_a_slow_program_is_told_so_and_hides_no_wrong_answer():
     Path("set").mkdir()
     Path("set/a.in").write_text(extreme("halloween", "widest-search").text())
     program = python("time.sleep(60) if input().startswith('16') else sys.exit(1)")
-    words = ["diff", "set", "--program", program, "--time-limit", 2]
-    result = run(*words)
+    result = run("diff", "set", "--program", program, "--time-limit", 2)
     assert result.exit_code == 3
     assert "too slow: on 1 large input" in result.stdout
     assert "largest: 111 cells" in result.stdout
@@ -175,5 +169,5 @@ def test_gen_says_when_it_wrote_duplicates():
 )
 def test_what_makes_no_sense_is_refused(words, cause):
     Path("empty").mkdir()
-    result = run(*words.split())
+    result = run(words)
     assert (result.exit_code, cause in result.stderr) == (2, True)

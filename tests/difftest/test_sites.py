@@ -9,11 +9,10 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 
 import cpsolve
 from cpsolve import Agents
-from cpsolve.cli import cli
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import truth
 from cpsolve.formats.format import Recipe
@@ -23,14 +22,7 @@ from cpsolve.puzzles.agents.puzzle import SITE_RULES, floor_of
 
 YAML = FORMATS["yaml"]
 
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(*words):
-    return CliRunner().invoke(cli, list(map(str, words)))
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def asking_for(rules):

@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from folders import EXAMPLES, ROOT
+from commands import run
+from folders import EXAMPLES
+from manual import code_blocks, page
 
-from cpsolve.cli import cli
-
-PARTS = (ROOT / "models/README.md").read_text("utf-8").split("\n## ")
+PARTS = page("models/README.md").split("\n## ")
 # The lab's long runs are made short here.
 SHORTER = {
     "--cases 20": "--cases 5",
@@ -32,15 +31,14 @@ def blocks(part, language=r"\w*"):
     text = PARTS[part]
     for long, short in SHORTER.items():
         text = text.replace(long, short)
-    found = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    return [block for block in found if re.fullmatch(language, block[0])]
+    return [block for block in code_blocks(text) if re.fullmatch(language, block[0])]
 
 
-def run(line):
+def type_in(line):
     program, *words = line.split()
     if program == "cp":
         return shutil.copy(*words)
-    result = CliRunner().invoke(cli, words, catch_exceptions=False)
+    result = run(*words)
     assert result.exit_code in (0, 1), result.output
     return result.output
 
@@ -53,7 +51,7 @@ def work_through(part):
             with open(re.match(r"# (\w+\.py)", text)[1], "a") as file:
                 file.write(text)
         elif language == "sh":
-            printed = "".join(map(run, text.splitlines()))
+            printed = "".join(map(type_in, text.splitlines()))
         elif language == "text":
             assert [line for line in text.splitlines() if line not in printed] == []
         else:
@@ -80,7 +78,9 @@ def test_the_commands_and_the_solutions_print_what_the_lab_shows(part):
 
 
 def test_a_swap_needs_forbidding_only_from_horizon_4_on():
-    texts = [run(f"cpsolve explain docs/examples/pocket.in --horizon {t} --list") for t in (3, 4)]
+    texts = [
+        type_in(f"cpsolve explain docs/examples/pocket.in --horizon {t} --list") for t in (3, 4)
+    ]
     assert ["never_swap" in text for text in texts] == [False, True]
 
 
@@ -90,11 +90,11 @@ def test_the_tempting_clause_is_too_strict():
         for v in now[b].keys() & then[a].keys():
             model.add_bool_or([~then[a][v], ~now[b][v]])
     """)
-    assert "it forbids a legal plan" in run(blocks(3, "sh")[-1][1])
+    assert "it forbids a legal plan" in type_in(blocks(3, "sh")[-1][1])
 
 
 def test_the_three_encodings_are_compared():
     unfinished_with(blocks(3, "python")[0][1])
-    printed = "".join(run(line) for _, text in blocks(5, "sh") for line in text.splitlines())
+    printed = "".join(type_in(line) for _, text in blocks(5, "sh") for line in text.splitlines())
     assert re.search(r"proven +1 of 1 +1 of 1 +1 of 1", printed)
     assert printed.count("horizon 22 (K=1): feasible") == 3

@@ -5,26 +5,22 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import EXAMPLES
 from ortools.sat.python.cp_model import OPTIMAL, CpModel, CpSolver, CpSolverSolutionCallback, Domain
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
-from cpsolve.cli import cli
 from cpsolve.engine.cnf import dimacs
 
 TILES = EXAMPLES / "tiles.py"
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
-def run(*words, stdin=POCKET):
-    return CliRunner().invoke(cli, ["explain", *map(str, words)], input=stdin)
+def explain(*words, stdin=POCKET):
+    return run("explain", *words, stdin=stdin)
 
 
 def sat_solver(text):
@@ -43,12 +39,13 @@ def sat_solver(text):
 )
 def test_it_is_unsatisfiable_one_step_short_and_satisfiable_at_the_answer(text, options, answer):
     for horizon in (answer - 1, answer):
-        assert run("--horizon", horizon, "--export", "m.cnf", *options, stdin=text).exit_code == 0
+        done = explain("--horizon", horizon, "--export", "m.cnf", *options, stdin=text)
+        assert done.exit_code == 0
         assert sat_solver(Path("m.cnf").read_text()).solve() == (horizon == answer)
 
 
 def test_comments_name_the_variables_of_a_solution():
-    run("--horizon", 6, "--export", "m.CNF")
+    explain("--horizon", 6, "--export", "m.CNF")
     text = Path("m.CNF").read_text()
     names = {
         int(w[1]): w[2] for w in map(str.split, text.splitlines()) if len(w) == 3 and w[0] == "c"
@@ -103,7 +100,7 @@ def solutions(model, xs):
     ],
 )
 def test_what_cannot_be_exported_is_refused(words, message):
-    done = run("--horizon", 6, *words)
+    done = explain("--horizon", 6, *words)
     assert (done.exit_code, list(Path().iterdir())) == (2, [])
     assert message in done.stderr
 

@@ -5,17 +5,15 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import EXAMPLES
 from ortools.sat.python.cp_model import CpModel, Domain
 
-from cpsolve.cli import cli
 from cpsolve.engine import listing
 
 
 def explain(case, options):
-    words = ["explain", str(EXAMPLES / case), *options.split()]
-    return CliRunner().invoke(cli, words, catch_exceptions=False)
+    return run("explain", str(EXAMPLES / case), *options.split())
 
 
 def test_each_kind_of_constraint_is_written_as_it_was_added():

@@ -5,12 +5,11 @@ from fnmatch import filter as matching
 from itertools import chain
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from ortools.sat.python.cp_model import CpSolver
 from ortools.sat.sat_parameters_pb2 import SatParameters
 
 import cpsolve
-from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 from cpsolve.engine.parameters import (
     FOR_A_HORIZON,
@@ -75,7 +74,7 @@ def test_bad_or_unsound_parameters_are_refused_wherever_they_stand(text, cause, 
     with pytest.raises(cpsolve.InputError, match=f"mine.py: PARAMETERS .*{cause}"):
         cpsolve.solve(PUZZLE, model=model_with(text, tmp_path))
     if isinstance(text, str):
-        refusal = CliRunner().invoke(cli, ["solve", "--cp-sat", text], input=POCKET)
+        refusal = run("solve", "--cp-sat", text, stdin=POCKET)
         assert refusal.exit_code == 2
         assert cause in refusal.stderr
 
@@ -86,8 +85,7 @@ def test_each_refused_pattern_names_a_parameter():
 
 
 def test_the_log_of_cp_sat_keeps_out_of_the_answers():
-    words = ["solve", "--json", "--cp-sat", "log_search_progress:true"]
-    result = CliRunner().invoke(cli, words, input=POCKET)
+    result = run("solve", "--json", "--cp-sat", "log_search_progress:true", stdin=POCKET)
     assert json.loads(result.stdout)["steps"] == 6
     assert "CpSolverResponse" in result.stderr
 
@@ -97,7 +95,7 @@ def test_the_log_of_cp_sat_keeps_out_of_the_answers():
     [("--cp-sat=workers:8", "no field named"), ("--gap=5", "ambiguous"), ("--target=12", "letter")],
 )
 def test_an_options_error_gives_its_reason(option, cause):
-    refusal = CliRunner().invoke(cli, ["solve", option], input=POCKET)
+    refusal = run("solve", option, stdin=POCKET)
     assert refusal.exit_code == 2
     assert cause in refusal.stderr
 

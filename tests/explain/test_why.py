@@ -5,14 +5,13 @@ import time
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import agents, by_bfs, random_agents, random_blocks
 from folders import EXAMPLES
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
 from cpsolve import Agents
-from cpsolve.cli import cli
 from cpsolve.core.errors import LimitError
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings
@@ -23,15 +22,11 @@ from cpsolve.render.text import show_start
 TILES = EXAMPLES / "tiles.py"
 PASSING = "5 4 3\naB.Ab\n#.###\n#####\nc...C\n"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def why(text, *words):
-    words = ["explain", "--why", *map(str, words)]
-    return CliRunner().invoke(cli, words, input=text, catch_exceptions=False)
+    return run("explain", "--why", *words, stdin=text)
 
 
 def needed(done):

@@ -6,7 +6,7 @@ import textwrap
 from types import SimpleNamespace
 
 import pytest
-from folders import DOCS
+from manual import examples, page, section
 
 import cpsolve
 from cpsolve.api import reading
@@ -144,12 +144,11 @@ def test_a_size_past_its_limit_is_refused_even_if_only_claimed(text, limit):
 def test_the_examples_in_the_manual_are_read_as_it_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tee.map").write_text("height 2\nwidth 3\nmap\n...\n@.@\n")
-    manual = (DOCS / "formats.md").read_text("utf-8")
-    examples = re.findall(
-        r"^### [^\n]*\(`(\w+)`\)\n\n```\n(.*?)```", manual, re.MULTILINE | re.DOTALL
-    )
-    assert {format for format, _ in examples} == FORMATS.keys()
-    for format, text in examples:
+    manual = page("docs/formats.md")
+    headings = re.findall(r"^### (.*\(`(\w+)`\))$", manual, re.MULTILINE)
+    assert {format for _, format in headings} == FORMATS.keys()
+    for heading, format in headings:
+        text = examples(section(manual, heading))[0]
         assert cpsolve.parse(text, format=format) == cpsolve.parse(text)
 
 

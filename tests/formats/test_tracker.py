@@ -2,14 +2,12 @@
 
 import csv
 import json
-import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from folders import DOCS
+from commands import run
+from manual import examples, page
 
-from cpsolve.cli import cli
 from cpsolve.formats import plans, tracker
 
 TEE = "type octile\nheight 2\nwidth 3\nmap\n...\n@.@\n"
@@ -30,12 +28,12 @@ def files(tmp_path, monkeypatch):
 
 def check(text, *words, scenario="tee-even-1.scen"):
     Path("t.csv").write_bytes(text.encode())
-    return CliRunner().invoke(cli, ["check", scenario, "t.csv", *words], catch_exceptions=False)
+    return run("check", scenario, "t.csv", *words)
 
 
 def test_the_manuals_example_is_legal():
-    manual = (DOCS / "formats.md").read_text("utf-8")
-    assert check(re.search(r"```\n(map_name.*?)```", manual, re.DOTALL)[1]).stdout == (
+    (example,) = [text for text in examples(page("docs/formats.md")) if text.startswith("map_name")]
+    assert check(example).stdout == (
         "case 1 (1 agent): legal, 2 steps, sum of costs 2\n"
         "case 2 (2 agents): legal, 4 steps, sum of costs 7\n"
     )

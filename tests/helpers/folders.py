@@ -3,7 +3,6 @@
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-DOCS = ROOT / "docs"
-EXAMPLES = DOCS / "examples"
+EXAMPLES = ROOT / "docs/examples"
 CONTESTANTS = ROOT / "tests/contestants"
 RELEASED = ROOT / "tests/released"

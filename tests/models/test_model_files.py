@@ -5,24 +5,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from folders import DOCS, EXAMPLES
+from commands import run
+from folders import EXAMPLES
+from manual import page
 from ortools.sat.python import cp_model
 
-from cpsolve.cli import cli
 from cpsolve.engine.catalog import NAMES, source
 
-GUIDE = (DOCS / "models.md").read_text("utf-8")
+GUIDE = page("docs/models.md")
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(line, stdin=POCKET):
-    return CliRunner().invoke(cli, line.split(), input=stdin, catch_exceptions=False)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def edit(old, new):
@@ -42,7 +35,7 @@ def test_a_model_is_listed_and_explained_rule_by_rule(name):
 
 def test_a_copy_of_a_model_runs():
     edit("Agents,", "Agents,")
-    assert run("solve --model mine.py").stdout == "6\n"
+    assert run("solve --model mine.py", stdin=POCKET).stdout == "6\n"
 
 
 @pytest.mark.parametrize(
@@ -57,7 +50,7 @@ def test_a_copy_of_a_model_runs():
 )
 def test_an_error_in_a_model_points_to_its_line(old, new, cause):
     line = edit(old, new)
-    done = run("solve --model mine.py")
+    done = run("solve --model mine.py", stdin=POCKET)
     assert done.exit_code == 2
     assert done.stderr.startswith(f"mine.py:{line}: {cause}")
 
@@ -76,32 +69,32 @@ def test_an_error_in_a_model_points_to_its_line(old, new, cause):
 )
 def test_a_file_that_is_no_model_is_refused(old, new, cause):
     edit(old, new)
-    done = run("solve --model mine.py")
+    done = run("solve --model mine.py", stdin=POCKET)
     assert (done.exit_code, done.stdout) == (2, "")
     assert cause in done.stderr
 
 
 def test_a_model_of_the_other_puzzle_or_of_no_name_is_refused():
-    assert "is a model of blocks" in run("solve --model blocks_integer").stderr
-    assert "no such model" in run("solve --model agents").stderr
+    assert "is a model of blocks" in run("solve --model blocks_integer", stdin=POCKET).stderr
+    assert "no such model" in run("solve --model agents", stdin=POCKET).stderr
 
 
 def test_an_illegal_plan_is_never_shown():
     edit("never_swap(model, puzzle, now, then, t)", "pass")
-    done = run("solve --model mine.py --show")
+    done = run("solve --model mine.py --show", stdin=POCKET)
     assert (done.exit_code, done.stdout) == (1, "")
     assert re.search(r"illegal plan.*step \d: agents a and b swap", done.stderr)
 
 
 def test_a_model_that_contradicts_the_joint_search_gives_no_answer():
     edit("    return Encoding", "    model.add_bool_or([])\n    return Encoding")
-    done = run("solve --model mine.py --backend cp")
+    done = run("solve --model mine.py --backend cp", stdin=POCKET)
     assert (done.exit_code, done.stdout) == (1, "")
     assert "has no plan of 6 steps" in done.stderr
 
 
 def test_explain_shows_each_bound_and_each_model():
-    text = run("explain").stdout
+    text = run("explain", stdin=POCKET).stdout
     assert "lower bound 3 (distance): agent a alone on the map" in text
     assert "horizon 3 (K=1): infeasible\n    candidates   48 before pruning, 8 after" in text
     assert "optimal, 6 steps (proof: cp-sat" in text
@@ -115,7 +108,8 @@ def test_explain_shows_each_bound_and_each_model():
     ("model", "name"), [("boolean", "at[0][a][0,0]"), ("integer", "cell[0][a]")]
 )
 def test_plain_or_tools_solves_an_exported_model(horizon, status, model, name):
-    assert run(f"explain --horizon {horizon} --model {model} --export m.pbtxt").exit_code == 0
+    done = run(f"explain --horizon {horizon} --model {model} --export m.pbtxt", stdin=POCKET)
+    assert done.exit_code == 0
     loaded = cp_model.CpModel()
     assert loaded.proto.parse_text_format(Path("m.pbtxt").read_text())
     assert loaded.proto.variables[0].name == name
@@ -128,7 +122,7 @@ def test_breaking_symmetry_saves_two_thirds_of_the_conflicts():
     with_it, without = (
         int(re.search(r"([\d,]+) conflicts", text)[1].replace(",", ""))
         for model in ("boolean", "lean.py")
-        for text in [run(f"explain --format rush --horizon 9 --model {model}", board).stdout]
+        for text in [run(f"explain --format rush --horizon 9 --model {model}", stdin=board).stdout]
     )
     assert without > 3 * with_it
 
@@ -137,4 +131,4 @@ def test_breaking_symmetry_saves_two_thirds_of_the_conflicts():
 def test_a_model_may_annotate_with_names_that_it_never_imports():
     text = run("models agents_boolean").stdout.replace("puzzle: Agents", "puzzle: OnlyForMypy")
     Path("mine.py").write_text(text)
-    assert "never_swap" in run("explain --model mine.py").stdout
+    assert "never_swap" in run("explain --model mine.py", stdin=POCKET).stdout

@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import oslex
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import RELEASED
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
-from cpsolve.cli import cli
 from cpsolve.core.variant import flags
 from cpsolve.difftest import campaign
 from cpsolve.difftest.inputs import Input
@@ -66,10 +65,6 @@ ANSWERS = [
     (DETOUR, {}, 5),
     (DETOUR, SUM, 7),
 ]
-
-
-def run(*words, stdin=None):
-    return CliRunner().invoke(cli, words, input=stdin, catch_exceptions=False)
 
 
 def text(puzzle):
@@ -185,8 +180,8 @@ def test_diff_catches_a_broken_rule(model, pattern, replacement, variant):
 def test_a_saved_failure_reproduces_with_its_options(tmp_path):
     (tmp_path / "convoy.in").write_text(text(CONVOY))
     words = [tmp_path / "convoy.in", "--program=echo 2", "--out", tmp_path, "--json"]
-    assert run("diff", *map(str, words)).exit_code == 0
-    failure = json.loads(run("diff", *map(str, words), "--no-following").stdout)["failure"]
+    assert run("diff", *words).exit_code == 0
+    failure = json.loads(run("diff", *words, "--no-following").stdout)["failure"]
     again = json.loads(run(*oslex.split(failure["command"])[1:], "--json").stdout)["failure"]
     assert "--no-following" in failure["command"]
     assert again == failure

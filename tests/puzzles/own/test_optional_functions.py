@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from folders import EXAMPLES
 from ortools.sat.python.cp_model import CpModel, CpSolver
 from PIL import Image
@@ -15,7 +15,6 @@ from cpsolve.api import cross_checking
 from cpsolve.bench.run import Run
 from cpsolve.bench.solvers import our_solver
 from cpsolve.bench.suite import Choices, read_suite
-from cpsolve.cli import cli
 from cpsolve.engine.settings import Settings
 from cpsolve.models import Positions, never_overlap, one_move_a_step
 from cpsolve.puzzles import own
@@ -190,7 +189,7 @@ def test_too_low_a_max_steps_is_caught_by_solve_and_by_diff():
     with pytest.raises(cpsolve.DisagreementError, match="max_steps gives 2, but bfs says"):
         cpsolve.solve(puzzle)
     Path("six.in").write_text("6")
-    done = CliRunner().invoke(cli, ["diff", "six.in", "--puzzle", "mine.py", "--jobs", "1"])
+    done = run("diff", "six.in", "--puzzle", "mine.py", "--jobs", "1")
     assert done.exit_code == 1
     assert "max_steps: it is too low" in done.stdout
 
@@ -255,7 +254,7 @@ def test_a_move_can_be_given_a_further_condition():
 def test_bench_runs_a_puzzle_file_where_it_lies_and_never_writes_over_it():
     def bench(out):
         words = f"bench six.txt --backend bfs --jobs 1 --out {out} --puzzle"
-        return CliRunner().invoke(cli, [*words.split(), str(Path("code/mine.py").absolute())])
+        return run(words, str(Path("code/mine.py").absolute()))
 
     Path("code").mkdir()
     Path("code/counter_rules.py").write_text(COUNTER)
@@ -293,4 +292,4 @@ def test_a_piece_on_a_hidden_cell_is_not_drawn(shape):
 
 def test_diff_speaks_of_no_distance_bound_for_a_puzzle_file():
     words = ["diff", f"--puzzle={EXAMPLES / 'tiles.py'}", str(EXAMPLES / "tiles.in")]
-    assert CliRunner().invoke(cli, words).stdout.splitlines()[1] == "0 unsolvable, 0 repeats"
+    assert run(*words).stdout.splitlines()[1] == "0 unsolvable, 0 repeats"

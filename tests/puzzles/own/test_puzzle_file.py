@@ -2,27 +2,26 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import oslex
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import agents, blocks, open_field
-from folders import DOCS
+from folders import EXAMPLES
+from manual import examples, page
 from shells import needs_unix
 
 import cpsolve
 from cpsolve.api import cross_checking
-from cpsolve.cli import cli
 from cpsolve.engine.catalog import source
 from cpsolve.render.style import verdict
 from cpsolve.render.text import show
 
 # A frog that jumps one or three cells along a row, but never onto a `#`.
+ROW = "F....\n"
 FROG = """\
 from ortools.sat.python.cp_model import CpModel
 from cpsolve.models import Encoding
@@ -62,10 +61,6 @@ def folder(tmp_path, monkeypatch):
     Path("frog.py").write_text(FROG)
 
 
-def run(line, stdin="F....\n"):
-    return CliRunner().invoke(cli, oslex.split(line), input=stdin, catch_exceptions=False)
-
-
 def edit(old, new, text=FROG, name="frog.py"):
     """Save a changed file, and return the number of the changed line."""
     Path(name).write_text(text.replace(old, new, 1))
@@ -78,15 +73,15 @@ def frog(text):
 
 @needs_unix
 def test_the_commands_of_the_guide_run_as_written():
-    shutil.copytree(DOCS / "examples", "docs/examples")
-    guide = (DOCS / "own-puzzle.md").read_text("utf-8")
+    shutil.copytree(EXAMPLES, "docs/examples")
+    guide = page("docs/own-puzzle.md")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    commands = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)[0]
+    commands = examples(guide, "sh")[0]
     out = subprocess.check_output(["sh", "-ec", commands], env=os.environ | {"PATH": path})
     assert out.startswith(b"8\nstep 1: ")
     assert b"legal, 8 steps" in out
     assert b"10 agreed" in out
-    exec(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)[0], scope := {})
+    exec(examples(guide, "python")[0], scope := {})
     assert scope["result"].answer == 8
 
 
@@ -102,7 +97,7 @@ def test_the_api_solves_and_checks_a_puzzle_whose_piece_jumps(backend):
 
 
 def test_bfs_proves_a_case_unsolvable():
-    result = json.loads(run("solve --puzzle frog.py --json", "F###.").stdout)
+    result = json.loads(run("solve --puzzle frog.py --json", stdin="F###.").stdout)
     assert (result["status"], result["proof"]) == ("unsolvable", "bfs")
 
 
@@ -114,14 +109,14 @@ def test_a_file_as_windows_saves_it_reaches_parse_clean_and_whole():
 @pytest.mark.parametrize("row", ["F....", "F#..."])
 def test_too_strict_a_model_gives_no_answer_where_bfs_can_check_it(row):
     edit(*NO_LEAP)
-    done = run("solve --puzzle frog.py", row)
+    done = run("solve --puzzle frog.py", stdin=row)
     assert (done.exit_code, done.stdout) == (1, "")
     assert "the model forbids a legal plan" in done.stderr
 
 
 def test_where_bfs_cannot_check_it_optimal_comes_with_a_proviso(monkeypatch):
     edit(*NO_LEAP)
-    done = run("solve --puzzle frog.py --backend cp --quiet")
+    done = run("solve --puzzle frog.py --backend cp --quiet", stdin=ROW)
     assert "4 steps: only if frog.py forbids no legal plan" in done.stderr
     assert "not cross-checked" in done.stderr
     monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 1)
@@ -217,7 +212,7 @@ def test_a_model_file_is_never_ignored(puzzle, backend, monkeypatch):
 )
 def test_an_error_gives_the_file_line_and_cause(old, new, lines_up, cause):
     line = edit(old, new) - lines_up
-    done = run("solve --puzzle frog.py")
+    done = run("solve --puzzle frog.py", stdin=ROW)
     assert (done.exit_code, done.stdout) == (2, "")
     assert done.stderr.startswith(f"frog.py:{line}: {cause}")
 
@@ -236,7 +231,7 @@ def test_an_error_gives_the_file_line_and_cause(old, new, lines_up, cause):
     ],
 )
 def test_a_mistake_gets_one_message(line, stdin, message):
-    done = run(line, stdin)
+    done = run(line, stdin=stdin)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
 
@@ -245,7 +240,8 @@ def test_a_mistake_gets_one_message(line, stdin, message):
 @pytest.mark.parametrize("row", ["F", "F#"])
 def test_a_missing_function_is_named_even_if_this_case_would_not_call_it(name, row):
     edit(f"def {name}(", "def other(")
-    assert run("solve --puzzle frog.py", row).stderr.startswith(f"frog.py: has no function {name}(")
+    done = run("solve --puzzle frog.py", stdin=row)
+    assert done.stderr.startswith(f"frog.py: has no function {name}(")
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,12 @@ import json
 from pathlib import Path
 from random import Random
 
-import oslex
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import by_bfs
 
 import bfs_reference
 from cpsolve import IllegalPlanError, InputError, Rush, check, parse, solve
-from cpsolve.cli import cli
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.rush import pruning
 from cpsolve.puzzles.rush.generate import _draw
@@ -23,10 +21,6 @@ either = pytest.mark.parametrize("backend", [None, "bfs"])
 
 def board(picture):
     return Rush(picture.split())
-
-
-def run(line, stdin=None):
-    return CliRunner().invoke(cli, oslex.split(line), input=stdin, catch_exceptions=False)
 
 
 @either
@@ -153,7 +147,7 @@ def test_a_wrong_board_is_refused_at_its_line(text, message):
     ],
 )
 def test_a_board_needs_no_option(text, answers):
-    assert run("solve --backend bfs", text).stdout == answers
+    assert run("solve --backend bfs", stdin=text).stdout == answers
 
 
 @pytest.mark.parametrize(
@@ -170,7 +164,7 @@ def test_a_board_needs_no_option(text, answers):
     ],
 )
 def test_what_may_be_a_board_is_never_read_as_blocks(rows):
-    done = run("solve", rows.replace(" ", "\n"))
+    done = run("solve", stdin=rows.replace(" ", "\n"))
     assert (done.exit_code, done.stdout) == (2, "")
     assert "--format rush" in done.stderr
     assert "--target" in done.stderr

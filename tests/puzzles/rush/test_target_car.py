@@ -5,14 +5,12 @@ from pathlib import Path
 from random import Random
 from string import ascii_letters
 
-import oslex
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import by_bfs
 from folders import RELEASED
 
 from cpsolve import CpsolveError, InputError, Rush, check, parse, read, solve
-from cpsolve.cli import cli
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.rush.generate import generate
 
@@ -23,24 +21,19 @@ PLAIN = "..CCD..B.DAAB...EE......x"
 TABLE = "car,orientation,col,row,length\nA,H,1,1,2\nB,V,4,2,3\nC,V,6,3,2\nD,H,3,5,3\nX,H,1,3,2\n"
 RELEASED_MODEL = RELEASED / "d36acd5/cars.py"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(line, stdin=None):
-    return CliRunner().invoke(cli, oslex.split(line), input=stdin, catch_exceptions=False)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 @pytest.mark.parametrize("backend", ["cp", "bfs"])
 @pytest.mark.parametrize("letter", "XRrx")
 def test_the_target_is_freed_and_comes_first_in_the_plan(backend, letter):
     board = LINE.replace("X", letter)
-    found = json.loads(run(f"solve --target {letter} --backend {backend} --json", board).stdout)
+    found = json.loads(
+        run(f"solve --target {letter} --backend {backend} --json", stdin=board).stdout
+    )
     assert (found["steps"], found["names"][:2]) == (4, [letter, "A"])
     assert found["plan"][-1][0] == [4, 2]
-    assert run("solve --target A", board).stdout == "1\n"
+    assert run("solve --target A", stdin=board).stdout == "1\n"
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -75,7 +68,7 @@ def test_a_model_gets_the_boards_own_letters_with_the_target_first():
     assert result.steps == 4
     check(board, result.plan)
     Path("red.txt").write_text(LINE)
-    done = run("check red.txt - --target X", json.dumps({"plan": result.plan[:-1]}))
+    done = run("check red.txt - --target X", stdin=json.dumps({"plan": result.plan[:-1]}))
     assert "car X is not at the right edge" in done.stdout
 
 
@@ -260,5 +253,5 @@ def test_bench_takes_one_file_of_cars(name, text, options, answer):
     ],
 )
 def test_a_target_that_means_nothing_is_refused(line, message):
-    done = run(line, "AB\n")
+    done = run(line, stdin="AB\n")
     assert (done.exit_code, message in done.stderr) == (2, True)

@@ -4,12 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from shells import python
 
 import cpsolve
 from cpsolve.api import reading
-from cpsolve.cli import check, diff
 from cpsolve.core.errors import InputError
 from cpsolve.puzzles import Agents
 
@@ -154,7 +153,7 @@ def test_a_wrong_or_unsolved_form_is_refused_at_its_line(load, format, old, new,
 def test_check_says_when_swapping_the_axes_would_mend_a_plan(load, path, verdict):
     load(COURSE)
     Path("plan").write_text(f"Agent 0: {path}\n")
-    done = CliRunner().invoke(check.command, ["in", "plan", "--agents", "1"])
+    done = run("check", "in", "plan", "--agents", "1")
     assert done.output.endswith(verdict + "\n")
 
 
@@ -168,14 +167,14 @@ def test_check_takes_a_schedule_by_name(load):
             for name, path in paths.items()
         )
     )
-    assert CliRunner().invoke(check.command, ["in", "plan"]).output.startswith("case 1: legal,")
+    assert run("check", "in", "plan").output.startswith("case 1: legal,")
 
 
 @pytest.mark.parametrize("format", TEXTS)
 def test_a_program_under_test_gets_a_moving_ai_scenario(load, format):
     load(TEXTS[format])
     program = python("assert 'version 1' in sys.stdin.read(); print(3)")
-    done = CliRunner().invoke(diff.command, ["in", "--program", program])
+    done = run("diff", "in", "--program", program)
     assert done.exit_code == 0, done.output
 
 

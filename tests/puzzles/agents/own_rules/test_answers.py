@@ -8,12 +8,11 @@ from random import Random
 
 import pytest
 import ruled
-from click.testing import CliRunner
+from commands import run
 from drawn import agents, blocks, open_field, random_agents
 from folders import ROOT
 
 from cpsolve import IllegalPlanError, InputError, check, solve
-from cpsolve.cli import cli
 from cpsolve.puzzles.agents.own_rules.rule import FINAL_WAITS
 from cpsolve.puzzles.agents.puzzle import floor_of
 
@@ -215,20 +214,17 @@ class TestCommands:
         Path("room.out").write_text("4\n")
         Path("way.py").write_text(Path(WAYPOINT).read_text())
 
-    def run(self, command, *words):
-        return CliRunner().invoke(cli, [command, "room.in", *words], catch_exceptions=False)
-
     def test_solve_takes_several_rules_and_check_tests_each(self):
-        both = self.run("solve", "--rule=way.py", f"--rule={TURNS}", "--json").stdout
+        both = run("solve room.in", "--rule=way.py", f"--rule={TURNS}", "--json").stdout
         assert json.loads(both)["steps"] == 7
         Path("both.json").write_text(both)
-        assert self.run("check", "both.json", f"--rule={TURNS}").exit_code == 0
-        broken = self.run("check", "both.json", "--rule=way.py", f"--rule={BEFORE}")
+        assert run("check room.in", "both.json", f"--rule={TURNS}").exit_code == 0
+        broken = run("check room.in", "both.json", "--rule=way.py", f"--rule={BEFORE}")
         assert broken.exit_code == 1
         assert f"does not keep the rule {BEFORE}" in broken.stdout
 
     def test_why_names_the_rule_and_only_its_agent(self):
-        said = self.run("explain", "--rule=way.py", "--why").stdout
+        said = run("explain room.in", "--rule=way.py", "--why").stdout
         assert "optimal, 6 steps" in said
         assert "not cross-checked by BFS" in said
         assert "Agent a cannot finish in 5 steps" in said
@@ -236,11 +232,11 @@ class TestCommands:
 
     def test_a_fault_in_a_rule_is_reported_at_its_line(self):
         Path("way.py").write_text("def add(model, puzzle, at):\n    model.add_or([])\n")
-        done = self.run("solve", "--rule=way.py")
+        done = run("solve room.in", "--rule=way.py")
         assert done.exit_code == 2
         assert "way.py:2: AttributeError" in done.stderr
 
     def test_bench_judges_by_the_rule_and_not_by_the_known_answer(self):
-        done = self.run("bench", "--rule=way.py", "--out=out.jsonl")
+        done = run("bench room.in", "--rule=way.py", "--out=out.jsonl")
         record = json.loads(Path("out.jsonl").read_text())
         assert (done.exit_code, record["steps"], record["rules"]) == (0, 6, ["way.py"])

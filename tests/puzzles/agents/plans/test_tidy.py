@@ -6,15 +6,13 @@ from random import Random
 from time import sleep
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
-from cpsolve.api.backends import run
-from cpsolve.cli import cli
 from cpsolve.core.errors import LimitError
 from cpsolve.core.limits import checkpoint
-from cpsolve.engine import catalog
+from cpsolve.engine import catalog, running
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import agents
@@ -119,7 +117,7 @@ def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
             checkpoint()
             sleep(0.001)
 
-    result = run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
+    result = running.run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
     assert (result.status, result.steps) == ("feasible", 2)
 
 
@@ -128,7 +126,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         yield from tidy.tidied(puzzle, plan, 1 << 30)
         raise LimitError("the memory limit was reached")
 
-    result = run(
+    result = running.run(
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason) == ("optimal", None)
@@ -142,7 +140,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
 def test_a_proven_plan_is_tidied_only_if_it_is_shown(monkeypatch, option, tidied):
     calls = []
     monkeypatch.setattr("cpsolve.engine.tidying._tidy", lambda *_: calls.append(1))
-    done = CliRunner().invoke(cli, ["solve", option], input="3 1 1\na.A\n")
+    done = run("solve", option, stdin="3 1 1\na.A\n")
     assert (done.exit_code, bool(calls)) == (0, tidied)
 
 

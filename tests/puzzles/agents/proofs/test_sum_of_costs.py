@@ -4,13 +4,12 @@ import re
 from dataclasses import replace
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from drawn import SITE_RULES, agents, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve import DisagreementError, IllegalPlanError, InputError
 from cpsolve.api.solving import solve_with
-from cpsolve.cli import cli
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import sat
@@ -201,7 +200,7 @@ def test_a_model_of_the_other_objective_is_refused():
 def test_explain_shows_each_model_but_has_no_horizon_to_try():
     def explain(*words):
         command = ["explain", "--objective", "sum-of-costs", *words]
-        return CliRunner().invoke(cli, command, input="5 2 2\naB.Ab\n#.###\n")
+        return run(*command, stdin="5 2 2\naB.Ab\n#.###\n")
 
     assert re.search(r"\(distance\).*least delay.*never_swap.*optimal", explain().output, re.DOTALL)
     assert "are for the makespan" in explain("--horizon", "5").output
