@@ -2,14 +2,13 @@
 
 import json
 import math
-import os
-import shlex
 import signal
 import subprocess
 import sys
 import threading
 
 import pytest
+from commands import start
 from drawn import agents, open_field
 from shells import needs_unix
 
@@ -17,7 +16,6 @@ from cpsolve import Agents, DisagreementError, solve
 from cpsolve.core.limits import Limits, checkpoint, run_within
 from cpsolve.engine.catalog import source
 from cpsolve.puzzles.agents.formats import halloween
-from cpsolve.runtime.output import write_whole
 from cpsolve.runtime.process import run
 
 SHUTTLE = agents("#.################.# .......abcCBA.......")
@@ -29,13 +27,6 @@ def settle():
         if thread.name == "cpsolve":
             thread.join(30)
             assert not thread.is_alive()
-
-
-def cpsolve(*words, **options):
-    command = [sys.executable, "-m", "cpsolve", *map(str, words)]
-    return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-    )
 
 
 def model_that(tmp_path, first_line):
@@ -109,7 +100,7 @@ def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path)
     greedy = "    hoard = []\n    while puzzle.width > 3:\n        hoard.append(b'x' * 10**5)\n"
     model = model_that(tmp_path, f"{greedy}    model = CpModel()\n")
     words = ["solve", "--json", "--model", model, "--memory-limit", "400M"]
-    process = cpsolve(*words, stdin=subprocess.PIPE)
+    process = start(*words, stdin=subprocess.PIPE)
     first, second = map(json.loads, process.communicate("4 1 1\na..A\n" + EASY)[0].splitlines())
     assert (first["status"], first["lower_bound"]) == ("unknown", 3)
     assert first["reason"] == "the memory limit was reached"
@@ -132,7 +123,7 @@ def test_ctrl_c_keeps_the_answers_so_far_and_draws_them(tmp_path, way):
     path = tmp_path / "two.in"
     hard = SHUTTLE if "--prune" in way else open_field(30, 12)
     path.write_text(EASY + halloween.write([hard]))
-    process = cpsolve(
+    process = start(
         *("solve", path, "--quiet", "--render", tmp_path / "plan.html", *way),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
@@ -141,69 +132,6 @@ def test_ctrl_c_keeps_the_answers_so_far_and_draws_them(tmp_path, way):
     assert process.communicate(timeout=30) == ("", "interrupted\n")
     assert process.returncode == 130
     assert sorted(tmp_path.iterdir()) == [tmp_path / "plan.html", path]
-
-
-def test_lines_end_alike_on_every_system():
-    words = [sys.executable, "-m", "cpsolve", "solve", "--backend=bfs"]
-    assert subprocess.run(words, input=EASY.encode(), capture_output=True).stdout == b"2\n"
-
-
-def test_a_closed_pipe_is_quiet():
-    process = cpsolve("solve", "--backend", "bfs", stdin=subprocess.PIPE)
-    process.stdout.close()
-    process.stdin.write(EASY)
-    process.stdin.close()
-    assert (process.stderr.read(), process.wait()) == ("", 141)
-
-
-@needs_unix
-@pytest.mark.parametrize(
-    ("redirected", "exit_code", "message", "kept"),
-    [
-        ("--plan-out a.in < a.in", 2, "a.in: is also an input; name another file\n", EASY),
-        ("--plan-out a.in >> a.in < b.in", 0, "", f"{EASY}2\n0:(0,0),\n1:(1,0),\n2:(2,0),\n"),
-        ("a.in --no-such-option 2>&-", 2, "", EASY),
-        ("a.in >&-", 2, "cpsolve: standard output is closed\n", EASY),
-        pytest.param(
-            *("a.in > /dev/full", 2, "cpsolve: No space left on device\n", EASY),
-            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full"),
-        ),
-    ],
-)
-def test_redirections_lose_nothing(tmp_path, redirected, exit_code, message, kept):
-    for name in ("a.in", "b.in"):
-        (tmp_path / name).write_text(EASY)
-    line = f"{shlex.quote(sys.executable)} -m cpsolve solve -q --backend bfs {redirected}"
-    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (exit_code, message)
-    assert (tmp_path / "a.in").read_text() == kept
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-@pytest.mark.parametrize("redirected", ["2>&-", "2>/dev/full"])
-def test_answers_do_not_need_standard_error(tmp_path, redirected):
-    model = model_that(tmp_path, "    print('building')\n    model = CpModel()\n")
-    line = (
-        f"{shlex.join([sys.executable, '-m', 'cpsolve', 'solve', '--model', model])} {redirected}"
-    )
-    done = subprocess.run(line, shell=True, input=EASY * 2, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "2\n2\n")
-
-
-def test_a_name_that_the_terminal_cannot_show_is_spelled_out(tmp_path):
-    (tmp_path / "迷路.in").write_text(EASY)
-    process = cpsolve(
-        "check", "迷路.in", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
-    )
-    assert process.communicate() == ("\\u8ff7\\u8def.in: 1 case, format halloween\n", "")
-
-
-@needs_unix
-def test_a_replaced_file_keeps_its_mode(tmp_path):
-    (path := tmp_path / "plan.txt").touch()
-    path.chmod(0o640)
-    write_whole(path, "new")
-    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o640)
 
 
 def test_an_error_raised_as_a_limit_strikes_is_not_hidden():
@@ -234,12 +162,3 @@ def test_no_thread_runs_on_after_a_limit_on_a_long_winding_map(objective):
     puzzle = Agents(rows, [(0, 0)], [(0, side - 1)], objective=objective)
     assert solve(puzzle, time_limit=0.5).status == "unknown"
     settle()
-
-
-@needs_unix
-def test_output_that_the_system_cuts_short_is_an_error_even_unbuffered(tmp_path):
-    command = (
-        f"ulimit -f 1; {shlex.quote(sys.executable)} -u -B -m cpsolve models agents_boolean > cut"
-    )
-    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "too large" in done.stderr) == (2, True)

@@ -42,7 +42,7 @@ def results(jobs, puzzles=PUZZLES, on_progress=lambda _: None, **settings):
 
 def test_the_command_prints_the_same_plans_in_the_same_order(runs):
     def printed(jobs):
-            done = run("solve", "--json", "--jobs", jobs, stdin=halloween.write(PUZZLES))
+        done = run("solve", "--json", "--jobs", jobs, stdin=halloween.write(PUZZLES))
         return [json.loads(line) | {"seconds": 0} for line in done.stdout.splitlines()]
 
     before, alone = psutil.Process().children(), printed("1")

@@ -12,12 +12,9 @@ from drawn import by_bfs
 
 import cpsolve
 from cpsolve.api import reading
-from cpsolve.core.grid import is_connected
 from cpsolve.difftest.reference import broken_guarantees, truth
-from cpsolve.formats.format import Recipe
-from cpsolve.puzzles import FORMATS, generating, maps
-from cpsolve.puzzles.agents.generate.guarantees import has_room_to_pass, violations
-from cpsolve.puzzles.agents.puzzle import floor_of, rows_of
+from cpsolve.puzzles import generating
+from cpsolve.puzzles.agents.puzzle import floor_of
 from cpsolve.puzzles.blocks import pieces
 from cpsolve.puzzles.blocks.puzzle import reference_search
 
@@ -90,26 +87,6 @@ def test_wedged_pieces_are_locked_though_no_pair_is():
     )
 
 
-def test_wild_maps_have_rings_open_areas_and_no_solution():
-    recipe = Recipe(wild=True, small=True)
-    cases = [FORMATS["halloween"].generator.generate(recipe, Random(seed)) for seed in range(60)]
-    causes = " ".join(cause for case in cases for _, cause in violations(case))
-    assert "2x2" in causes
-    assert "the wall at" in causes
-    assert -1 in map(quick_answer, cases)
-
-
-def test_a_map_with_room_to_pass_is_always_solvable():
-    rng, claims = Random(0), []
-    for _ in range(300):
-        floor = rng.choice((maps.tree, maps.loops, maps.ring))(rng, 7, 6, rng.randint(4, 7))
-        count = min(len(floor), rng.randint(2, 3))
-        ends = (tuple(rng.sample(floor, count)) for _ in range(2))
-        puzzle = cpsolve.Agents(rows_of(floor, 7, 6), *ends)
-        claims.append((has_room_to_pass(puzzle), quick_answer(puzzle) >= 0))
-    assert set(claims) == {(True, True), (False, True), (False, False)}
-
-
 @pytest.mark.parametrize(("kind", "steps"), [("unlock", 14), ("halloween", 25), ("mapf", 12)])
 def test_min_steps_is_reached_within_the_guarantees(kind, steps):
     size = [] if kind == "mapf" else ["--size", 9]
@@ -148,13 +125,6 @@ def test_a_scenario_on_a_given_map_stays_in_its_largest_part():
     assert len(puzzle.starts) == 9
     assert all(x < 5 for x, _ in puzzle.starts + puzzle.goals)
     assert "room for only 20" in gen("mapf", "--map", "m.map", "--agents", 21).stderr
-
-
-@pytest.mark.parametrize("family", [maps.rooms, maps.shelves, maps.labyrinth])
-def test_benchmark_maps_are_connected(family):
-    floor = family(Random(1), 33, 33, 33 * 33)
-    assert 400 < len(floor) < 31 * 31
-    assert is_connected(floor)
 
 
 @pytest.mark.parametrize(

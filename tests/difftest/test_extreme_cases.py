@@ -117,7 +117,8 @@ def test_a_slow_program_is_told_so_and_hides_no_wrong_answer():
     Path("set").mkdir()
     Path("set/a.in").write_text(extreme("halloween", "widest-search").text())
     program = python("time.sleep(60) if input().startswith('16') else sys.exit(1)")
-    result = run("diff", "set", "--program", program, "--time-limit", 2)
+    words = ["diff", "set", "--program", program, "--time-limit", 2]
+    result = run(*words)
     assert result.exit_code == 3
     assert "too slow: on 1 large input" in result.stdout
     assert "largest: 111 cells" in result.stdout

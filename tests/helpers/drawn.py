@@ -1,10 +1,17 @@
 """Puzzles for tests: from small pictures, and at random."""
 
+from dataclasses import replace
+from itertools import pairwise, product
 from random import Random
+
+import pytest
 
 from cpsolve import Agents, Blocks, solve
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.motion import Motion
+
+MEMORY = 1 << 30
+"""A memory limit that no test meets."""
 
 SITE_RULES = {
     "never_go_the_wrong_way": "one_way",
@@ -62,5 +69,16 @@ def open_field(side, count, seed=0):
     return random_agents(seed, side, side, count, walls=0)
 
 
-def distances_of(puzzle, most_bytes=1 << 30):
+def distances_of(puzzle, most_bytes=MEMORY):
     return Distances(Motion(puzzle), most_bytes)
+
+
+under_every_rule = pytest.mark.parametrize(
+    "rules",
+    [{"no_following": a, "leave_at_goal": b} for a, b in product([False, True], repeat=2)],
+    ids=lambda rules: "+".join(rule for rule in rules if rules[rule]) or "plain",
+)
+
+
+RING = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0)]
+CLOCKWISE = replace(agents("Aa. .#. .bB"), one_way=list(pairwise(RING)))  # The goals lie behind.

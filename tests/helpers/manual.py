@@ -11,9 +11,11 @@ def page(path):
 
 
 def section(text, heading):
-    """The text from the first heading that starts with these words to the next of its level."""
-    level = re.search(rf"^(#+) {re.escape(heading)}", text, re.MULTILINE)
-    return text[level.start() :].split(f"\n{level[1]} ")[0]
+    """The text under the first heading that starts with these words, to the next of its level."""
+    start = re.search(rf"^(#+) {re.escape(heading)}.*\n", text, re.MULTILINE)
+    # A line inside a fenced block is no heading, though a row of walls may look like one.
+    body = rf"(?:```(?s:.*?)\n```\n|(?!{start[1]} ).*\n)*"
+    return re.match(body, text[start.end() :])[0]
 
 
 def code_blocks(text):

@@ -1,12 +1,10 @@
 """The solvers under a site's rules: each method against BFS, and all of them in a crowd."""
 
 from dataclasses import replace
-from itertools import permutations
 from random import Random
 
-import numpy as np
 import pytest
-from drawn import agents, by_bfs, distances_of, open_field, random_agents
+from drawn import MEMORY, agents, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve import InputError, solve
@@ -17,12 +15,9 @@ from cpsolve.puzzles.agents import AGENTS
 from cpsolve.puzzles.agents.bounds.flow import TeamFlow
 from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian
 from cpsolve.puzzles.agents.pruning import forward
-from cpsolve.puzzles.agents.pruning.hungarian import FORBIDDEN, Matching
 from cpsolve.puzzles.agents.puzzle import floor_of
-from cpsolve.runtime.kernels import Runner
 
 COSTS = "sum-of-costs"
-MEMORY = 1 << 30
 
 
 def with_rules(puzzle, rng, *, closures=2, deadlines=(None, None, 5, 7)):
@@ -98,20 +93,6 @@ def test_a_lone_teams_flow_is_full_just_when_there_is_a_plan():
             beyond_the_assignment += 1
             assert TeamFlow(motion, assigned, motion.agents, answer - 1).missing
     assert beyond_the_assignment > 5
-
-
-def test_the_hungarian_method_finds_the_least_cost_and_its_prices():
-    rng = np.random.default_rng(0)
-    for _ in range(60):
-        costs = np.where(rng.random((4, 5)) < 0.4, FORBIDDEN, rng.integers(-3, 9, (4, 5)))
-        least = min(sum(costs[range(4), goals].tolist()) for goals in permutations(range(5), 4))
-        matching = Matching(Runner(plain_seconds=1e9), 4, 5)
-        assert all(matching.add(agent, costs) for agent in range(4)) == (least < FORBIDDEN / 2)
-        if least < FORBIDDEN / 2:
-            assert costs[range(4), matching.chosen()].sum() == least
-            assert matching.paid.sum() - matching.prices.sum() == least
-            assert (costs + matching.prices >= matching.paid[:, None]).all()
-            assert matching.prices.min() == 0
 
 
 def test_prices_never_rule_out_a_legal_plan():

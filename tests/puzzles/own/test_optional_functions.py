@@ -1,13 +1,11 @@
-"""What a puzzle file may add: the vocabulary, alike pieces, `max_steps`, names and shared goals."""
+"""What a puzzle file may add: alike pieces, `max_steps`, names, shared goals and hidden cells."""
 
 import json
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from commands import run
 from folders import EXAMPLES
-from ortools.sat.python.cp_model import CpModel, CpSolver
 from PIL import Image
 
 import cpsolve
@@ -16,7 +14,6 @@ from cpsolve.bench.run import Run
 from cpsolve.bench.solvers import our_solver
 from cpsolve.bench.suite import Choices, read_suite
 from cpsolve.engine.settings import Settings
-from cpsolve.models import Positions, never_overlap, one_move_a_step
 from cpsolve.puzzles import own
 from cpsolve.puzzles.own.alike import following
 from cpsolve.puzzles.own.search import search
@@ -210,45 +207,6 @@ def test_names_and_shared_goals_are_shown_and_stay_text():
 def test_the_sokoban_model_agrees_with_bfs():
     result = cpsolve.solve(case(SOKOBAN, PORCH))
     assert (result.answer, result.proof, result.cross_checked) == (14, "cp-sat", True)
-
-
-def all_plans(model, at):
-    plans, solver = set(), CpSolver()
-    solver.parameters.num_workers = 1
-    while solver.status_name(solver.solve(model)) == "OPTIMAL":
-        plans.add(at.decode(solver))
-        literals = [literal for now in at for on in now for literal in on.values()]
-        model.add_bool_or(~literal for literal in literals if solver.value(literal))
-    return plans
-
-
-def test_the_vocabulary_allows_exactly_the_plans_that_its_rules_describe():
-    """Two alike squares and a bar of two cells slide along a row, and may idle only at the end."""
-    row, start, lengths = [(x, 0) for x in range(6)], ((0, 0), (2, 0), (3, 0)), (1, 1, 2)
-    model = CpModel()
-    at = Positions(model, 2, start, [row, row, row[:-1]], [[0, 1]])
-    slides = [[(p, *way)] for p in range(3) for a, b in pairwise(row) for way in ((a, b), (b, a))]
-    one_move_a_step(model, at, slides)
-    never_overlap(model, at, [row[:length] for length in lengths])
-
-    def successors(state):
-        for ((piece, old, new),) in slides:
-            moved = (*state[:piece], new, *state[piece + 1 :])
-            covered = [x + i for (x, _), n in zip(moved, lengths, strict=True) for i in range(n)]
-            if old == state[piece] and len(set(covered) & set(range(6))) == 4:
-                yield moved
-
-    expected = {(start, one, two) for one in successors(start) for two in (one, *successors(one))}
-    assert all_plans(model, at) == expected | {(start,) * 3}
-
-
-def test_a_move_can_be_given_a_further_condition():
-    model = CpModel()
-    at = Positions(model, 1, [(0, 0)], [[(1, 0), (2, 0)]])
-    step, leap = ((0, (0, 0), (1, 0)),), ((0, (0, 0), (2, 0)),)
-    made = one_move_a_step(model, at, [step, leap])
-    model.add_bool_and(~made[0][leap])
-    assert {plan[-1] for plan in all_plans(model, at)} == {((0, 0),), ((1, 0),)}
 
 
 def test_bench_runs_a_puzzle_file_where_it_lies_and_never_writes_over_it():

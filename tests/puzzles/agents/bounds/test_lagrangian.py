@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from drawn import agents, by_bfs, distances_of, open_field, random_agents
+from drawn import MEMORY, agents, by_bfs, distances_of, open_field, random_agents
 
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
@@ -21,7 +21,6 @@ from cpsolve.puzzles.agents.graph.motion import PLACES
 from cpsolve.puzzles.agents.routing import router
 from cpsolve.runtime import kernels
 
-MEMORY = 1 << 30
 APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
 RULES = [{}, APART, LEAVE, APART | LEAVE]
 optimum = cache(by_bfs)

@@ -10,9 +10,10 @@ from commands import run
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
+from cpsolve.api import backends
 from cpsolve.core.errors import LimitError
 from cpsolve.core.limits import checkpoint
-from cpsolve.engine import catalog, running
+from cpsolve.engine import catalog
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles import agents
@@ -117,7 +118,7 @@ def test_a_plan_left_at_the_time_limit_is_tidy_too(monkeypatch):
             checkpoint()
             sleep(0.001)
 
-    result = running.run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
+    result = backends.run(SearchState(agents.AGENTS, ALONE), Settings(time_limit=60), dawdle)
     assert (result.status, result.steps) == ("feasible", 2)
 
 
@@ -126,7 +127,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         yield from tidy.tidied(puzzle, plan, 1 << 30)
         raise LimitError("the memory limit was reached")
 
-    result = running.run(
+    result = backends.run(
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason) == ("optimal", None)

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 import pytest
-from drawn import by_bfs, distances_of, open_field, random_agents
+from drawn import MEMORY, by_bfs, distances_of, open_field, random_agents
 
 import cpsolve
 from cpsolve.puzzles.agents import checker, methods
@@ -15,7 +15,6 @@ from cpsolve.puzzles.agents.plans import lacam, sum_of_costs
 from cpsolve.puzzles.agents.routing.lns import Lns
 from cpsolve.runtime import kernels
 
-MEMORY = 1 << 30
 APART, LEAVE = {"no_following": True}, {"leave_at_goal": True}
 CROWD = replace(open_field(14, 80), objective="sum-of-costs")
 

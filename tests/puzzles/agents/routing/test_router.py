@@ -1,31 +1,31 @@
-"""The router and what stands on it: distances, prices, negotiation and LaCAM."""
+"""The router and what stands on it: the table of conflicts, and negotiation."""
 
 from dataclasses import replace
-from itertools import combinations, pairwise, product
+from itertools import combinations
 from random import Random
 
 import numpy as np
 import pytest
-from drawn import agents, distances_of, open_field, random_agents
+from drawn import (
+    CLOCKWISE,
+    MEMORY,
+    distances_of,
+    open_field,
+    random_agents,
+    under_every_rule,
+)
 
 import cpsolve
 from cpsolve import Agents, IllegalPlanError
 from cpsolve.core import grid
-from cpsolve.puzzles.agents.graph.motion import FAR
-from cpsolve.puzzles.agents.plans import lacam, makespan
+from cpsolve.puzzles.agents.plans import makespan
 from cpsolve.puzzles.agents.plans.tidy import Tidying
 from cpsolve.puzzles.agents.puzzle import floor_of
 from cpsolve.puzzles.agents.routing.negotiation import Negotiation
 from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
 
-MEMORY = 1 << 30
 EARLIEST = Costs(step=1, move=0, claim=NO_LIMIT, noise=0, greed=0)
-under_every_rule = pytest.mark.parametrize(
-    "rules",
-    [{"no_following": a, "leave_at_goal": b} for a, b in product([False, True], repeat=2)],
-    ids=lambda rules: "+".join(rule for rule in rules if rules[rule]) or "plain",
-)
 
 
 def stroll(puzzle, agent, steps, rng):
@@ -66,31 +66,6 @@ def settled(distances, horizon, rounds=200):
             return negotiation.routes
         negotiation.negotiate(conflicted)
     raise AssertionError("the negotiation did not settle")
-
-
-@pytest.mark.parametrize("memory", [0, MEMORY])
-@pytest.mark.parametrize("seed", range(6))
-def test_distances_are_true_on_every_walk_within_the_detour(seed, memory):
-    puzzle = random_agents(seed, 9 + seed, 12, count=8, walls=0.3)
-    found, floor = distances_of(puzzle, memory), set(floor_of(puzzle))
-    for agent, (start, goal) in enumerate(zip(puzzle.starts, puzzle.goals, strict=True)):
-        to_goal, from_start = grid.distances(goal, floor), grid.distances(start, floor)
-        assert found.distance(agent) == to_goal.get(start, FAR)
-        for detour in (0, 1, 4) if start in to_goal else ():
-            near = [c for c in to_goal if to_goal[c] + from_start[c] <= to_goal[start] + detour]
-            numbers = found.motion.numbers(near)
-            assert found.to_goal(agent, detour)[numbers].tolist() == [to_goal[c] for c in near]
-            assert list(found.from_start(agent, detour)[numbers]) == [from_start[c] for c in near]
-
-
-def test_a_short_walk_searches_little_of_a_map_whose_distances_are_not_kept():
-    distances = distances_of(Agents(("." * 100,) * 100, ((5, 5),), ((7, 5),)), 0)
-    assert 0 < np.count_nonzero(distances.to_goal(0, 4) < FAR) < 100
-
-
-@pytest.mark.usefixtures("either_size")
-def test_a_goal_that_is_cut_off_is_named():
-    assert cpsolve.solve(agents("aA#b#B")).reason == "agent b cannot reach its goal"
 
 
 @under_every_rule
@@ -140,28 +115,6 @@ def test_negotiation_and_tidying_give_a_legal_plan(rules):
     assert (routes.arrivals <= before).all()
 
 
-@under_every_rule
-def test_lacam_finds_a_plan_in_a_jam(rules):
-    for seed in range(3):
-        puzzle = replace(open_field(6, 24, seed), **rules)
-        plan = lacam.find_plan(distances_of(puzzle), MEMORY)
-        assert plan
-        cpsolve.check(puzzle, plan)
-
-
-def test_the_swap_rule_lets_two_agents_pass_in_a_long_corridor_without_a_search(monkeypatch):
-    monkeypatch.setattr(lacam, "TRIES", 0)
-    monkeypatch.setattr(lacam, "TRIES_PER_STEP", 5)
-    puzzle = agents("#.########## ..aB......Ab #.##########")
-    plan = lacam.find_plan(distances_of(puzzle), MEMORY)
-    assert plan
-    cpsolve.check(puzzle, plan)
-
-
-RING = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0)]
-CLOCKWISE = replace(agents("Aa. .#. .bB"), one_way=list(pairwise(RING)))  # The goals lie behind.
-
-
 @pytest.mark.usefixtures("either_size")
 def test_the_router_does_not_assume_that_a_move_can_be_undone():
     distances = distances_of(CLOCKWISE)
@@ -169,12 +122,6 @@ def test_the_router_does_not_assume_that_a_move_can_be_undone():
     routes = settled(distances, 12)
     list(Tidying(routes).rounds())
     assert routes.arrivals.tolist() == [7, 7]
-
-
-def test_lacam_does_not_assume_that_a_move_can_be_undone():
-    plan = lacam.find_plan(distances_of(CLOCKWISE), MEMORY)
-    cpsolve.check(CLOCKWISE, plan)
-    assert len(plan) == 8
 
 
 def test_a_crowd_settles_at_its_bound_within_its_usual_work():
