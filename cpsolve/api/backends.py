@@ -16,10 +16,7 @@ from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.engine.tidying import tidy
-from cpsolve.puzzles import (
-    Puzzle,
-    type_of,
-)
+from cpsolve.puzzles import Puzzle, type_of
 
 BYTES_PER_BFS_STATE, BYTES_PER_BFS_PIECE = 190, 8  # At the moment when its table doubles.
 TIDYING_SHARE = 0.05  # Of the time limit: kept for a plan that the search has not proven by then.

@@ -1,33 +1,31 @@
 """Checks a plan that a program passes in."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from inspect import Parameter, signature
+from typing import Any, TypeVar
 
-from cpsolve.core.variant import Objective
 from cpsolve.engine.checker import as_plan, replay
-from cpsolve.puzzles import Puzzle, Rules, rule_files, type_of, varied, with_rules
+from cpsolve.puzzles import DEFAULTS, Puzzle, Rules, rule_files, type_of, varied, with_rules
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
+def lists_its_variant(function: F) -> F:
+    """Name the objective and each rule in place of `**variant`, for `help` and for completion."""
+    given = signature(function)
+    *parameters, _ = given.parameters.values()
+    parameters += [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in DEFAULTS]
+    vars(function)["__signature__"] = given.replace(parameters=parameters)
+    return function
+
+
+@lists_its_variant
 def check(
-    puzzle: Puzzle,
-    plan: Iterable[Iterable[Iterable[Any]]],
-    *,
-    objective: Objective | None = None,
-    no_following: bool | None = None,
-    leave_at_goal: bool | None = None,
-    any_goal: bool | None = None,
-    rule: Rules = None,
+    puzzle: Puzzle, plan: Iterable[Iterable[Iterable[Any]]], *, rule: Rules = None, **variant: Any
 ) -> None:
     """Raise `IllegalPlanError` at the first step that breaks a rule, or if the goal is missed.
 
     The keywords are those of `solve`.
     """
-    puzzle = varied(
-        puzzle,
-        objective=objective,
-        no_following=no_following,
-        leave_at_goal=leave_at_goal,
-        any_goal=any_goal,
-    )
-    puzzle = with_rules(puzzle, rule_files(rule))
+    puzzle = with_rules(varied(puzzle, **variant), rule_files(rule))
     replay(type_of(puzzle), puzzle, as_plan(plan))

@@ -13,10 +13,6 @@ from cpsolve.engine.running import Work
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState, StopCondition
-from cpsolve.puzzles import (
-    Rush,
-    own,
-)
 
 # The budget of the BFS that checks a user's model unasked, in the cells of all its states.
 CROSS_CHECK_CELLS = 2_000_000
@@ -86,7 +82,7 @@ def checked_by_bfs(
         run(blank, rest, _load_model)
         return bfs
 
-    may_stand_in = bool(bfs.plan) and (blank.kind.file or isinstance(blank.puzzle, Rush))
+    may_stand_in = bool(bfs.plan) and blank.kind.bfs_stands_in
     if may_stand_in and on_better:
         on_better(_unconfirmed(bfs, STOPPED))  # Ctrl-C must not lose the answer.
     cp = run(replace(blank, stop=replace(blank.stop, bound=bfs.bounds.most)), rest)
@@ -106,7 +102,7 @@ def checked_by_bfs(
 def _bfs_on_a_budget(blank: SearchState, settings: Settings) -> Result:
     """The BFS that checks a user's file. It goes on past `max_steps`, so as to test that too."""
     puzzle, most = blank.puzzle, None
-    if isinstance(puzzle, own.OwnPuzzle):
+    if blank.kind.file:  # Such a file states its own `max_steps`.
         puzzle, most = replace(puzzle, max_steps=None), puzzle.max_steps
     states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(puzzle.names))
     work = partial(search_breadth_first, most=states)

@@ -7,38 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from cpsolve.api.backends import run
+from cpsolve.api.checking import lists_its_variant
 from cpsolve.api.cross_checking import both, checked_by_bfs, cp_or_else_bfs
 from cpsolve.api.results import BestSoFar, completed, result_of
 from cpsolve.core.errors import StopSearch
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Progress, Result
-from cpsolve.core.variant import Objective
 from cpsolve.core.words import listed
 from cpsolve.engine import catalog
 from cpsolve.engine.checker import as_plan
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings, as_gap
 from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
-from cpsolve.puzzles import (
-    TYPES,
-    Puzzle,
-    Rules,
-    Rush,
-    rule_files,
-    type_of,
-    varied,
-    with_rules,
-)
+from cpsolve.puzzles import TYPES, Puzzle, Rules, rule_files, type_of, varied, with_rules
 from cpsolve.runtime.python_file import PythonFile, PythonFunction
 
 
+@lists_its_variant
 def solve(
     puzzle: Puzzle,
     *,
-    objective: Objective | None = None,
-    no_following: bool | None = None,
-    leave_at_goal: bool | None = None,
-    any_goal: bool | None = None,
     rule: Rules = None,
     backend: str | None = None,
     prune: int | None = None,
@@ -49,10 +37,10 @@ def solve(
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     on_progress: Callable[[Progress], None] | None = None,
+    **variant: Any,
 ) -> Result:
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
 
-    objective, no_following, leave_at_goal, any_goal: in place of these fields of `Agents`.
     rule:         a rule of your own, as a path or a function, or a list of such rules.
     backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
     prune:        the pruning strength K; None lets it rise when needed.
@@ -63,6 +51,8 @@ def solve(
     time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
     memory_limit: in bytes, for the whole process.
     on_progress:  called now and then, from another thread. It may raise `StopSearch`.
+
+    The other keywords, such as `objective` and `no_following`, replace those fields of `Agents`.
     """
     settings = Settings(
         backend=backend,
@@ -72,14 +62,7 @@ def solve(
         time_limit=time_limit,
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
     )
-    puzzle = varied(
-        puzzle,
-        objective=objective,
-        no_following=no_following,
-        leave_at_goal=leave_at_goal,
-        any_goal=any_goal,
-    )
-    puzzle = with_rules(puzzle, rule_files(rule))
+    puzzle = with_rules(varied(puzzle, **variant), rule_files(rule))
     stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
     best = BestSoFar(puzzle, settings, None if start_from is None else as_plan(start_from))
     try:
@@ -127,7 +110,7 @@ def solve_with(
         result = both(blank, settings)
     elif file and not settings.backend and not blank.kind.own_rules(puzzle):
         result = checked_by_bfs(blank, settings, on_better)
-    elif isinstance(puzzle, Rush) and not settings.backend and settings.prune is None:
+    elif blank.kind.bfs_stands_in and not settings.backend and settings.prune is None:
         result = cp_or_else_bfs(blank, settings)
     else:
         result = run(blank, settings)

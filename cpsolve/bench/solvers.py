@@ -20,7 +20,7 @@ from cpsolve.core.variant import flag, flags
 from cpsolve.core.words import listed
 from cpsolve.engine.settings import Settings
 from cpsolve.models import FOLDER
-from cpsolve.puzzles import FORMATS, Agents
+from cpsolve.puzzles import FORMATS, type_of
 from cpsolve.runtime.python_file import PythonFile
 
 OUR_NAME = "cpsolve"
@@ -53,7 +53,7 @@ class Solver:
         """Raise `InputError` now if the command asks for what an instance does not have."""
         needed = SCENARIO_ONLY.intersection(PLACEHOLDER.findall(self.command or ""))
         for instance in instances:
-            if needed and not isinstance(instance.puzzle, Agents):
+            if needed and not type_of(instance.puzzle).has_scenarios:
                 cause = f"has no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
                 raise InputError(instance.name, None, cause)
             if needed - {"agents"} and instance.site_rules:
@@ -148,7 +148,7 @@ def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     puzzle, source = instance.puzzle, scratch / f"{STEM}.in"
     source.write_bytes(instance.text)
     movingai_files = FORMATS["mapf"].movingai_files
-    if movingai_files and isinstance(puzzle, Agents) and not instance.site_rules:
+    if movingai_files and type_of(puzzle).has_scenarios and not instance.site_rules:
         for suffix, text in movingai_files(puzzle, STEM).items():
             source.with_suffix(suffix).write_bytes(text.encode())
     return {

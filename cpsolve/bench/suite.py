@@ -9,6 +9,7 @@ from typing import Any
 from cpsolve.api.reading import Document, load, recognise
 from cpsolve.bench import table
 from cpsolve.core.errors import InputError, TooFewAgentsError
+from cpsolve.core.rules import rules_in, site_rules
 from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
 from cpsolve.formats.format import Format
@@ -60,7 +61,7 @@ class Instance:
     @property
     def site_rules(self) -> list[str]:
         """The names of the rules that its text states."""
-        return [rule for rule in type_of(self.puzzle).site_rules if getattr(self.puzzle, rule)]
+        return [rule for rule in rules_in(self.puzzle) if rule in site_rules(self.puzzle)]
 
 
 @dataclass(frozen=True, kw_only=True)

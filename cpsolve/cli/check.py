@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from cpsolve import Agents, InputError, Puzzle
+from cpsolve import InputError, Puzzle
 from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note
@@ -18,7 +18,7 @@ from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.words import count
 from cpsolve.engine.checker import first_fault, judge
 from cpsolve.formats.plans import Entry, for_scenario, read
-from cpsolve.puzzles import type_of
+from cpsolve.puzzles import type_of, varied
 from cpsolve.runtime.output import printable, require_writable, write_whole
 
 
@@ -100,17 +100,20 @@ def command(
     raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
 
 
-def _first_agents(document: Document, entry: Entry) -> Agents:
+def _first_agents(document: Document, entry: Entry) -> Puzzle:
     """The part of a scenario that a row of the tracker's CSV is for."""
     puzzle, agents = document.puzzles[0], entry.row.agents if entry.row else 0
-    if len(document.puzzles) > 1 or not isinstance(puzzle, Agents):
+    kind = type_of(puzzle)
+    if len(document.puzzles) > 1 or not (kind.has_scenarios and kind.subset):
         cause = f"the tracker's rows are for one scenario of agents, which {document.name} is not"
         raise InputError(entry.file, entry.line, cause)
     if not 0 < agents <= len(puzzle.names):
         cause = f"the row has {agents} agents, but {document.name} has {len(puzzle.names)}"
         raise InputError(entry.file, entry.line, cause)
     # As with --agents, the goals of the later agents are no part of the puzzle.
-    return replace(replace(puzzle, any_goal=False).subset(range(agents)), any_goal=puzzle.any_goal)
+    part = kind.subset(varied(puzzle, any_goal=False), range(agents))
+    assert part
+    return varied(part, **kind.variant(puzzle))
 
 
 def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
@@ -124,7 +127,7 @@ def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
     judged = judge(kind, puzzle, claim)
     if not (reason := judged.reason):
         return judged
-    if isinstance(puzzle, Agents) and len(claim.plan[0]) < len(puzzle.names):
+    if kind.has_scenarios and len(claim.plan[0]) < len(puzzle.names):
         reason += f"; for a part of a scenario give --agents {len(claim.plan[0])}"
     if entry.row:
         remedy = "the other value of flip_up_down"

@@ -4,7 +4,19 @@ import click
 
 from cpsolve import DisagreementError, parse, solve
 from cpsolve.cli.report import summary
-from cpsolve.puzzles import TYPES
+
+EXAMPLES = {
+    "Agents: a and b must pass each other in a corridor with one pocket.": (
+        "7 4 2\n#######\n#aB Ab#\n## ####\n#######\n0 0 0\n"
+    ),
+    "Rush Hour: slide the cars along their lanes until A is at the right edge.": (
+        "..CCD\n..B.D\nAAB..\n.EE..\n....x\n"
+    ),
+    "Blocks: slide the pieces until no two bounding boxes share a cell.": (
+        "AAAAA\nABB.A\nAB.CC\nA...C\nAAA.C\n"
+    ),
+    "Blocks: some puzzles have no plan, and that needs a proof too.": "AAAA.\nAB.AC\nAAAAC\n",
+}
 
 
 @click.command("demo")
@@ -12,8 +24,8 @@ def command() -> None:
     """Solve and show built-in examples, with CP-SAT and with BFS."""
     from cpsolve.render.text import show
 
-    for title, format, text in (example for kind in TYPES for example in kind.examples):
-        (puzzle,) = parse(text, format=format)
+    for title, text in EXAMPLES.items():
+        (puzzle,) = parse(text)
         click.secho(title, bold=True)
         cp, bfs = solve(puzzle, backend="cp"), solve(puzzle, backend="bfs")
         click.echo("\n".join(show(puzzle, cp.plan)) if cp.plan else f"\n{text}")

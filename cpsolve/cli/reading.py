@@ -18,7 +18,16 @@ from cpsolve.core.variant import MAKESPAN, OBJECTIVES, Variant, flag
 from cpsolve.engine import catalog
 from cpsolve.engine.settings import Settings
 from cpsolve.formats.format import Format
-from cpsolve.puzzles import FORMATS, RULES, Puzzle, own, require_letter, rule_files, with_rules
+from cpsolve.puzzles import (
+    DEFAULTS,
+    FORMATS,
+    RULES,
+    Puzzle,
+    own,
+    require_letter,
+    rule_files,
+    with_rules,
+)
 from cpsolve.runtime.python_file import PythonFile
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -78,13 +87,15 @@ def variant_options(function: F) -> F:
 
     @wraps(function)
     def command(**given: Any) -> Any:
-        chosen = {key: given.pop(key) for key in ("objective", *RULES, "target")}
-        variant = {key: value for key, value in chosen.items() if value and value != MAKESPAN}
+        chosen = {key: given.pop(key) for key in (*DEFAULTS, "target")}
+        variant = {key: value for key, value in chosen.items() if value != DEFAULTS.get(key)}
         return function(variant=variant, **given)
 
     _target(command)
-    for rule, help in reversed(RULES.items()):
-        click.option(flag(rule), is_flag=True, help=help)(command)
+    for name, rule in reversed(RULES.items()):
+        number = {"type": click.IntRange(min=rule.least), "metavar": "K", "show_default": True}
+        takes: dict[str, Any] = {"is_flag": True} if rule.default is False else number
+        click.option(flag(name), default=rule.default, help=rule.help, **takes)(command)
     return cast(F, _objective(command))
 
 

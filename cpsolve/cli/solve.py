@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from cpsolve import Agents, InputError, Puzzle, Result
+from cpsolve import InputError, Puzzle, Result
 from cpsolve.api.backends import WITHIN_THE_GAP
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
@@ -23,6 +23,7 @@ from cpsolve.core.claim import Claim
 from cpsolve.engine.settings import as_gap
 from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
+from cpsolve.puzzles import type_of
 from cpsolve.runtime.output import require_writable, write_whole
 
 
@@ -83,7 +84,7 @@ def command(
     document, inputs = reader.load_for(file, settings)
     inputs += [start_from] if start_from else []
     if plan_out:
-        if not isinstance(document.puzzles[0], Agents):
+        if not type_of(document.puzzles[0]).has_scenarios:
             raise InputError(document.name, None, "--plan-out is for agents; use --json")
         require_writable(plan_out, inputs)
     if picture:

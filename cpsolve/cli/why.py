@@ -14,9 +14,9 @@ from cpsolve.core.words import count, listed
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility
 from cpsolve.explain.culprits import Culprits, FeasibleError, find_culprits
-from cpsolve.explain.restrictions import find_restrictions, restrictions_of
+from cpsolve.explain.restrictions import find_restrictions
 from cpsolve.explain.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
-from cpsolve.puzzles import Agents, Puzzle, type_of
+from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render import text
 from cpsolve.runtime.output import printable
 
@@ -53,7 +53,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
         return isinstance(error, FeasibleError)
     _name(puzzle, culprits, horizon)
     part, minimal = culprits.puzzle, culprits.minimal
-    if isinstance(part, Agents) and any(restrictions_of(part)):
+    if any(type_of(part).restrictions(part)):
         share = 1 if horizon is None else RESTRICTIONS_SHARE
         minimal &= _name_restrictions(part, horizon, left(share))
     if horizon is None:
@@ -88,7 +88,7 @@ def _name(puzzle: Puzzle, culprits: Culprits, horizon: int | None) -> None:
     _draw(text.show_start(culprits.puzzle))
 
 
-def _name_restrictions(puzzle: Agents, horizon: int | None, settings: Settings) -> bool:
+def _name_restrictions(puzzle: Puzzle, horizon: int | None, settings: Settings) -> bool:
     """Print the site's restrictions that are to blame, and say whether all of them are needed."""
     needed, minimal = find_restrictions(puzzle, horizon, settings)
     if not needed:

@@ -37,7 +37,7 @@ class Result(Claim):
     solver_conflicts: int = 0  # The dead ends that CP-SAT met, over all its calls.
     prune: int | None = None  # The greatest strength K that was used. It is None for BFS.
     cross_checked: bool = False  # Whether CP and BFS both gave this answer.
-    rules: tuple[str, ...] = ()  # The optional rules that held, as in ("no_following",).
+    rules: tuple[str, ...] = ()  # The rules that held, as in "no_following" or "name=2".
     partly_tidy: bool = False  # Whether a limit cut the tidying of the plan short.
     costs: tuple[int, ...] | None = None  # Each agent's cost, in the plan's order.
     moves: tuple[str | None, ...] | None = None  # Each step's name, if a puzzle file gives them.

@@ -9,6 +9,7 @@ from cpsolve.api.backends import run
 from cpsolve.api.solving import solve_with
 from cpsolve.core.claim import Bounds, Claim
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
+from cpsolve.core.rules import rules_in, site_rules
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import truth
@@ -79,7 +80,7 @@ class ModelTrial:
         else:
             horizons = [answer, answer - 1] if answer else [answer]
         # Under a rule that names steps, a model may be right near the answer but not long before.
-        if answer > 2 and kind.site_rules.keys() & kind.rules_of(puzzle):
+        if answer > 2 and rules_in(puzzle).keys() & site_rules(puzzle):
             horizons.append(answer // 2)
         unpruned = kind.pruning(puzzle, self.memory_limit).unpruned(horizons[0])
         if answer >= 0 and not unpruned:

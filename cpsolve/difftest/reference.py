@@ -30,7 +30,7 @@ def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
         status=Status.OPTIMAL,
         plan=outcome.plan,
         steps=len(outcome.plan) - 1,
-        sum_of_costs=kind.sum_of_costs(puzzle, outcome.plan) if kind.sum_of_costs else None,
+        sum_of_costs=kind.sum_of_costs(puzzle, outcome.plan),
         objective=kind.objective(puzzle),
     )
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache, wraps
 from itertools import chain
@@ -12,6 +12,7 @@ from typing import Any
 from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import Limits
+from cpsolve.core.rules import optional_rules, rules_in
 from cpsolve.core.variant import MAKESPAN, Objective, flag
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.puzzle_type import PuzzleType
@@ -82,16 +83,15 @@ class Model:
         except ValueError as error:
             raise InputError(model.name, None, f"PARAMETERS {error}") from None
 
-    def require_support(self, rules: Iterable[str]) -> None:
-        """Raise `InputError` unless the file lists each of these optional rules in `SUPPORTS`.
+    def require_support(self, puzzle: object) -> None:
+        """Raise `InputError` unless the file lists the puzzle's built-in rules in `SUPPORTS`.
 
         A model that has never heard of a rule would give wrong answers under it.
         """
         declared = vars(self.file.module()).get("SUPPORTS")
-        built_in = {*self.kind.rules, *self.kind.site_rules}  # A user's own rule needs only `at`.
-        for rule in filter(built_in.__contains__, rules):
+        for rule in rules_in(puzzle if self.kind.file else self.kind.for_model(puzzle)):
             if not (isinstance(declared, set | frozenset | list | tuple) and rule in declared):
-                name = flag(rule) if rule in self.kind.rules else f"the input's rule {rule}"
+                name = flag(rule) if rule in optional_rules(puzzle) else f"the input's rule {rule}"
                 cause = f"does not say that it supports {name}"
                 advice = f'once it heeds puzzle.{rule}, add SUPPORTS = {{"{rule}"}}'
                 raise InputError(self.file.name, None, f"{cause}; {advice}")

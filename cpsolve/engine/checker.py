@@ -88,7 +88,7 @@ def judge(kind: PuzzleType[P], puzzle: P, claim: C) -> C:
     if fault := first_fault(kind, puzzle, plan):
         reason = f"illegal at {fault}"
         return replace(claim, status=ILLEGAL, steps=None, sum_of_costs=None, reason=reason)
-    total = kind.sum_of_costs(puzzle, plan) if kind.sum_of_costs else None
+    total = kind.sum_of_costs(puzzle, plan)
     true = replace(claim, steps=len(plan) - 1, sum_of_costs=total, objective=kind.objective(puzzle))
     for falsehood in _falsehoods(claim, true):
         return replace(true, status=ILLEGAL, reason=falsehood)

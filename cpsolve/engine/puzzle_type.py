@@ -1,12 +1,13 @@
 """All that the engine, the pictures and the commands know about a kind of puzzle."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol
 
 from bfs_reference import Outcome
 from cpsolve.core.errors import Fault
 from cpsolve.core.grid import Plan, State
+from cpsolve.core.rules import label, optional_rules, rules_in
 from cpsolve.core.scene import Scene
 from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS, Objective, Variant
 from cpsolve.engine.pruning import NoPruning, Pruning
@@ -15,12 +16,12 @@ from cpsolve.formats.format import Format, P
 from cpsolve.runtime.python_file import PythonFile
 
 
-class Example(NamedTuple):
-    """A small input that `cpsolve demo` solves and shows."""
+class Restriction(NamedTuple):
+    """One item of a site's rule, such as a one-way move or an agent's deadline."""
 
-    title: str
-    format: str
-    text: str
+    rule: str  # The puzzle's field that holds it.
+    key: Any  # What tells it from that rule's other items.
+    words: str
 
 
 class OwnRule(Protocol):
@@ -37,24 +38,16 @@ class OwnRule(Protocol):
         """The step at which an otherwise legal plan breaks it and how, or None."""
 
 
-def _nothing(puzzle: Any) -> Sequence[Any]:
+def _nothing(*given: Any) -> Sequence[Any]:
     return ()
 
 
-def _itself(puzzle: Any) -> Any:
-    return puzzle
-
-
-def _no_options(puzzle: Any) -> Variant:
-    return {}
-
-
-def _no_faults(puzzle: Any, where: Plan | State, step: int) -> Iterable[Fault]:
-    return ()
-
-
-def _unknown(puzzle: Any, plan: Plan = ()) -> None:
+def _unknown(*given: Any) -> None:
     return None
+
+
+def _itself(puzzle: Any, *given: Any) -> Any:
+    return puzzle
 
 
 def _as_given(puzzle: Any, plan: Plan) -> Plan:
@@ -71,7 +64,7 @@ class PuzzleType(Generic[P]):
 
     name: str
     piece: str  # The word for one of its pieces, as messages use it.
-    data: type[P]
+    data: type[P]  # A dataclass, whose fields declare the built-in rules.
     formats: tuple[Format[P], ...]
 
     start: Callable[[P], State]
@@ -81,23 +74,17 @@ class PuzzleType(Generic[P]):
     """Lists the reasons why a state is no goal."""
     may_idle: bool = False
     """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
-    history_faults: Callable[[P, Plan, int], Iterable[Fault]] = _no_faults
+    history_faults: Callable[[P, Plan, int], Iterable[Fault]] = _nothing
     """Like `step_faults` for any step of a plan, even step 0, for rules that need more of it."""
-    staying_faults: Callable[[P, State, int], Iterable[Fault]] = _no_faults
+    staying_faults: Callable[[P, State, int], Iterable[Fault]] = _nothing
     """Lists the reasons why the pieces cannot stay in a goal state for good after this step."""
 
-    rules: Mapping[str, str] = field(default_factory=dict)
-    """The Boolean fields of `data` that switch a rule on, each with the help for its flag."""
-    site_rules: Mapping[str, str] = field(default_factory=dict)
-    """The fields of `data` that hold a rule which an input states, each with its meaning."""
     own_rules: Callable[[P], Sequence[OwnRule]] = _nothing
     """Gives the rules that the user has added to a puzzle."""
-    reading_options: Callable[[P], Variant] = _no_options
+    reading_options: Callable[[P], Variant | None] = _unknown
     """Gives the options without which a puzzle's text would be read as another puzzle."""
-    sum_of_costs: Callable[[P, Plan], int] | None = None
-    """Gives a legal plan's sum of costs. A puzzle that has one has the field `objective` too."""
     costs: Callable[[P, Plan], Iterable[int]] | None = None
-    """Gives the terms of that sum, one for each piece."""
+    """Gives each piece's cost in a legal plan. A puzzle with costs has the field `objective`."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
 
@@ -108,11 +95,16 @@ class PuzzleType(Generic[P]):
     scene: Callable[[P, Plan], Scene]
     subset: Callable[[P, Sequence[int]], P | None] | None = None
     """Gives the puzzle with only these pieces, which is never harder, or None if they make none."""
+    restrictions: Callable[[P], Iterable[Restriction]] = _nothing
+    only_under: Callable[[P, Iterable[Restriction]], P] = _itself
+    """Gives the puzzle with its other restrictions lifted, which is never harder."""
     max_steps: Callable[[P], int | None] = _unknown
     """Gives a number of steps that no shortest plan exceeds, if one is known."""
 
     solve: Callable[[Any, Settings], None]
     """Searches under every backend but `bfs`, until the `SearchState` that it is given is done."""
+    bfs_stands_in: bool = False
+    """Whether BFS gives the answer when no backend is named and the model does not finish."""
     trials: Callable[[P], Iterable[tuple[str, Callable[[Any, Settings], None]]]] = _nothing
     """Gives `diff` a short run of each method that a solve of a small case might not reach."""
     model_for: Callable[[P], str | None] = _unknown
@@ -136,14 +128,18 @@ class PuzzleType(Generic[P]):
     """The user's file that defines the puzzle, and holds its model."""
     for_model: Callable[[P], object] = _itself
     """Gives the value that a model's `build` gets as its puzzle."""
-    examples: tuple[Example, ...] = ()
+
+    @property
+    def has_scenarios(self) -> bool:
+        """Whether its cases can be Moving AI scenarios, as the tools of that field need."""
+        return any(format.movingai_files for format in self.formats)
 
     def objective(self, puzzle: Any) -> Objective:
-        return puzzle.objective if self.sum_of_costs else MAKESPAN
+        return puzzle.objective if self.costs else MAKESPAN
 
-    def rules_of(self, puzzle: Any) -> tuple[str, ...]:
-        """The names of the optional rules that hold in this puzzle, and then of the user's own."""
-        built_in = (rule for rule in (*self.rules, *self.site_rules) if getattr(puzzle, rule))
+    def rules_of(self, puzzle: P) -> tuple[str, ...]:
+        """The labels of the built-in rules that hold in a puzzle, and then the user's own rules."""
+        built_in = (label(name, value) for name, value in rules_in(puzzle).items())
         return (*built_in, *(rule.file.name for rule in self.own_rules(puzzle)))
 
     def users_file(self, puzzle: P) -> PythonFile | None:
@@ -159,16 +155,21 @@ class PuzzleType(Generic[P]):
     def variant(self, puzzle: P) -> Variant:
         """The choices that a command needs besides the puzzle's text, leaving out defaults."""
         objective = {} if self.objective(puzzle) == MAKESPAN else {"objective": SUM_OF_COSTS}
-        rules = {rule: True for rule in self.rules if getattr(puzzle, rule)}
-        return {**objective, **rules, **self.reading_options(puzzle)}
+        optional = optional_rules(puzzle)
+        rules = {name: value for name, value in rules_in(puzzle).items() if name in optional}
+        return {**objective, **rules, **(self.reading_options(puzzle) or {})}
 
     def ending_faults(self, puzzle: P, now: State, step: int) -> Iterator[Fault]:
         """The reasons why a plan cannot end at this step, in this state."""
         yield from self.goal_faults(puzzle, now)
         yield from self.staying_faults(puzzle, now, step)
 
+    def sum_of_costs(self, puzzle: P, plan: Plan) -> int | None:
+        """A legal plan's sum of costs, if the puzzle has costs."""
+        return sum(self.costs(puzzle, plan)) if self.costs else None
+
     def cost(self, puzzle: P, plan: Plan) -> int:
         """What a legal plan costs, in the units of the puzzle's objective."""
-        if self.sum_of_costs and self.objective(puzzle) != MAKESPAN:
-            return self.sum_of_costs(puzzle, plan)
+        if self.costs and self.objective(puzzle) != MAKESPAN:
+            return sum(self.costs(puzzle, plan))
         return len(plan) - 1

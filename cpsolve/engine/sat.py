@@ -69,7 +69,7 @@ class Sat:
         if self._model is None:
             kind, puzzle = self.state.kind, self.state.puzzle
             self._model = Model(self.settings.model or kind.model_for(puzzle), kind, self.objective)
-            self._model.require_support(kind.rules_of(kind.for_model(puzzle)))
+            self._model.require_support(puzzle)
         return self._model
 
     def most_constraints(self, effort: float) -> float:

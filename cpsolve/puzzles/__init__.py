@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from cpsolve.core.rules import optional_rules
 from cpsolve.core.variant import MAKESPAN, flags
 from cpsolve.core.words import listed
 from cpsolve.engine.puzzle_type import PuzzleType
@@ -24,7 +25,9 @@ Puzzle = Agents | Blocks | Rush | own.OwnPuzzle
 
 FORMATS = {format.name: format for kind in TYPES for format in kind.formats}
 """In the order in which they are asked to recognise a text. A picture of blocks comes last."""
-RULES = {rule: help for kind in TYPES for rule, help in kind.rules.items()}
+RULES = {name: rule for kind in TYPES for name, rule in optional_rules(kind.data).items()}
+DEFAULTS = {"objective": MAKESPAN} | {name: rule.default for name, rule in RULES.items()}
+"""The fields of a puzzle that a flag or a keyword may set, each with its default."""
 
 
 def type_of(puzzle: object) -> PuzzleType[Any]:
@@ -43,9 +46,11 @@ def varied(puzzle: Puzzle, **variant: Any) -> Puzzle:
     """The puzzle with this objective and these rules. None leaves one as it is."""
     kind, changes = type_of(puzzle), {}
     for key, value in variant.items():
+        if key not in DEFAULTS:
+            raise TypeError(f"unexpected keyword argument {key!r}")
         if _takes(kind, key) and value is not None:
             changes[key] = value
-        elif value not in (None, False, MAKESPAN):
+        elif value not in (None, DEFAULTS[key]):
             owners = listed(each.name for each in TYPES if _takes(each, key))
             raise ValueError(f"{flags({key: value})[0]} is for {owners}, not {kind.name}")
     return replace(puzzle, **changes) if changes else puzzle
@@ -62,4 +67,4 @@ def with_rules(puzzle: Puzzle, files: Sequence[PythonFile]) -> Puzzle:
 
 def _takes(kind: PuzzleType[Any], field: str) -> bool:
     """Whether this kind of puzzle has the choice of objective, or the rule, with this name."""
-    return bool(kind.sum_of_costs) if field == "objective" else field in kind.rules
+    return bool(kind.costs) if field == "objective" else field in optional_rules(kind.data)

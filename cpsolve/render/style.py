@@ -8,6 +8,7 @@ from cpsolve.core.claim import Status
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.rules import label, optional_rules, rules_in, site_rules
 from cpsolve.core.scene import Scene
 from cpsolve.core.variant import MAKESPAN, flag
 from cpsolve.core.words import listed
@@ -72,15 +73,16 @@ def exit_arrow(cell: Cell) -> list[tuple[float, float]]:
 def under_rules(puzzle: Puzzle, more: Iterable[str] = ()) -> str:
     """Words such as " with --no-following", since a claim may be false without those rules."""
     kind = type_of(puzzle)
-    words = {r: flag(r) for r in kind.rules} | dict.fromkeys(kind.site_rules, "the site's rules")
+    held = (label(name, getattr(puzzle, name)) for name in optional_rules(puzzle))
+    words = {r: flag(r) for r in held} | dict.fromkeys(site_rules(puzzle), "the site's rules")
     names = [words.get(r, f"the rule {printable(r)}") for r in (*kind.rules_of(puzzle), *more)]
     return f" with {listed(dict.fromkeys(names))}" if names else ""
 
 
 def rules_explained(puzzle: Puzzle) -> str:
     """A sentence for each rule that a flag switched on, each after a space."""
-    rules = type_of(puzzle).rules
-    return "".join(f" {meaning}" for rule, meaning in rules.items() if getattr(puzzle, rule))
+    rules = optional_rules(puzzle)
+    return "".join(f" {rules[name].help}" for name in rules_in(puzzle) if name in rules)
 
 
 def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:

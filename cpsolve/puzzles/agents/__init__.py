@@ -1,44 +1,22 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
-from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
 
-from cpsolve.core.grid import Plan
-from cpsolve.engine.pruning import Pruning
-from cpsolve.engine.puzzle_type import Example, PuzzleType
-from cpsolve.engine.running import Work
-from cpsolve.engine.settings import Settings
-from cpsolve.engine.state import SearchState
-from cpsolve.puzzles.agents import checker, scene
+from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.puzzles.agents import checker, restrictions, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
-from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, reference_search
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
+from cpsolve.puzzles.agents.puzzle import reference_search
 
 
-def _solve(state: SearchState, settings: Settings) -> None:
-    # This and the next three import NumPy, which BFS and `gen` start faster without.
+def _in_methods(function: str, *arguments: Any) -> Any:
+    """Call a function of `methods`. It imports NumPy, which BFS and `gen` start faster without."""
     from cpsolve.puzzles.agents import methods
 
-    methods.solve(state, settings)
-
-
-def _trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
-    from cpsolve.puzzles.agents import methods
-
-    return methods.trials(puzzle)
-
-
-def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
-    from cpsolve.puzzles.agents import methods
-
-    return methods.pruning_for(puzzle, memory_limit)
-
-
-def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
-    from cpsolve.puzzles.agents import methods
-
-    return methods.tidied(puzzle, plan, memory_limit)
+    return getattr(methods, function)(*arguments)
 
 
 def _model_for(puzzle: Agents) -> str | None:
@@ -64,29 +42,21 @@ AGENTS = PuzzleType(
     may_idle=True,
     history_faults=checker.history_faults,
     staying_faults=checker.staying_faults,
-    rules=RULES,
-    site_rules=SITE_RULES,
-    sum_of_costs=checker.sum_of_costs,
     costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,
     subset=Agents.subset,
+    restrictions=restrictions.restrictions_of,
+    only_under=restrictions.only_under,
     max_steps=Agents.last_deadline,
-    solve=_solve,
-    trials=_trials,
+    solve=partial(_in_methods, "solve"),
+    trials=partial(_in_methods, "trials"),
     model_for=_model_for,
     for_model=Agents.spelled_out,
-    pruning=_pruning,
+    pruning=partial(_in_methods, "pruning_for"),
     backends=("groups",),
     prepare=_compile,
-    tidy=_tidied,
-    examples=(
-        Example(
-            "Agents: a and b must pass each other in a corridor with one pocket.",
-            "halloween",
-            "7 4 2\n#######\n#aB Ab#\n## ####\n#######\n0 0 0\n",
-        ),
-    ),
+    tidy=partial(_in_methods, "tidied"),
 )

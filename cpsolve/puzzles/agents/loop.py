@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
+from cpsolve.core.rules import rules_in
 from cpsolve.core.variant import Objective
 from cpsolve.engine.checker import first_fault
 from cpsolve.engine.sat import Sat
@@ -26,7 +27,7 @@ from cpsolve.puzzles.agents.graph.motion import Ints
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.own_rules.subproblems import Subproblems
 from cpsolve.puzzles.agents.pruning.strengths import AgentPruning
-from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
+from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.routing.prices import NO_TOLLS, Tolls
 
 Turns = Generator[float, None, None]
@@ -47,7 +48,7 @@ FIRST_ALLOWANCE = 3.0
 
 def rules_of(puzzle: Agents) -> set[str]:
     """The names of the optional rules that hold in a puzzle."""
-    built_in = {rule for rule in (*RULES, *SITE_RULES) if getattr(puzzle, rule)}
+    built_in = set(rules_in(puzzle))
     return built_in | {OWN_RULES} if own_rules_of(puzzle) else built_in
 
 

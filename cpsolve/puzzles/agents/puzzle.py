@@ -8,26 +8,11 @@ from typing import Any
 
 import bfs_reference
 from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, rectangle
+from cpsolve.core.rules import optional_rule, optional_rules, rules_in, site_rule, site_rules
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
 from cpsolve.puzzles.agents import site
 from cpsolve.puzzles.agents.rows import as_rows
-
-RULES = {
-    "no_following": "An agent may enter only a cell that was empty before the step.",
-    "leave_at_goal": "An agent is gone after it first stands on its goal.",
-    "any_goal": "Every agent may take any of the goals.",
-}
-"""The fields of `Agents` that switch an optional rule on, each with its meaning."""
-
-SITE_RULES = {
-    "one_way": "Some moves may be made in one direction only.",
-    "closed": "Some cells are closed at some steps.",
-    "release": "Some agents wait on their starts until they are released.",
-    "deadline": "Some agents must have arrived by a deadline.",
-    "potential_goals": "Some agents may end on any of several goals.",
-}
-"""The fields that hold a site's own rules, each with its meaning. An unused one is empty."""
 
 PER_AGENT = ("starts", "goals", "names", "lines", "release", "deadline", "potential_goals")
 """The fields that have one value for each agent, unless they are empty."""
@@ -43,11 +28,10 @@ class Agents:
     It may also be an array in which `rows[y, x]` is 1 or True for a wall, and 0 or False for floor.
     `names` default to 0, 1, 2...; `lines` says where a file defined each agent, for messages.
 
-    With `no_following` an agent may enter only a cell that was empty before the step. With
-    `leave_at_goal` it is gone after it first stands on its goal, where a plan goes on listing it.
-    Only then may several agents have the same goal. With `any_goal` each may take any of the goals.
+    Under `leave_at_goal` a plan goes on listing an agent that has left. Only under that rule may
+    several agents have the same goal.
 
-    The other keywords are a site's own rules:
+    The last keywords are a site's own rules:
 
     one_way:          pairs of neighbours. No agent moves from the second cell to the first.
     closed:           triples (cell, first, last). Nobody stands on the cell at those steps.
@@ -64,14 +48,18 @@ class Agents:
     lines: tuple[int, ...] = field(default=(), compare=False)
     _: KW_ONLY
     objective: Objective = MAKESPAN
-    no_following: bool = False
-    leave_at_goal: bool = False
-    any_goal: bool = False
-    one_way: frozenset[site.Move] = frozenset()
-    closed: tuple[site.Closure, ...] = ()
-    release: tuple[int, ...] = ()
-    deadline: tuple[int | None, ...] = ()
-    potential_goals: tuple[frozenset[Cell], ...] = ()
+    no_following: bool = optional_rule(
+        False, "An agent may enter only a cell that was empty before the step."
+    )
+    leave_at_goal: bool = optional_rule(
+        False, "An agent is gone after it first stands on its goal."
+    )
+    any_goal: bool = optional_rule(False, "Every agent may take any of the goals.")
+    one_way: frozenset[site.Move] = site_rule(frozenset())
+    closed: tuple[site.Closure, ...] = site_rule(())
+    release: tuple[int, ...] = site_rule(())
+    deadline: tuple[int | None, ...] = site_rule(())
+    potential_goals: tuple[frozenset[Cell], ...] = site_rule(())
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
@@ -81,10 +69,8 @@ class Agents:
         set_field("names", as_names(self.names, range(len(self.starts))))
         if self.objective not in OBJECTIVES:
             raise ValueError(f"objective must be {' or '.join(OBJECTIVES)}, not {self.objective!r}")
-        for rule in RULES:
-            if getattr(self, rule) not in (True, False):
-                raise ValueError(f"{rule} must be True or False, not {getattr(self, rule)!r}")
-            set_field(rule, bool(getattr(self, rule)))
+        for name, rule in RULES.items():
+            set_field(name, rule.checked(name, getattr(self, name)))
         if not self.rows or any(len(row) != self.width or row.strip("#.") for row in self.rows):
             raise ValueError("rows must be equally long and hold only '#' and '.'")
         self._take_site_rules()
@@ -248,6 +234,9 @@ class Agents:
             yield "the closed cells"
 
 
+RULES, SITE_RULES = optional_rules(Agents), site_rules(Agents)
+
+
 def floor_of(puzzle: Agents) -> list[Cell]:
     """The floor cells, in reading order."""
     return list(filter(puzzle.is_free, rectangle(puzzle.width, puzzle.height)))
@@ -262,18 +251,17 @@ def rows_of(floor: Iterable[Cell], width: int, height: int) -> tuple[str, ...]:
 
 
 def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
-    """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases."""
+    """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases.
+
+    Each rule that holds is passed by its name, so BFS refuses a rule that it does not know.
+    """
+    rules: dict[str, Any] = {**rules_in(puzzle), "potential_goals": puzzle.allowed_goals}
+    rules.pop("any_goal", None)  # The allowed goals state it.
     return bfs_reference.solve_agents(
         puzzle.rows,
         puzzle.starts,
-        potential_goals=puzzle.allowed_goals,
-        one_way=puzzle.one_way,
-        closed=puzzle.closed,
-        release=puzzle.release,
-        deadline=puzzle.deadline,
-        no_following=puzzle.no_following,
-        leave_at_goal=puzzle.leave_at_goal,
         sum_of_costs=puzzle.objective == SUM_OF_COSTS,
         state_limit=state_limit,
+        **rules,
         **listeners,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.puzzle_type import Example, PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.puzzles.blocks import checker, scene, shrink
 from cpsolve.puzzles.blocks.formats import FORMATS
 from cpsolve.puzzles.blocks.pruning import BlockPruning
@@ -31,16 +31,4 @@ BLOCKS = PuzzleType(
     subset=Blocks.subset,
     pruning=BlockPruning,
     normal_form=_normal_form,
-    examples=(
-        Example(
-            "Blocks: slide the pieces until no two bounding boxes share a cell.",
-            "picture",
-            "AAAAA\nABB.A\nAB.CC\nA...C\nAAA.C\n",
-        ),
-        Example(
-            "Blocks: some puzzles have no plan, and that needs a proof too.",
-            "picture",
-            "AAAA.\nAB.AC\nAAAAC\n",
-        ),
-    ),
 )

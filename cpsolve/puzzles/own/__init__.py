@@ -38,6 +38,7 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         goal_faults=rules.goal_faults,
         reference=search,
         solve=solve_whole,
+        bfs_stands_in=True,
         why_unsolvable=why_unsolvable,
         scene=lay_out,
         max_steps=attrgetter("max_steps"),

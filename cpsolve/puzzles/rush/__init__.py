@@ -1,7 +1,7 @@
 """Rush Hour: cars slide along their lanes until the target car can leave."""
 
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.puzzle_type import Example, PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
 from cpsolve.puzzles.rush.pruning import RushPruning
@@ -19,16 +19,10 @@ RUSH = PuzzleType(
     goal_faults=checker.goal_faults,
     reference=reference_search,
     solve=solve_whole,
+    bfs_stands_in=True,
     why_unsolvable=Rush.why_unsolvable,
     scene=scene.lay_out,
     subset=Rush.subset,
     pruning=RushPruning,
     reading_options=reading_options,
-    examples=(
-        Example(
-            "Rush Hour: slide the cars along their lanes until A is at the right edge.",
-            "rush",
-            "..CCD\n..B.D\nAAB..\n.EE..\n....x\n",
-        ),
-    ),
 )
