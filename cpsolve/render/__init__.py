@@ -8,7 +8,7 @@ from cpsolve.core.errors import InputError
 from cpsolve.core.result import Result
 from cpsolve.core.rules import labelled
 from cpsolve.engine.checker import first_fault
-from cpsolve.puzzles import DEFAULTS, RULES, Puzzle, type_of, varied
+from cpsolve.puzzles import RULES, Puzzle, type_of, varied
 from cpsolve.render.style import Case, rules_explained, under_rules, verdict
 from cpsolve.runtime.output import printable
 
@@ -24,8 +24,8 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
     """The content of a file that shows every case. One with no plan is shown at its start."""
     shown = []
     for puzzle, result in cases:
-        held = labelled(result.rules)  # A keyword of `solve` may have replaced the puzzle's own.
-        solved = varied(puzzle, **{name: held.get(name, DEFAULTS[name]) for name in RULES})
+        held = labelled(result.rules)  # A keyword of `solve` may have asked for them.
+        solved = varied(puzzle, **{name: held.get(name) for name in RULES})
         shown.append(Case(solved, result.plan, result.status.value, *verdict(solved, result)))
     return draw(shown, suffix, title)
 

@@ -142,7 +142,3 @@ def costs(puzzle: Agents, plan: Plan) -> Iterator[int]:
         while cost and plan[cost - 1][agent] == goal:
             cost -= 1
         yield cost
-
-
-def sum_of_costs(puzzle: Agents, plan: Plan) -> int:
-    return sum(costs(puzzle, plan))

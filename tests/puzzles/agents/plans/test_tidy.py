@@ -131,7 +131,7 @@ def test_a_limit_while_tidying_keeps_the_proof_and_the_gain_so_far():
         SearchState(replace(agents.AGENTS, tidy=cut_short), IDLERS), Settings(backend="groups")
     )
     assert (result.status, result.reason) == ("optimal", None)
-    assert agents.checker.sum_of_costs(IDLERS, result.plan) == 8
+    assert sum(agents.checker.costs(IDLERS, result.plan)) == 8
     assert result.to_json()["partly_tidy"] is True
 
 

@@ -37,7 +37,7 @@ def test_the_best_plan_is_legal_and_gets_cheaper(rules):
             lagrangian.sweep()
             lns.improve(0.2, 0, lagrangian.tolls)
             cpsolve.check(puzzle, lns.plan())
-            costs.append(checker.sum_of_costs(puzzle, lns.plan()))
+            costs.append(sum(checker.costs(puzzle, lns.plan())))
         assert costs == sorted(costs, reverse=True)
         assert costs[0] > costs[-1] == lns.cost
 
