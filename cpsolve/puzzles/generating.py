@@ -28,20 +28,22 @@ def draw_until_interesting(
     recipe: Recipe,
     rng: Random,
     draw: Callable[[], P | None],
-    search: Callable[[P, int], Outcome | None],
+    search: Callable[[P, int], Outcome],
     interest: Callable[[P, Outcome], float | None],
+    most_searched: int = MOST_SEARCHED,
 ) -> P:
     """Draw cases until one is kept. `interest` gives the chance of that, or None to rule it out.
 
-    `search` runs a BFS of at most so many states, or gives None for a case to be taken on trust.
+    `search` runs a BFS of at most so many states. A case with more than `most_searched` pieces is
+    taken on trust.
     """
     fallback, too_hard = None, 0
     for _ in range(DRAWS):
         if (puzzle := draw()) is None:
             continue
-        outcome = search(puzzle, QUICK_STATES if recipe.prefer_quick_bfs else GLANCE_STATES)
-        if outcome is None:
+        if len(puzzle.names) > most_searched:
             return puzzle
+        outcome = search(puzzle, QUICK_STATES if recipe.prefer_quick_bfs else GLANCE_STATES)
         if (chance := interest(puzzle, outcome)) is None:
             continue
         fallback = puzzle

@@ -11,13 +11,7 @@ from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.blocks import guarantees, pieces
 from cpsolve.puzzles.blocks.pruning import BlockPruning
 from cpsolve.puzzles.blocks.puzzle import Blocks, reference_search
-from cpsolve.puzzles.generating import (
-    MOST_SEARCHED,
-    MOST_STATES,
-    climb,
-    draw_until_interesting,
-    measured,
-)
+from cpsolve.puzzles.generating import MOST_STATES, climb, draw_until_interesting, measured
 
 _PIECES = {pieces.hooked: 16, pieces.nested: 14, pieces.caged: 6, pieces.loose: 3, pieces.wedged: 1}
 
@@ -32,7 +26,7 @@ def generate(recipe: Recipe, rng: Random) -> Blocks:
 
     if recipe.min_steps:
         return climb(recipe.min_steps, propose, _measure)
-    return draw_until_interesting(recipe, rng, draw, _glance, partial(_interest, recipe))
+    return draw_until_interesting(recipe, rng, draw, reference_search, partial(_interest, recipe))
 
 
 def _draw(recipe: Recipe, rng: Random) -> Blocks | None:
@@ -54,11 +48,6 @@ def _draw(recipe: Recipe, rng: Random) -> Blocks | None:
     dx, dy = rng.randint(*reach), rng.randint(*reach)
     rng.shuffle(drawn)
     return Blocks(tuple(frozenset((x + dx, y + dy) for x, y in piece) for piece in drawn))
-
-
-def _glance(puzzle: Blocks, states: int) -> Outcome | None:
-    """A quick BFS of the case, or None if it has too many pieces for that to show anything."""
-    return reference_search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
 
 
 def _interest(recipe: Recipe, puzzle: Blocks, outcome: Outcome) -> float:

@@ -39,7 +39,7 @@ def generate(recipe: Recipe, rng: Random) -> Rush:
         puzzle = climb(recipe.min_steps, propose, lambda each, _: (each.steps, each.states)).puzzle
     else:
         interest = partial(_interest, recipe)
-        puzzle = draw_until_interesting(recipe, rng, draw, reference_search, interest)
+        puzzle = draw_until_interesting(recipe, rng, draw, reference_search, interest, len(LETTERS))
     cars = [car.cells for car in puzzle.cars]
     return drawn(len(puzzle.rows), cars, puzzle.walls, recipe.variant.get("target", "A"))
 

@@ -52,7 +52,8 @@ def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
 
     if recipe.min_steps:
         return climb(recipe.min_steps, propose, _measure)
-    return draw_until_interesting(recipe, rng, draw, _glance, partial(_interest, recipe, contest))
+    interest = partial(_interest, recipe, contest)
+    return draw_until_interesting(recipe, rng, draw, reference_search, interest)
 
 
 def _with_one_parked(rng: Random, puzzle: Agents) -> Agents:
@@ -61,11 +62,6 @@ def _with_one_parked(rng: Random, puzzle: Agents) -> Agents:
     if len(puzzle.starts) > MOST_SEARCHED or parked in puzzle.goals or rng.random() < 0.5:
         return puzzle
     return replace(puzzle, goals=(parked, *puzzle.goals[1:]))
-
-
-def _glance(puzzle: Agents, states: int) -> Outcome | None:
-    """A quick BFS of the case, or None if it has too many agents for that to show anything."""
-    return reference_search(puzzle, states) if len(puzzle.names) <= MOST_SEARCHED else None
 
 
 def _interest(recipe: Recipe, contest: bool, puzzle: Agents, outcome: Outcome) -> float | None:
