@@ -1,5 +1,6 @@
 """Random maps. Each function returns the floor cells of a `width` by `height` map."""
 
+from collections.abc import Container, Mapping
 from random import Random
 
 from cpsolve.core.grid import DIRECTIONS, Cell, distances, neighbours, rectangle
@@ -17,10 +18,7 @@ def corridor(rng: Random, width: int, height: int, most: int) -> list[Cell]:
     corner = [(rng.choice((1, width - 2)), rng.choice((1, height - 2)))]
     dug = set(_dig(rng, corner, width, height, width * height, onward=1.0))
     steps = distances(corner[0], dug)
-    path = [max(steps, key=steps.__getitem__)]
-    while steps[path[-1]]:
-        path.append(min(dug.intersection(neighbours(path[-1])), key=steps.__getitem__))
-    path = path[: max(2, most - pockets)]
+    path = way_back(max(steps, key=steps.__getitem__), steps)[: max(2, most - pockets)]
     if len(path) > 20 and rng.random() < 0.5:
         # Pockets at one end alone make for the longest walks.
         return path[8:] + _pockets(rng, path, path[:8], width, height, pockets)
@@ -113,7 +111,8 @@ def _dig(
     while active and len(dug) < most:
         index = -1 if rng.random() < onward else rng.randrange(len(active))
         x, y = active[index]
-        if ways := [way for way in DIRECTIONS if _can_dig(dug, (x, y), way, width, height)]:
+        ahead = zip(DIRECTIONS, neighbours((x, y)), strict=True)
+        if ways := [way for way, new in ahead if can_dig(dug, (x, y), new, width, height)]:
             if heading not in ways or rng.random() >= straight:
                 heading = rng.choice(ways)
             active.append((x + heading[0], y + heading[1]))
@@ -128,18 +127,26 @@ def _pockets(
 ) -> list[Cell]:
     """The sites, and up to `count` single cells dug from them."""
     dug, pockets = dict.fromkeys(floor), list[Cell]()
-    ways = [(site, way) for site in sites for way in DIRECTIONS]
-    for (x, y), (dx, dy) in rng.sample(ways, len(ways)):
-        if len(pockets) < count and _can_dig(dug, (x, y), (dx, dy), width, height):
-            pockets.append((x + dx, y + dy))
-            dug[pockets[-1]] = None
+    ways = [(site, new) for site in sites for new in neighbours(site)]
+    for site, new in rng.sample(ways, len(ways)):
+        if len(pockets) < count and can_dig(dug, site, new, width, height):
+            pockets.append(new)
+            dug[new] = None
     return sites + pockets
 
 
-def _can_dig(dug: dict[Cell, None], cell: Cell, way: Cell, width: int, height: int) -> bool:
+def way_back(cell: Cell, steps: Mapping[Cell, int]) -> list[Cell]:
+    """A shortest way from a cell to the source of these distances."""
+    way = [cell]
+    while steps.get(way[-1]):
+        way.append(min(filter(steps.__contains__, neighbours(way[-1])), key=steps.__getitem__))
+    return way
+
+
+def can_dig(dug: Container[Cell], cell: Cell, new: Cell, width: int, height: int) -> bool:
     """The new cell may touch no floor ahead, even at a corner: that would cut the walls in two."""
-    dx, dy = way
-    x, y = cell[0] + dx, cell[1] + dy
+    x, y = new
+    dx, dy = x - cell[0], y - cell[1]
     return (0 < x < width - 1 and 0 < y < height - 1) and not any(
         (x + ahead * dx + side * dy, y + ahead * dy + side * dx) in dug
         for ahead in (0, 1)

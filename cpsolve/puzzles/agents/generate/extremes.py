@@ -12,14 +12,13 @@ from random import Random
 from cpsolve.core.grid import Cell, distances, neighbours, rectangle
 from cpsolve.formats.format import Builders
 from cpsolve.puzzles.agents.puzzle import Agents, rows_of
+from cpsolve.puzzles.maps import can_dig
 
 SIDE = 16
 NODES = 7  # Mazes are drawn between 7 by 7 nodes, two cells apart, which leaves a row and a column.
 CLIMB_STEPS = 1500
 
 _LATTICE = frozenset(rectangle(NODES, NODES))
-_INSIDE = frozenset(rectangle(SIDE, SIDE, 1))
-_AHEAD_OR_BESIDE = [(ahead, aside) for ahead in (0, 1) for aside in (-1, 0, 1)]
 
 
 def smallest_map(rng: Random) -> Agents:
@@ -145,13 +144,8 @@ def _forked(path: list[Cell], gap: Cell) -> tuple[list[Cell], list[Cell]]:
 
 def _fork(end: Cell, floor: set[Cell]) -> Sequence[Cell]:
     """Two cells that can be dug from a corridor's end, or none if there is no room."""
-
-    def has_room(tip: Cell) -> bool:
-        dx, dy = tip[0] - end[0], tip[1] - end[1]
-        around = [(tip[0] + dx * a + dy * b, tip[1] + dy * a + dx * b) for a, b in _AHEAD_OR_BESIDE]
-        return tip in _INSIDE and floor.isdisjoint(around)
-
-    return next(combinations(filter(has_room, neighbours(end)), 2), ())
+    tips = [tip for tip in neighbours(end) if can_dig(floor, end, tip, SIDE, SIDE)]
+    return next(combinations(tips, 2), ())
 
 
 def _case(

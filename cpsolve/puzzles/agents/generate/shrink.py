@@ -1,6 +1,6 @@
 """Ways to make a case of agents a little smaller, the largest reduction first."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from cpsolve.core.grid import Cell, closed_up, components, distances, neighbours
 from cpsolve.puzzles.agents.generate.redrawing import redrawn
 from cpsolve.puzzles.agents.generate.shrink_rules import simpler_rules, size_of_rules
 from cpsolve.puzzles.agents.puzzle import Agents, floor_of, rows_of
+from cpsolve.puzzles.maps import way_back
 
 
 def smaller(puzzle: Agents, border: int = 0) -> Iterator[Agents]:
@@ -62,7 +63,7 @@ def _near_walks(puzzle: Agents, free: set[Cell], reach: int) -> set[Cell]:
     lists = puzzle.potential_goals or [[goal] for goal in puzzle.goals]
     for start, goals in zip(puzzle.starts, lists, strict=True):
         steps = distances(start, free)
-        near |= {start, *(cell for goal in goals for cell in _way_back(goal, steps))}
+        near |= {start, *(cell for goal in goals for cell in way_back(goal, steps))}
     for _ in range(reach):
         near |= free.intersection(onward for cell in near for onward in neighbours(cell))
     return near
@@ -73,16 +74,8 @@ def _push(cell: Cell, free: set[Cell], marks: list[Cell]) -> dict[Cell, Cell]:
     if cell not in marks:
         return {}
     steps = distances(cell, free)
-    way = _way_back(next((other for other in steps if other not in marks), cell), steps)
+    way = way_back(next((other for other in steps if other not in marks), cell), steps)
     return dict(zip(way[1:], way, strict=False))
-
-
-def _way_back(cell: Cell, steps: Mapping[Cell, int]) -> list[Cell]:
-    """A shortest way from a cell to the source of these distances."""
-    way = [cell]
-    while steps.get(way[-1]):
-        way.append(min(filter(steps.__contains__, neighbours(way[-1])), key=steps.__getitem__))
-    return way
 
 
 def _redrawn(
