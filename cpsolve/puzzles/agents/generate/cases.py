@@ -13,7 +13,7 @@ from cpsolve.formats.format import Recipe
 from cpsolve.puzzles.agents.generate import draws, guarantees
 from cpsolve.puzzles.agents.generate.redrawing import redrawn
 from cpsolve.puzzles.agents.generate.sites import walks, with_rules
-from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents, floor_of, reference_search, rows_of
+from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents, floor_of, reference_search
 from cpsolve.puzzles.generating import (
     GLANCE_STATES,
     MOST_SEARCHED,
@@ -149,11 +149,7 @@ def _changed(recipe: Recipe, rng: Random, puzzle: Agents, contest: bool) -> Agen
     else:
         margin = int(contest)
         floor = list(set(floor) ^ {rng.choice(rectangle(puzzle.width, puzzle.height, margin))})
-    if len(set(goals)) < len(goals):
-        return None
-    try:
-        changed = redrawn(puzzle, rows_of(floor, puzzle.width, puzzle.height), starts, goals)
-    except ValueError:
+    if len(set(goals)) < len(goals) or not (changed := redrawn(puzzle, floor, starts + goals)):
         return None
     if not contest:
         return changed if all(getattr(changed, rule) for rule in recipe.site_rules) else None

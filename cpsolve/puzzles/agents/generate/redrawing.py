@@ -4,22 +4,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from cpsolve.core.grid import Cell
-from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.puzzles.agents.puzzle import Agents, rows_of
 from cpsolve.puzzles.agents.site import Closure
 
 
 def redrawn(
     puzzle: Agents,
-    rows: Sequence[str],
-    starts: Sequence[Cell],
-    goals: Sequence[Cell],
+    floor: Iterable[Cell],
+    marks: Sequence[Cell],
+    size: Sequence[int] | None = None,
     shift: Callable[[Iterable[Cell]], list[Cell]] = list,
-) -> Agents:
-    """The case with another map, starts and goals. This raises `ValueError` if they make none.
+) -> Agents | None:
+    """The case with another floor, or None if that makes none. `marks` are starts, then goals.
 
     `shift` says where cells of the old map lie in the new one, and leaves out those that are gone.
     The site's rules move with their cells, and hold wherever those are still floor.
     """
+    rows = rows_of(floor, *(size or (puzzle.width, puzzle.height)))
 
     def kept(cells: Iterable[Cell]) -> list[Cell]:
         return [(x, y) for x, y in shift(cells) if rows[y][x] == "."]
@@ -27,17 +28,21 @@ def redrawn(
     moves = map(kept, puzzle.one_way)
     teams = {cells: frozenset(kept(cells)) for cells in set(puzzle.potential_goals)}
     if any(cells and not left for cells, left in teams.items()):
-        raise ValueError("an agent would lose all its goals, and so its task")
-    return replace(
-        puzzle,
-        rows=tuple(rows),
-        starts=tuple(starts),
-        goals=tuple(goals),
-        names=(),
-        lines=(),
-        one_way=frozenset((move[0], move[1]) for move in moves if len(move) == 2),
-        closed=tuple(
-            Closure(cell, first, last) for old, first, last in puzzle.closed for cell in kept([old])
-        ),
-        potential_goals=tuple(teams[cells] for cells in puzzle.potential_goals),
+        return None  # An agent would lose all its goals, and so its task.
+    closed = (
+        Closure(new, first, last) for old, first, last in puzzle.closed for new in kept([old])
     )
+    try:
+        return replace(
+            puzzle,
+            rows=rows,
+            starts=tuple(marks[: len(puzzle.starts)]),
+            goals=tuple(marks[len(puzzle.starts) :]),
+            names=(),
+            lines=(),
+            one_way=frozenset((move[0], move[1]) for move in moves if len(move) == 2),
+            closed=tuple(closed),
+            potential_goals=tuple(teams[cells] for cells in puzzle.potential_goals),
+        )
+    except ValueError:
+        return None

@@ -1,21 +1,20 @@
 """Ways to make a case of agents a little smaller, the largest reduction first."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from cpsolve.core.grid import Cell, closed_up, components, distances, neighbours, parts_of
 from cpsolve.puzzles.agents.generate.redrawing import redrawn
 from cpsolve.puzzles.agents.generate.shrink_rules import simpler_rules, size_of_rules
-from cpsolve.puzzles.agents.puzzle import Agents, floor_of, rows_of
+from cpsolve.puzzles.agents.puzzle import Agents, floor_of
 from cpsolve.puzzles.maps import way_back
 
 
 def smaller(puzzle: Agents, border: int = 0) -> Iterator[Agents]:
     """Strictly smaller cases. The outermost `border` rows and columns are kept."""
     size = _size(puzzle)
-    return (other for other in _changed(puzzle, border) if _size(other) < size)
+    return (other for other in _changed(puzzle, border) if other and _size(other) < size)
 
 
 def _size(puzzle: Agents) -> tuple[int, ...]:
@@ -26,8 +25,8 @@ def _size(puzzle: Agents) -> tuple[int, ...]:
     return len(puzzle.starts), len(floor_of(puzzle)), area, size_of_rules(puzzle), walks
 
 
-def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
-    """Changed cases, of which most are smaller. Each loop tries one kind of change."""
+def _changed(puzzle: Agents, border: int) -> Iterator[Agents | None]:
+    """Changed cases, of which most are smaller, and None for each change that makes no case."""
     # A subset would keep the others' goals under `any_goal`, which only YAML could write.
     own_goals = replace(puzzle, any_goal=False)
     for part in parts_of(len(puzzle.names)):
@@ -36,7 +35,7 @@ def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
     floor, marks = floor_of(puzzle), [*puzzle.starts, *puzzle.goals]
     free = set(floor)
     for reach in (0, 1, 2, 4, 8):  # Only what is near the agents' shortest walks.
-        yield from _redrawn(puzzle, _near_walks(puzzle, free, reach), marks)
+        yield redrawn(puzzle, _near_walks(puzzle, free, reach), marks)
     for axis, side in enumerate((puzzle.width, puzzle.height)):
         for length in sorted({side // 2 or 1, side // 4 or 1, 1}, reverse=True):
             for first in range(border, side - border - length + 1):
@@ -45,16 +44,16 @@ def _changed(puzzle: Agents, border: int) -> Iterator[Agents]:
                     size = [puzzle.width, puzzle.height]
                     size[axis] -= length
                     shift = partial(closed_up, axis=axis, gap=gap)
-                    yield from _redrawn(puzzle, shift(floor), shift(marks), *size, shift=shift)
+                    yield redrawn(puzzle, shift(floor), shift(marks), size, shift)
     for index in range(2 * len(puzzle.goals)):  # A start next to its goal, or the reverse.
         other = marks[index - len(puzzle.starts)]
         for cell in [other, *[c for c in distances(other, free) if c not in marks][:2]]:
-            yield from _redrawn(puzzle, floor, [*marks[:index], cell, *marks[index + 1 :]])
+            yield redrawn(puzzle, floor, [*marks[:index], cell, *marks[index + 1 :]])
     for cell in floor:
         pushed = _push(cell, free, marks)
         moved = [pushed.get(mark, mark) for mark in marks]
         parts = [part for part in components(free - {cell}) if not set(moved).isdisjoint(part)]
-        yield from _redrawn(puzzle, [kept for part in parts for kept in part], moved)
+        yield redrawn(puzzle, [kept for part in parts for kept in part], moved)
 
 
 def _near_walks(puzzle: Agents, free: set[Cell], reach: int) -> set[Cell]:
@@ -76,19 +75,3 @@ def _push(cell: Cell, free: set[Cell], marks: list[Cell]) -> dict[Cell, Cell]:
     steps = distances(cell, free)
     way = way_back(next((other for other in steps if other not in marks), cell), steps)
     return dict(zip(way[1:], way, strict=False))
-
-
-def _redrawn(
-    puzzle: Agents,
-    floor: Iterable[Cell],
-    marks: list[Cell],
-    width: int = 0,
-    height: int = 0,
-    *,
-    shift: Callable[[Iterable[Cell]], list[Cell]] = list,
-) -> Iterator[Agents]:
-    """The puzzle with this floor and these starts and goals, if they make one."""
-    rows = rows_of(floor, width or puzzle.width, height or puzzle.height)
-    count = len(puzzle.starts)
-    with suppress(ValueError):
-        yield redrawn(puzzle, rows, marks[:count], marks[count:], shift)
