@@ -25,7 +25,6 @@ _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
 _STEP = re.compile(r"([0-9]{1,9})\s*:(.*)")
 # The visualizer allows a heading after the position, as in (1,2,X_PLUS).
 _POSITION = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*[XY]_[A-Z]+)?\)\s*,?")
-_SPACE = re.compile(r"\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,9 +138,9 @@ def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
         text = text[1:-1]
     decoder = json.JSONDecoder()
     line, counted, end = source.first, 0, 0
-    while (start := _skip_space(text, end)) < len(text):
-        if listed and end and text[start] == ",":
-            start = _skip_space(text, start + 1)
+    next_value = re.compile(r"[^\s,]" if listed else r"\S")
+    while found := next_value.search(text, end):
+        start = found.start()
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = decoder.raw_decode(text, start)
@@ -151,11 +150,6 @@ def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
         except (RecursionError, ValueError):
             raise source.error(line, "bad JSON: nested too deep, or a number too long") from None
         yield line, value
-
-
-def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
 
 
 def _json_claim(source: Source, line: int, value: Any) -> Entry:

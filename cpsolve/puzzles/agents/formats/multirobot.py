@@ -46,12 +46,6 @@ def parse(source: Source) -> dict[int, Agents]:
     top = _fields(load(source, read_once="potentialGoals"), ("map", "agents"))
     layout = _map_fields(top["map"])
     grid = _terrain(source, layout)
-    rows = terrain.as_rows(grid)
-
-    def is_floor(cell: Cell) -> bool:
-        x, y = cell
-        return 0 <= y < len(rows) and 0 <= x < len(rows[0]) and rows[y][x] == "."
-
     trips: dict[str, Trip] = {}
     release, deadline = [], []
     teams: dict[int, frozenset[Cell]] = {}  # By node, so that an aliased list is read only once.
@@ -74,10 +68,12 @@ def parse(source: Source) -> dict[int, Agents]:
             trips[name] = Trip(agent.line, start, fields["goal"].pair())
         release.append(_step(fields.get("release")) or 0)
         deadline.append(_step(fields.get("deadline")))
+    plain = place(source, list(trips.values()), grid, names=list(trips))
+    closures = _items(layout, "closed", "a closure")
     puzzle = replace(
-        place(source, list(trips.values()), grid, names=list(trips)),
-        one_way=_one_way(_items(layout, "one_way", "a one-way move"), is_floor),
-        closed=tuple(_closure(each, is_floor) for each in _items(layout, "closed", "a closure")),
+        plain,
+        one_way=_one_way(_items(layout, "one_way", "a one-way move"), plain.is_free),
+        closed=tuple(_closure(each, plain.is_free) for each in closures),
         release=tuple(release),
         deadline=tuple(deadline),
     )
