@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from cpsolve.core.grid import DIRECTIONS, Cell, spread
+from cpsolve.core.grid import DIRECTIONS, Cell, neighbours, spread
 from cpsolve.core.limits import checkpoint
 from cpsolve.models import Pair
 from cpsolve.puzzles.blocks.puzzle import Blocks
@@ -29,7 +29,7 @@ class PairDistances:
             self._inside = spread(rim, lambda offset, _: filter(box.holds, self._around(offset)))
 
     def _around(self, offset: Cell) -> list[Cell]:
-        around = [(offset[0] + dx, offset[1] + dy) for dx, dy in DIRECTIONS]
+        around = neighbours(offset)
         return [o for o in around if not (self.shapes and self.puzzle.overlap(*self.pair, o))]
 
     def remaining(self, offset: Cell) -> int | None:
@@ -60,11 +60,7 @@ def fewest_steps(remaining: list[int], pieces: int) -> int:
 
     A step helps each pair by at most one slide, and it helps only the pairs that hold its piece.
     """
-    return (
-        max(*remaining, -(-sum(remaining) // (pieces - 1)))
-        if len(remaining) > 1
-        else sum(remaining)
-    )
+    return max(*remaining, -(-sum(remaining) // (pieces - 1))) if remaining else 0
 
 
 class PieceSubset:

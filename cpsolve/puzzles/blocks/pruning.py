@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import combinations
 from math import comb, sqrt
 
-from cpsolve.core.grid import DIRECTIONS, Cell, Plan, spread
+from cpsolve.core.grid import Cell, Plan, neighbours, spread
 from cpsolve.core.result import Proof
 from cpsolve.core.words import listed
 from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
@@ -56,11 +56,9 @@ class BlockPruning:
         subsets = comb(len(self.pieces), self.strength + 1)
         if self.strength < 2 and subsets:
             return self.strength + 1, LEAST_EFFORT_AT_K1
-        return (
-            (self.strength + 1, LEAST_EFFORT + subsets * EFFORT_PER_SUBSET)
-            if 0 < subsets <= MOST_SUBSETS
-            else None
-        )
+        if 0 < subsets <= MOST_SUBSETS:
+            return self.strength + 1, LEAST_EFFORT + subsets * EFFORT_PER_SUBSET
+        return None
 
     def fits(self, horizon: int, most: float) -> bool:
         if self.strength:
@@ -76,7 +74,8 @@ class BlockPruning:
         return self._counted(self._offsets(horizon))
 
     def unpruned(self, horizon: int) -> int:
-        return self.puzzle.positions(horizon) * (horizon + 1)
+        offsets = 2 * horizon * (horizon + 1) + 1  # So many are within reach of the start.
+        return len(self.pairs) * offsets * (horizon + 1)
 
     def along(self, plan: Plan) -> Candidates:
         return self._counted(
@@ -94,11 +93,8 @@ class BlockPruning:
     def _offsets(self, horizon: int) -> BlockCandidates:
         """The offsets that each pair may have at each step of this horizon."""
         if not self.strength:
-
-            def onward(offset: Cell, t: int) -> list[Cell]:
-                return [(offset[0] + dx, offset[1] + dy) for dx, dy in DIRECTIONS if t < horizon]
-
-            return [dict.fromkeys(self.pairs, spread([(0, 0)], onward).keys())] * (horizon + 1)
+            within_reach = spread([(0, 0)], lambda at, t: neighbours(at) if t < horizon else ())
+            return [dict.fromkeys(self.pairs, within_reach.keys())] * (horizon + 1)
         # Where nothing is left the start stands in: extras are harmless.
         return [
             {

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
 from typing import Any, NamedTuple
 
 import bfs_reference
@@ -74,10 +73,6 @@ class Blocks:
     @cached_property
     def _overlaps(self) -> dict[tuple[int, int, Cell], bool]:
         return {}
-
-    def positions(self, horizon: int) -> int:
-        """How many candidates one step has without pruning."""
-        return comb(len(self.pieces), 2) * (2 * horizon * (horizon + 1) + 1)
 
     def subset(self, pieces: Sequence[int]) -> "Blocks":
         """The same puzzle with only these pieces."""
