@@ -12,7 +12,13 @@ from typing import Any, NoReturn
 import click
 
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.core.errors import CpsolveError, IllegalPlanError, InputError, LimitError
+from cpsolve.core.errors import (
+    CpsolveError,
+    IllegalPlanError,
+    InputError,
+    LimitError,
+    NoCaseFoundError,
+)
 
 COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
 
@@ -32,7 +38,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except LimitError as error:
+        except (LimitError, NoCaseFoundError) as error:
             note(str(error))
             ctx.exit(Exit.LIMIT)
         except CpsolveError as error:

@@ -52,6 +52,10 @@ class LimitError(CpsolveError):
     """Work was stopped, or not begun, because of a limit. `solve` makes a result of it."""
 
 
+class NoCaseFoundError(CpsolveError):
+    """A generator made its fixed number of tries, and none gave the case that was asked for."""
+
+
 class StopSearch(Exception):
     """Raise this from `on_progress`, and `solve` returns the best that it has so far."""
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import TypeVar
 
 from bfs_reference import Outcome
-from cpsolve.core.errors import LimitError
+from cpsolve.core.errors import NoCaseFoundError
 from cpsolve.formats.format import P, Recipe
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ def draw_until_interesting(
         elif not recipe.prefer_quick_bfs or (too_hard := too_hard + 1) > MOST_TOO_HARD:
             return puzzle
     if fallback is None:
-        raise LimitError("found no such case; ask for a greater size or a smaller count")
+        raise NoCaseFoundError("found no such case; ask for a greater size or a smaller count")
     return fallback
 
 
@@ -80,7 +80,7 @@ def climb(
             return puzzle
         if steps >= best_steps:
             best, best_steps = puzzle, steps
-    raise LimitError(
+    raise NoCaseFoundError(
         f"found no case that needs {min_steps} steps, and the hardest needs {best_steps}; "
         "try fewer steps, another seed or larger cases"
     )

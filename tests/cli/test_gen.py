@@ -124,7 +124,9 @@ def test_a_scenario_on_a_given_map_stays_in_its_largest_part():
     assert puzzle.rows == (".....#.",) * 4
     assert len(puzzle.starts) == 9
     assert all(x < 5 for x, _ in puzzle.starts + puzzle.goals)
-    assert "room for only 20" in gen("mapf", "--map", "m.map", "--agents", 21).stderr
+    crowded = gen("mapf", "--map", "m.map", "--agents", 21)
+    assert crowded.exit_code == 2
+    assert "room for only 20" in crowded.stderr
 
 
 @pytest.mark.parametrize(

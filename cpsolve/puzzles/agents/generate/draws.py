@@ -5,7 +5,7 @@ Each function returns None if its draw did not fit.
 
 from random import Random
 
-from cpsolve.core.errors import LimitError
+from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Cell, distances, largest_part, neighbours, rectangle
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import maps
@@ -103,7 +103,8 @@ def _benchmark(recipe: Recipe, rng: Random) -> Agents | None:
     floor = largest_part(cells)
     count = recipe.count or max(1, min(100, len(floor) // 6))
     if recipe.rows and count > len(floor):
-        raise LimitError(f"the map has room for only {len(floor)} agents that can all meet")
+        cause = f"the map has room for only {len(floor)} agents that can all meet; ask for fewer"
+        raise InputError("--map", None, cause)
     return _anywhere(rng, rows, floor, count)
 
 
