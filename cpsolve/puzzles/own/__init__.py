@@ -33,7 +33,7 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         piece="piece",
         data=OwnPuzzle,
         formats=(format,),
-        start=rules.start,
+        start=attrgetter("start"),
         step_faults=rules.step_faults,
         goal_faults=rules.goal_faults,
         reference=search,

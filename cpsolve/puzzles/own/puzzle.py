@@ -132,10 +132,6 @@ def is_goal(puzzle: OwnPuzzle, state: State) -> bool:
     return ask(puzzle.file, IS_GOAL, _as_boolean, value(puzzle), state)
 
 
-def start(puzzle: OwnPuzzle) -> State:
-    return puzzle.start
-
-
 def step_faults(puzzle: OwnPuzzle, before: State, now: State) -> Iterator[Fault]:
     legal = within_limits(puzzle.file, moves_from, puzzle, before)
     if in_order(puzzle.alike, now) not in {in_order(puzzle.alike, state) for state in legal}:

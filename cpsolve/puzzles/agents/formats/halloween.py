@@ -25,32 +25,29 @@ def recognise(source: Source) -> bool:
 
 
 def parse(source: Source) -> dict[int, Agents]:
-    return dict(_cases(source))
-
-
-def _cases(source: Source) -> Iterator[tuple[int, Agents]]:
-    """Each case, with the line of its header."""
     # Count the cases first, so that too many are refused before any is built.
     openings = (line for line, text in source.filled() if "1" <= text[0] <= "9")
-    for cases, line in enumerate(openings, 1):
-        source.require_within(line, cases, limits.CASES)
+    for number, line in enumerate(openings, 1):
+        source.require_within(line, number, limits.CASES)
+    cases: dict[int, Agents] = {}
     lines = source.numbered()
     headers = ((line, text) for line, text in lines if text.strip())
-    for cases, (line, header) in enumerate(headers):
+    for line, header in headers:
         numbers = source.numbers(line, header, _HEADER, exactly=3)
         if not any(numbers):
             for extra, text in headers:
                 raise source.error(extra, f"{quote(text)} follows the `0 0 0` that ends the input")
             if not cases:
                 raise source.error(line, "there is no case before `0 0 0`")
-            return
+            return cases
         width, height, ghosts = numbers
         source.require_map_size(line, width, height)
         if not 1 <= ghosts <= len(ascii_lowercase):
             raise source.error(line, f"a case has 1 to 26 ghosts, not {ghosts}")
         rows = _take_rows(source, lines, line, width, height)
-        yield line, _puzzle(source, line, _trim(source, header, rows, width), ghosts)
+        cases[line] = _puzzle(source, line, _trim(source, header, rows, width), ghosts)
     source.note(len(source.lines), "the closing `0 0 0` is missing")
+    return cases
 
 
 def _take_rows(

@@ -48,8 +48,7 @@ def most_cells(rng: Random, *, ghosts: int) -> Agents:
     That finds a program whose array is too small.
     """
     floor = sorted(_dense_maze(rng, bushy=False), key=lambda cell: cell[::-1])
-    marks = floor[:ghosts] + floor[-ghosts:]
-    return Agents(rows_of(floor, SIDE, SIDE), tuple(marks[:ghosts]), tuple(marks[ghosts:]))
+    return Agents(rows_of(floor, SIDE, SIDE), tuple(floor[:ghosts]), tuple(floor[-ghosts:]))
 
 
 def most_states(rng: Random, *, bushy: bool) -> Agents:
