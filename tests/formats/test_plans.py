@@ -45,6 +45,10 @@ def test_json_may_be_pretty_printed_in_an_array_with_keys_of_its_own(read):
     assert read("\n" + text) == [Entry(status="unsolvable", line=3), Entry(plan=PLAN, line=6)]
 
 
+def test_a_comma_may_follow_the_last_object_of_an_array(read):
+    assert read(f"[{json.dumps({'plan': PLAN})},]") == [Entry(plan=PLAN, line=1)]
+
+
 def test_the_visualizer_format_has_no_spaces_and_a_last_comma():
     assert plans.write_visualizer(PLAN) == STEPS
 
