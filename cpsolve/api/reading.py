@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.core.errors import InputError
+from cpsolve.core.errors import InputError, blaming
 from cpsolve.core.variant import Variant
 from cpsolve.core.words import listed
 from cpsolve.engine.settings import whole_number
@@ -48,8 +48,7 @@ def read(
     target:        the letter of the car to free in Rush Hour.
     leave_at_goal: read agents under that rule, which lets them share a goal.
     """
-    named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
-    return _warned(load(path, format=named, agents=agents, map=map, variant=variant))
+    return _puzzles(path, format, agents, map, puzzle, target, leave_at_goal)
 
 
 def parse(
@@ -64,64 +63,54 @@ def parse(
     leave_at_goal: bool = False,
 ) -> list[Puzzle]:
     """Like `read`, for a file's content. Messages call it `name`."""
-    named, variant = _chosen(format, puzzle), _variant(target, leave_at_goal)
-    return _warned(_document(to_source(text, name), named, agents, map, variant))
+    return _puzzles(to_source(text, name), format, agents, map, puzzle, target, leave_at_goal)
 
 
-def _warned(document: Document) -> list[Puzzle]:
-    """A document's puzzles, once the API's caller has heard of anything that was left unread."""
+def _puzzles(
+    source: Source | str | Path,
+    format: str | None,
+    agents: int | None,
+    map: str | Path | None,
+    puzzle: str | Path | None,
+    target: str | None,
+    leave_at_goal: bool,
+) -> list[Puzzle]:
+    """The puzzles for the API's keywords, once its caller has heard of anything left unread."""
+    if format not in (None, *FORMATS):
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}")
+    named = FORMATS[format] if format else None
+    if puzzle is not None:
+        if format:
+            raise ValueError("a puzzle file reads its own format, so give no other")
+        named = own.load(PythonFile.read(puzzle)).formats[0]
+    variant: dict[str, Any] = {"leave_at_goal": True} if leave_at_goal else {}
+    if target is not None:
+        require_letter(target)
+        variant["target"] = target
+    document = load(source, format=named, agents=agents, map=map, variant=variant)
     for warning in document.warnings:
         warnings.warn(warning, stacklevel=3)
     return document.puzzles
 
 
+def reread(text: str, format: Format[Any], variant: Variant) -> list[Puzzle]:
+    """The puzzles of a text that cpsolve itself has written in this format."""
+    return load(to_source(text, "<text>"), format=format, variant=variant).puzzles
+
+
 def load(
-    path: str | Path,
+    file: Source | str | Path,
     *,
     format: Format[Any] | None = None,
     agents: int | None = None,
     map: str | Path | None = None,
     variant: Variant | None = None,
 ) -> Document:
-    """Like `read`, but with the format, the files and the line numbers."""
-    return _document(read_source(path), format, agents, map, variant or {})
-
-
-def reread(text: str, format: Format[Any], variant: Variant) -> list[Puzzle]:
-    """The puzzles of a text that cpsolve itself has written in this format."""
-    return _document(to_source(text, "<text>"), format, None, None, variant).puzzles
-
-
-def _variant(target: str | None, leave_at_goal: bool) -> Variant:
-    """The variant that the API's keywords ask for."""
-    variant: dict[str, Any] = {"leave_at_goal": True} if leave_at_goal else {}
-    if target is not None:
-        require_letter(target)
-        variant["target"] = target
-    return variant
-
-
-def _chosen(format: str | None, puzzle: str | Path | None) -> Format[Any] | None:
-    """The format that the API's keywords name, or None if it is to be recognised."""
-    if format not in (None, *FORMATS):
-        raise ValueError(f"format must be one of {', '.join(FORMATS)}")
-    if puzzle is None:
-        return FORMATS[format] if format else None
-    if format:
-        raise ValueError("a puzzle file reads its own format, so give no other")
-    return own.load(PythonFile.read(puzzle)).formats[0]
-
-
-def _document(
-    source: Source,
-    named: Format[Any] | None,
-    agents: int | None,
-    map_file: str | Path | None,
-    variant: Variant,
-) -> Document:
-    """Parse a text in the named format, or else in the one that it is recognised as."""
+    """Parse a file or a text in the named format, or else in the one that it is recognised as."""
+    source = file if isinstance(file, Source) else read_source(file)
+    named, variant = format, variant or {}
     source.agents = None if agents is None else whole_number(agents, "agents", least=1)
-    source.map_file = None if map_file is None else Path(map_file)
+    source.map_file = None if map is None else Path(map)
     source.variant = variant
     if named is None or named in FORMATS.values():  # A user's own `parse` gets every line.
         source.drop_footer()
@@ -129,7 +118,7 @@ def _document(
     if named and named.opening:
         source.skip_title(named.opening)
     format = named or recognise(source)
-    given = {"agents": agents, "map": map_file, "target": variant.get("target")}
+    given = {"agents": agents, "map": map, "target": variant.get("target")}
     for option, value in given.items():
         if value is not None and option not in format.options:
             takers = (each.name for each in FORMATS.values() if option in each.options)
@@ -137,10 +126,8 @@ def _document(
             raise source.error(source.first, f"{cause} {format.name}")
     cases = format.parse(source) if named else _parse_as_recognised(source, format)
     rules = {key: value for key, value in variant.items() if key not in format.options}
-    try:
+    with blaming(source.name):
         puzzles = [varied(puzzle, **rules) for puzzle in cases.values()]
-    except ValueError as error:
-        raise source.error(None, str(error)) from None
     return Document(
         puzzles=puzzles,
         format=format,

@@ -45,7 +45,7 @@ def side_by_side(
     solves = [partial(solve_with, c.puzzle, settings, stop=stop, start=c.start) for c in cases]
     # A user's file may print or write, and must not do so out of turn.
     first = cases[0].puzzle
-    if not children or settings.model_file or type_of(first).users_file(first):
+    if not children or type_of(first).users_file(first, settings):
         yield [partial(solve, on_better=c.keep) for solve, c in zip(solves, cases, strict=True)]
         return
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cpsolve.api.reading import Document, load, recognise
 from cpsolve.bench import table
-from cpsolve.core.errors import InputError, TooFewAgentsError
+from cpsolve.core.errors import InputError, TooFewAgentsError, blaming
 from cpsolve.core.rules import rules_in, site_rules
 from cpsolve.core.variant import MAKESPAN, OPTIONS_SUFFIX, Variant, flags
 from cpsolve.core.words import count
@@ -51,10 +51,8 @@ class Instance:
 
     def under(self, rules: Sequence[PythonFile]) -> "Instance":
         """The instance under the user's own rules, for which its known answer does not hold."""
-        try:
+        with blaming(self.name):
             puzzle = with_rules(self.puzzle, rules)
-        except ValueError as error:
-            raise InputError(self.name, None, str(error)) from None
         unused = () if self.optimum is None else ("the known answers are not used under --rule",)
         return replace(self, puzzle=puzzle, optimum=None, warnings=self.warnings + unused)
 
@@ -64,7 +62,7 @@ class Instance:
         return [rule for rule in rules_in(self.puzzle) if rule in site_rules(self.puzzle)]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Choices:
     """How to read a suite."""
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import click
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.core.errors import InputError
-from cpsolve.core.variant import Variant
+from cpsolve.core.variant import flag
 from cpsolve.core.words import count
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import rule_files
@@ -19,6 +20,38 @@ from cpsolve.runtime.output import reporting, require_writable, write_whole
 
 COMPARED = ("model", "cp_sat")
 """The options that `bench` alone lets the user repeat. Each value gets a column."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The values of the options that name what to write."""
+
+    out: Path
+    plot: Path | None
+    plot_agents: Path | None
+    csv: Path | None
+    tracker_csv: Path | None
+    plans: Path | None
+
+    def prepare(self, inputs: set[Path]) -> Path | None:
+        """Raise `InputError` unless each file can be written. Make and give any folder of plans."""
+        from cpsolve.bench.plot import require_plottable
+
+        # A resumed run needs the earlier plans, and the results file does not hold them.
+        plans = self.plans or (Path(f"{self.out}.plans") if self.tracker_csv else None)
+        written = {os.path.realpath(plans): "--plans"} if plans else {}
+        files = {flag(key): path for key, path in vars(self).items() if path and key != "plans"}
+        for option, path in files.items():
+            if option.startswith("--plot"):
+                require_plottable(path, option)
+            require_writable(path, inputs)
+            if (other := written.setdefault(os.path.realpath(path), option)) != option:
+                raise InputError(str(path), None, f"is also {other}; name another file")
+        if plans:
+            with reporting(plans):
+                plans.mkdir(parents=True, exist_ok=True)
+            require_writable(plans / "plan.json")
+        return plans
 
 
 def _parse_peers(
@@ -73,6 +106,7 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
 )
 @click.option(
     "--agents",
+    "sweep",
     metavar="N,N,...",
     callback=_parse_sweep,
     help="Run a scenario with each number of agents; 10:50:20 is 10,30,50.  [default: all]",
@@ -90,21 +124,13 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
 @options.memory_limit
 @options.jobs
 @options.scheduler
+@options.in_records(outputs=Outputs, reader=reading.Reader)
 def command(
     suite: Path,
-    out: Path,
+    outputs: Outputs,
     peers: dict[str, str],
-    plot: Path | None,
-    plot_agents: Path | None,
-    csv: Path | None,
-    plans: Path | None,
-    tracker_csv: Path | None,
-    agents: list[int],
-    map_file: Path | None,
-    input_format: str | None,
-    puzzle_file: Path | None,
-    variant: Variant,
-    rules: tuple[Path, ...],
+    sweep: list[int],
+    reader: reading.Reader,
     jobs: int,
     scheduler: str | None,
     **choices: Any,
@@ -121,7 +147,7 @@ def command(
     proven answer (-1 if unsolvable) or `unknown`. A plan that it writes to {plan} is replayed.
     """
     from cpsolve.bench.benchmark import Benchmark
-    from cpsolve.bench.plot import draw_scores, draw_times, require_plottable
+    from cpsolve.bench.plot import draw_scores, draw_times
     from cpsolve.bench.results import open_results
     from cpsolve.bench.solvers import our_solver, peer_solver
     from cpsolve.bench.spreadsheet import as_csv
@@ -131,18 +157,15 @@ def command(
 
     columns = _columns(choices)
     settings = next(iter(columns.values()))  # The columns have the same limits and backend.
-    if len(columns) > 1 and tracker_csv is not None:
+    if len(columns) > 1 and outputs.tracker_csv:
         raise click.UsageError("--tracker-csv takes one column of cpsolve, so repeat no option")
     if len({bool(each.model_file) for each in columns.values()}) > 1 and not (
-        settings.backend or puzzle_file
+        settings.backend or reader.puzzle_file
     ):
         note("the times of a model file include a cross-check by BFS; --backend cp leaves it out")
-    format = reading.Reader(input_format, puzzle_file).format(settings.limits)
-    instances = read_suite(
-        suite,
-        Choices(format=format, variant=variant, agents=agents, map_file=map_file, on_skip=note),
-    )
-    if files := rule_files(rules, settings.limits):
+    format = reader.format(settings.limits)
+    instances = read_suite(suite, Choices(format, reader.variant, sweep, reader.map_file, note))
+    if files := rule_files(reader.rules, settings.limits):
         instances = [instance.under(files) for instance in instances]
     for warning in dict.fromkeys(each for instance in instances for each in instance.warnings):
         note(warning)
@@ -150,20 +173,13 @@ def command(
     solvers += [peer_solver(*peer, settings) for peer in peers.items()]
     for solver in solvers:
         solver.require_fit(instances)
-    plots = {"--plot": plot, "--plot-agents": plot_agents}
-    for option, path in plots.items():
-        if path is not None:
-            require_plottable(path, option)
-    if plot_agents is not None and all(instance.map_name is None for instance in instances):
+    if outputs.plot_agents and all(instance.map_name is None for instance in instances):
         raise InputError(str(suite), None, "has no scenarios, so --plot-agents has nothing to draw")
-    if tracker_csv is not None:
+    if outputs.tracker_csv:
         require_submittable(instances, settings)
-        # A resumed run needs the earlier plans, and the results file does not hold them.
-        plans = plans or Path(f"{out}.plans")
-    outputs = {"--out": out, **plots, "--csv": csv, "--tracker-csv": tracker_csv}
     inputs = {file for instance in instances for file in instance.files}
     inputs |= {Path(f.name) for each in solvers for f in each.users_files(instances[0]).values()}
-    _prepare_outputs(outputs, plans, inputs)
+    out, plans = outputs.out, outputs.prepare(inputs)
 
     with open_results(out) as results:
         benchmark = Benchmark(instances, solvers, results, plans)
@@ -180,14 +196,14 @@ def command(
     rows = benchmark.rows()
     for line in summary(rows):
         click.echo(line)
-    if csv is not None:
+    if csv := outputs.csv:
         write_whole(csv, as_csv(rows))
-    if plot is not None:
+    if plot := outputs.plot:
         times = proof_times(rows)
         write_whole(plot, draw_times(times, len(rows), settings.time_limit, plot.suffix))
-    if plot_agents is not None:
+    if plot_agents := outputs.plot_agents:
         write_whole(plot_agents, draw_scores(scores(rows), plot_agents.suffix))
-    if tracker_csv is not None:
+    if tracker_csv := outputs.tracker_csv:
         write_whole(tracker_csv, as_submission(rows, note))
     if any(map(faults, rows)):
         raise SystemExit(Exit.WRONG)
@@ -208,17 +224,3 @@ def _columns(choices: dict[str, Any]) -> dict[str, Settings]:
         differences = {key: value for key, value in chosen.items() if len(set(choices[key])) > 1}
         columns[column_name(differences)] = reading.chosen_settings(**choices | chosen)
     return columns
-
-
-def _prepare_outputs(files: dict[str, Path | None], plans: Path | None, inputs: set[Path]) -> None:
-    """Raise `InputError` unless each option's file can be written, and make the folder of plans."""
-    written = {} if plans is None else {os.path.realpath(plans): "--plans"}
-    for option, path in files.items():
-        if path is not None:
-            require_writable(path, inputs)
-            if (other := written.setdefault(os.path.realpath(path), option)) != option:
-                raise InputError(str(path), None, f"is also {other}; name another file")
-    if plans is not None:
-        with reporting(plans):
-            plans.mkdir(parents=True, exist_ok=True)
-        require_writable(plans / "plan.json")

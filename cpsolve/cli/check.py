@@ -13,6 +13,7 @@ from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.claim import ILLEGAL, Claim, Status
+from cpsolve.core.errors import blaming
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.words import count
@@ -31,15 +32,16 @@ from cpsolve.runtime.output import printable, require_writable, write_whole
 @options.picture
 @options.time_limit
 @options.memory_limit
+@options.in_records(reader=reading.Reader)
 def command(
     file: Path,
     plans: Path | None,
+    reader: reading.Reader,
     strict: bool,
     as_json: bool,
     picture: Path | None,
     time_limit: float,
     memory_limit: int,
-    **choices: Any,
 ) -> None:
     """Replay PLANS against FILE, and name the first illegal step.
 
@@ -50,21 +52,21 @@ def command(
     if (as_json or picture) and not plans:
         raise click.UsageError("--json and --render need PLANS")
     claims = read(plans) if plans else []
-    reader, limits = reading.Reader(**choices), Limits(time_limit, memory_limit)
+    limits = Limits(time_limit, memory_limit)
     document = reader.load(file, limits)
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
     if claims and claims[0].row:
-        rows, claims = len(claims), for_scenario(claims, file.stem, choices["agents"])
+        rows, claims = len(claims), for_scenario(claims, file.stem, reader.agents)
         if passed := rows - len(claims):
             why = "with no plan, or for another scenario or number of agents"
             note(f"{plans}: passed over {passed} of {count(rows, 'row')}, {why}")
         puzzles = [_first_agents(document, entry) for entry in claims]
-    elif plans and len(claims) != len(puzzles):
-        cause = f"holds {count(len(claims), 'plan')}, but {document.name} has {cases}"
-        raise InputError(str(plans), claims[min(len(puzzles), len(claims) - 1)].line, cause)
+    elif plans:
+        _require_one_each(plans, claims, len(puzzles), document.name)
     # The tracker's rows are told apart by their numbers of agents.
     has_parts = puzzles != document.puzzles
-    puzzles = reader.under_rules(puzzles, document.name, limits)
+    with blaming(document.name):
+        puzzles = reader.under_rules(puzzles, limits)
 
     if picture and plans:
         from cpsolve import render
@@ -98,6 +100,13 @@ def command(
     if picture:
         write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
     raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
+
+
+def _require_one_each(path: Path, entries: Sequence[Entry], cases: int, name: str) -> None:
+    """Raise `InputError` unless there is one plan for each case of the input with this name."""
+    if len(entries) != cases:
+        cause = f"holds {count(len(entries), 'plan')}, but {name} has {count(cases, 'case')}"
+        raise InputError(str(path), entries[min(cases, len(entries) - 1)].line, cause)
 
 
 def _first_agents(document: Document, entry: Entry) -> Puzzle:
@@ -145,9 +154,7 @@ def legal_plans(path: Path, puzzles: Sequence[Puzzle], scenario: str) -> list[Cl
     entries = read(path)
     if entries[0].row:
         entries = for_scenario(entries, scenario, len(puzzles[0].names))
-    if len(entries) != len(puzzles):
-        plans, cases = count(len(entries), "plan"), count(len(puzzles), "case")
-        raise InputError(str(path), entries[-1].line, f"holds {plans}, but the input has {cases}")
+    _require_one_each(path, entries, len(puzzles), "the input")
     claims = list(map(_judged, puzzles, entries))
     for claim, entry in zip(claims, entries, strict=True):
         if claim.status == ILLEGAL:

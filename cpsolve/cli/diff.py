@@ -2,19 +2,26 @@
 
 import json
 import time
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
 
 from cpsolve.api.reading import Document
+from cpsolve.cli import diff_report as report
 from cpsolve.cli import gen, options, reading
 from cpsolve.cli.terminal import Exit, note, progress_line
 from cpsolve.core.errors import InputError
 from cpsolve.core.limits import Limits
-from cpsolve.core.variant import MAKESPAN, Variant
+from cpsolve.core.variant import MAKESPAN
+from cpsolve.difftest import campaign
+from cpsolve.difftest.constructed import Constructed
+from cpsolve.difftest.examine import Trial
 from cpsolve.difftest.inputs import Input, require_folder
+from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.difftest.program_trial import ProgramTrial
+from cpsolve.difftest.saving import save, shrink_and_save
 from cpsolve.engine import catalog
 from cpsolve.engine.settings import TIME_LIMIT
 from cpsolve.runtime.output import printable
@@ -23,9 +30,39 @@ CASES = 200
 MOST_SLOW = 3  # Generated inputs only get harder, and each that is too slow costs the time limit.
 
 
+@dataclass(frozen=True)
+class Subject:
+    """The values of the options that say what to test, and under which limits."""
+
+    program: str | None
+    file_io: bool
+    yes_no: bool
+    model: str | None
+    time_limit: float | None
+    memory_limit: int
+
+    @property
+    def limits(self) -> Limits:
+        """The limits for the functions of a user's model or puzzle file."""
+        return Limits(self.time_limit or TIME_LIMIT, self.memory_limit)
+
+    def trial(self) -> Trial:
+        trial: Trial
+        if self.program is None:
+            _refuse({"--file-io": self.file_io, "--yes-no": self.yes_no}, "needs --program")
+            model = catalog.choose(self.model, self.limits) if self.model else None
+            trial = ModelTrial(model=model)
+        else:
+            _refuse({"--model": self.model}, "cannot be tested together with --program")
+            _refuse({"--program": not self.program.strip()}, "needs a command")
+            trial = ProgramTrial(command=self.program, file_io=self.file_io, yes_no=self.yes_no)
+        seconds = self.time_limit or trial.time_limit
+        return replace(trial, time_limit=seconds, memory_limit=self.memory_limit)
+
+
 @click.command("diff")
 @click.argument("targets", metavar=f"[{'|'.join(gen.KINDS)}|FILE|DIR...]", nargs=-1)
-@click.option("--cases", type=click.IntRange(min=1), metavar="N", help=f"[default: {CASES}]")
+@click.option("--cases", **options.COUNT, help=f"[default: {CASES}]")
 @gen.recipe_options
 @click.option(
     "--wild/--no-wild",
@@ -56,26 +93,14 @@ MOST_SLOW = 3  # Generated inputs only get harder, and each that is too slow cos
 @options.jobs
 @options.scheduler
 @options.as_json
+@options.in_records(drawn=gen.RandomCases, subject=Subject, reader=reading.Reader)
 def command(
     targets: tuple[str, ...],
     cases: int | None,
-    seed: int | None,
-    size: int | None,
-    pieces: int | None,
-    min_steps: int,
-    map_file: Path | None,
-    site_rules: tuple[str, ...],
-    wild: bool | None,
-    program: str | None,
-    file_io: bool,
-    yes_no: bool,
-    model: str | None,
-    input_format: str | None,
-    puzzle_file: Path | None,
-    variant: Variant,
+    drawn: gen.RandomCases,
+    subject: Subject,
+    reader: reading.Reader,
     out: Path,
-    time_limit: float | None,
-    memory_limit: int,
     jobs: int,
     scheduler: str | None,
     as_json: bool,
@@ -85,55 +110,33 @@ def command(
     A contest program's cases climb from small ones to the contest's limits.
     It stops at the first failure, shrinks it, saves it and shows it.
     """
-    from cpsolve.cli import diff_report as report
-    from cpsolve.difftest import campaign
-    from cpsolve.difftest.constructed import Constructed
-    from cpsolve.difftest.examine import Trial
-    from cpsolve.difftest.model_trial import ModelTrial
-    from cpsolve.difftest.program_trial import ProgramTrial
-    from cpsolve.difftest.saving import save, shrink_and_save
-
     began = time.perf_counter()
-    limits = Limits(time_limit or TIME_LIMIT, memory_limit)
-    trial: Trial
-    if program is None:
-        _refuse({"--file-io": file_io, "--yes-no": yes_no}, "needs --program")
-        chosen = catalog.choose(model, limits) if model else None
-        trial = ModelTrial(model=chosen, memory_limit=memory_limit)
-    else:
-        _refuse({"--model": model}, "cannot be tested together with --program")
-        _refuse({"--program": not program.strip()}, "needs a command")
-        trial = ProgramTrial(
-            command=program, file_io=file_io, yes_no=yes_no, memory_limit=memory_limit
-        )
-    trial = replace(trial, time_limit=time_limit or trial.time_limit)
+    trial, program, seed = subject.trial(), subject.program, drawn.seed
     require_folder(out)
 
     inputs: Iterable[Input | campaign.Order | Constructed]
     kind = targets[0] if targets and targets[0] in gen.KINDS else None
     if kind or not targets:
-        others = {f"`{targets[-1]}`": targets[1:], "--puzzle": puzzle_file} if kind else {}
-        _refuse({**others, "--format": input_format}, f"cannot go with {kind or 'generated cases'}")
-        if not (format := reading.Reader(kind, puzzle_file).format(limits)):
+        others = {f"`{targets[-1]}`": targets[1:], "--puzzle": reader.puzzle_file} if kind else {}
+        why = f"cannot go with {kind or 'generated cases'}"
+        _refuse({**others, "--format": reader.input_format}, why)
+        if not (format := replace(reader, input_format=kind).format(subject.limits)):
             raise click.UsageError(f"give one of {', '.join(gen.KINDS)}, --puzzle or files")
-        wild = not program if wild is None else wild
-        recipe = gen.make_recipe(
-            format, size, pieces, min_steps, map_file, site_rules, wild, variant
-        )
+        recipe = (replace(drawn, wild=not program) if drawn.wild is None else drawn).recipe(format)
         seed, cases = gen.chosen_seed(seed), cases or CASES
         inputs = campaign.orders(format, recipe, seed, cases, for_a_program=bool(program))
     else:
-        given = {"--cases": cases, "--size": size, "--min-steps": min_steps, "--wild": wild}
-        _refuse(
-            given | {"--seed": seed is not None}, f"is for {', '.join(gen.KINDS)}, not for files"
-        )
-        _refuse({"--site-rule": site_rules}, "is for generated cases; a file states its own rules")
-        reader = reading.Reader(input_format, puzzle_file, pieces, map_file, variant)
-        documents = [reader.load(file, limits) for target in targets for file in _files(target)]
+        given = {"--cases": cases, "--size": drawn.size, "--min-steps": drawn.min_steps}
+        given |= {"--wild": drawn.wild, "--seed": seed is not None}
+        _refuse(given, f"is for {', '.join(gen.KINDS)}, not for files")
+        why = "is for generated cases; a file states its own rules"
+        _refuse({"--site-rule": drawn.site_rules}, why)
+        reader = replace(reader, agents=drawn.pieces)
+        documents = [reader.load(file, subject.limits) for each in targets for file in _files(each)]
         inputs = [each for document in documents for each in _inputs(document, bool(program))]
         cases = sum(len(document.puzzles) for document in documents)
 
-    summary = campaign.Summary(variant.get("objective", MAKESPAN))
+    summary = campaign.Summary(reader.variant.get("objective", MAKESPAN))
     try:
         with progress_line(cases) as update:
             campaign.run(
@@ -169,7 +172,7 @@ def command(
     raise SystemExit(Exit.WRONG if finding else Exit.LIMIT if summary.undecided else Exit.ANSWERED)
 
 
-def _refuse(given: dict[str, object], why: str) -> None:
+def _refuse(given: Mapping[str, object], why: str) -> None:
     """Raise a usage error if any of these options was given."""
     for option, value in given.items():
         if value:

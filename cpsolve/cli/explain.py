@@ -29,7 +29,7 @@ TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 @click.command("explain")
 @click.argument("file", type=options.PATH, default="-")
 @reading.input_options
-@click.option("--case", type=click.IntRange(min=1), metavar="N", help="Only this case, from 1.")
+@click.option("--case", **options.COUNT, help="Only this case, from 1.")
 @click.option("--backend", type=click.Choice(["cp", "groups"]), help="As for `solve`.")
 @options.prune
 @options.model
@@ -49,8 +49,10 @@ TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 )
 @click.option("--list", "is_listed", is_flag=True, help="Print that model's constraints, by rule.")
 @click.option("--export", type=options.PATH, help="Write that model as a .cnf or .pbtxt file.")
+@options.in_records(reader=reading.Reader)
 def command(
     file: Path,
+    reader: reading.Reader,
     case: int | None,
     horizon: int | None,
     why: bool,
@@ -59,13 +61,13 @@ def command(
     **choices: Any,
 ) -> None:
     """Show the search: each bound, and each model given to CP-SAT."""
-    reader = reading.Reader.take(choices)
     settings = reading.chosen_settings(**choices)
     document, inputs = reader.load_for(file, settings)
     cases = [(n, puzzle) for n, puzzle in enumerate(document.puzzles, 1) if case in (None, n)]
     if not cases:
         raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
-    makespan = type_of(cases[0][1]).objective(cases[0][1]) == MAKESPAN
+    kind = type_of(cases[0][1])
+    makespan = kind.objective(cases[0][1]) == MAKESPAN
     if not makespan and (why or is_listed or export or horizon is not None):
         raise click.UsageError("--why, --horizon, --list and --export are for the makespan")
     if (is_listed or export) and horizon is None and not why:
@@ -87,7 +89,7 @@ def command(
             decided.append(explain_why(puzzle, horizon, settings, ask))
         elif horizon is None:
             result = solve_with(puzzle, settings, on_entry=_print)
-            click.echo(printable(f"  {summary(result, reader.has_users_model(settings))}"))
+            click.echo(printable(f"  {summary(result, kind.users_file(puzzle, settings))}"))
             decided.append(result.answer is not None)
         else:
             decided.append(ask(puzzle, horizon, settings).feasibility is not Feasibility.UNKNOWN)

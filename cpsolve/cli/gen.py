@@ -1,10 +1,11 @@
 """The command `cpsolve gen`, which makes inputs. `diff` shares its options."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random, SystemRandom
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -21,8 +22,6 @@ from cpsolve.formats.format import Format, Recipe
 from cpsolve.puzzles import FORMATS, Puzzle, type_of
 from cpsolve.runtime.output import write_whole
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 KINDS = [name for name, format in FORMATS.items() if format.generator]
 SITE_RULES = {
     rule.replace("_", "-"): rule
@@ -32,47 +31,86 @@ SITE_RULES = {
 """The fields of the rules that a case can be given, by the words that `--site-rule` takes."""
 
 
-def recipe_options(function: F) -> F:
+@dataclass(frozen=True)
+class RandomCases:
+    """The values of the options that describe random cases."""
+
+    seed: int | None
+    size: int | None
+    pieces: int | None
+    min_steps: int
+    map_file: Path | None
+    site_rules: Sequence[str]
+    wild: bool | None
+    variant: Variant
+
+    def recipe(self, format: Format[Any]) -> Recipe:
+        """The recipe that the options ask for. One that the format cannot meet is a usage error."""
+        name, generator, size, variant = format.name, format.generator, self.size, self.variant
+        assert generator
+        if (size or self.pieces) and not generator.sizes:
+            raise click.UsageError(f"{name} chooses its own size and pieces")
+        if size and size not in (sizes := generator.sizes):
+            raise click.UsageError(f"--size must be {sizes[0]} to {sizes[-1]} for {name}")
+        if self.pieces and self.pieces > generator.most_pieces:
+            raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
+        if unheeded := {key: variant[key] for key in variant if key not in generator.variants}:
+            raise click.UsageError(f"{flags(unheeded)[0]} is not for {name}")
+        if self.site_rules and not generator.site_rules:
+            raise click.UsageError(f"--site-rule is for yaml, since {name} cannot hold such rules")
+        rules = tuple(rule for word, rule in SITE_RULES.items() if word in self.site_rules)
+        rows = None
+        if self.map_file:
+            if size or not generator.read_map:
+                raise click.UsageError("--map is for mapf or yaml, and in place of --size")
+            rows = generator.read_map(self.map_file)
+        recipe = Recipe(
+            size=size,
+            count=self.pieces,
+            wild=bool(self.wild),
+            min_steps=self.min_steps,
+            rows=rows,
+            variant=variant,
+            site_rules=rules,
+        )
+        if not self.wild and format.contest and (promise := format.contest.forbids(recipe)):
+            raise click.UsageError(
+                f"the contest promises {promise}; add --wild to leave its guarantees"
+            )
+        return recipe
+
+
+_seed = click.option("--seed", type=click.IntRange(min=0), metavar="S", help="[default: random]")
+_size = click.option(
+    "--size", **options.COUNT, help="The side of the map or square.  [default: varies]"
+)
+_pieces = click.option(
+    "--pieces",
+    "--agents",
+    "pieces",
+    **options.COUNT,
+    help="How many pieces or agents.  [default: varies]",
+)
+_min_steps = click.option(
+    "--min-steps",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Search for cases that need N steps or more.",
+)
+_map_file = click.option("--map", "map_file", type=options.PATH, help="A Moving AI map to use.")
+_site_rules = click.option(
+    "--site-rule",
+    "site_rules",
+    type=click.Choice(list(SITE_RULES)),
+    multiple=True,
+    help="Give every yaml case this rule. Repeat it for more.  [default: varies]",
+)
+
+
+def recipe_options(function: options.Command) -> options.Command:
     """Add the options that describe random cases."""
-    count = click.IntRange(min=1)
-    for option in reversed(
-        [
-            click.option(
-                "--seed", type=click.IntRange(min=0), metavar="S", help="[default: random]"
-            ),
-            click.option(
-                "--size",
-                type=count,
-                metavar="N",
-                help="The side of the map or square.  [default: varies]",
-            ),
-            click.option(
-                "--pieces",
-                "--agents",
-                "pieces",
-                type=count,
-                metavar="N",
-                help="How many pieces or agents.  [default: varies]",
-            ),
-            click.option(
-                "--min-steps",
-                type=click.IntRange(min=0),
-                default=0,
-                metavar="N",
-                help="Search for cases that need N steps or more.",
-            ),
-            click.option("--map", "map_file", type=options.PATH, help="A Moving AI map to use."),
-            click.option(
-                "--site-rule",
-                "site_rules",
-                type=click.Choice(list(SITE_RULES)),
-                multiple=True,
-                help="Give every yaml case this rule. Repeat it for more.  [default: varies]",
-            ),
-        ]
-    ):
-        function = option(function)
-    return function
+    return _seed(_size(_pieces(_min_steps(_map_file(_site_rules(function))))))
 
 
 @click.command("gen")
@@ -81,7 +119,7 @@ def recipe_options(function: F) -> F:
 @recipe_options
 @reading.variant_options
 @click.option("--wild", is_flag=True, help="Allow cases that break the contest's guarantees.")
-@click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many cases.")
+@click.option("--count", **options.COUNT, default=1, help="How many cases.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Write NAME.in and NAME.out here.")
 @click.option(
     "--test-set", is_flag=True, help="Write a setter's whole set, up to the contest's limits."
@@ -89,36 +127,28 @@ def recipe_options(function: F) -> F:
 @click.option("--yes-no", is_flag=True, help="Write answers as 1 or 0, as in USACO Bronze.")
 @options.time_limit
 @options.memory_limit
+@options.in_records(cases=RandomCases, settings=Settings)
 def command(
     kind: str | None,
     puzzle_file: Path | None,
-    seed: int | None,
-    size: int | None,
-    pieces: int | None,
-    min_steps: int,
-    map_file: Path | None,
-    site_rules: tuple[str, ...],
-    variant: Variant,
-    wild: bool,
+    cases: RandomCases,
     count: int,
     out: Path | None,
     test_set: bool,
     yes_no: bool,
-    time_limit: float,
-    memory_limit: int,
+    settings: Settings,
 ) -> None:
     """Print a random input that keeps the contest's guarantees.
 
     The same seed gives the same bytes. --count takes the seeds S, S + 1 and so on. The limits are
     for finding the answers that --out writes, and for the functions of a --puzzle file.
     """
-    settings = Settings(time_limit=time_limit, memory_limit=memory_limit)
     if bool(kind) == bool(puzzle_file):
         raise click.UsageError(f"give one of {', '.join(KINDS)} or --puzzle FILE.py")
     format = reading.Reader(kind, puzzle_file).format(settings.limits)
     assert format
     assert format.generator
-    recipe = make_recipe(format, size, pieces, min_steps, map_file, site_rules, wild, variant)
+    recipe = cases.recipe(format)
     if out is None and (test_set or yes_no):
         raise click.UsageError(f"{'--test-set' if test_set else '--yes-no'} needs --out DIR")
     if test_set and out:
@@ -127,10 +157,13 @@ def command(
             raise click.UsageError(f"--test-set needs a contest's limits, so it is for {contests}")
         if recipe != Recipe() or count > 1:
             raise click.UsageError("--test-set chooses its own cases; only --seed varies them")
-        raise SystemExit(_write_test_set(format, chosen_seed(seed), out, settings, yes_no))
+        seen: set[Hashable] = set()
+        numbered = enumerate(whole_set(format, chosen_seed(cases.seed)), 1)
+        makers = {f"{number:02}-{each.name}": partial(each.make, seen) for number, each in numbered}
+        raise SystemExit(_write_pairs(makers, out, settings, yes_no, "--out"))
     if out is None and count > format.most_cases:
         raise click.UsageError(f"one {format.name} input cannot hold {count} cases; add --out DIR")
-    seed, generate = chosen_seed(seed), format.generator.generate
+    seed, generate = chosen_seed(cases.seed), format.generator.generate
 
     def make(*seeds: int) -> Input:
         return Input(format, tuple(generate(recipe, Random(seed)) for seed in seeds))
@@ -138,57 +171,10 @@ def command(
     seeds = range(seed, seed + count)
     if out is not None:
         makers = {f"{format.name}-{each}": partial(make, each) for each in seeds}
-        raise SystemExit(
-            _write_pairs(makers, out, settings, yes_no, "choose another --seed or --out")
-        )
+        raise SystemExit(_write_pairs(makers, out, settings, yes_no, "--seed or --out"))
     given = make(*seeds)
     click.echo(given.text(), nl=False)
     _note_duplicates(given.puzzles)
-
-
-def make_recipe(
-    format: Format[Any],
-    size: int | None,
-    count: int | None,
-    min_steps: int,
-    map_file: Path | None,
-    site_rules: Sequence[str],
-    wild: bool,
-    variant: Variant,
-) -> Recipe:
-    """The recipe that the options ask for. One that the format cannot meet is a usage error."""
-    name, generator = format.name, format.generator
-    assert generator
-    if (size or count) and not generator.sizes:
-        raise click.UsageError(f"{name} chooses its own size and pieces")
-    if size and size not in (sizes := generator.sizes):
-        raise click.UsageError(f"--size must be {sizes[0]} to {sizes[-1]} for {name}")
-    if count and count > generator.most_pieces:
-        raise click.UsageError(f"{name} takes at most {generator.most_pieces} pieces or agents")
-    if unheeded := {key: variant[key] for key in variant if key not in generator.variants}:
-        raise click.UsageError(f"{flags(unheeded)[0]} is not for {name}")
-    if site_rules and not generator.site_rules:
-        raise click.UsageError(f"--site-rule is for yaml, since {name} cannot hold such rules")
-    rules = tuple(rule for word, rule in SITE_RULES.items() if word in site_rules)
-    rows = None
-    if map_file:
-        if size or not generator.read_map:
-            raise click.UsageError("--map is for mapf or yaml, and in place of --size")
-        rows = generator.read_map(map_file)
-    recipe = Recipe(
-        size=size,
-        count=count,
-        wild=wild,
-        min_steps=min_steps,
-        rows=rows,
-        variant=variant,
-        site_rules=rules,
-    )
-    if not wild and format.contest and (promise := format.contest.forbids(recipe)):
-        raise click.UsageError(
-            f"the contest promises {promise}; add --wild to leave its guarantees"
-        )
-    return recipe
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -199,29 +185,18 @@ def chosen_seed(seed: int | None) -> int:
     return seed
 
 
-def _write_test_set(
-    format: Format[Any], seed: int, folder: Path, settings: Settings, yes_no: bool
-) -> Exit:
-    seen: set[Hashable] = set()
-    makers: dict[str, Callable[[], Input]] = {
-        f"{number:02}-{each.name}": partial(each.make, seen)
-        for number, each in enumerate(whole_set(format, seed), 1)
-    }
-    return _write_pairs(makers, folder, settings, yes_no, "choose another --out")
-
-
 def _write_pairs(
     makers: Mapping[str, Callable[[], Input]],
     folder: Path,
     settings: Settings,
     yes_no: bool,
-    if_taken: str,
+    to_change: str,
 ) -> Exit:
     """Make each named input, and write it with its answers. No file is ever overwritten."""
     require_folder(folder)
     for name in makers:
         if path := taken(folder, name):
-            raise InputError(str(path), None, f"exists already; {if_taken}")
+            raise InputError(str(path), None, f"exists already; choose another {to_change}")
     unanswered, written = [], list[Puzzle]()
     with progress_line(len(makers)) as update:
         for done, (name, make) in enumerate(makers.items()):

@@ -2,7 +2,11 @@
 
 import math
 import re
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,6 +14,31 @@ from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
 
 PATH = click.Path(path_type=Path, readable=False)
+COUNT: dict[str, Any] = {"type": click.IntRange(min=1), "metavar": "N"}
+"""The keywords of an option that takes a positive whole number."""
+
+Command = Callable[..., Any]
+
+
+def in_records(**makers: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command groups of its options as one record each. Put this below the options.
+
+    Each maker is a dataclass or a function, and gets the options that its parameters name.
+    """
+
+    def decorate(function: Command) -> Command:
+        @wraps(function)
+        def command(**given: Any) -> Any:
+            records, taken = {}, set[str]()
+            for name, make in makers.items():
+                keys = given.keys() & signature(make).parameters
+                records[name] = make(**{key: given[key] for key in keys})
+                taken |= keys
+            return function(**records, **{key: given[key] for key in given.keys() - taken})
+
+        return command
+
+    return decorate
 
 
 def seconds(text: str) -> float:
@@ -60,12 +89,5 @@ memory_limit = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 picture = click.option("--render", "picture", type=PATH, help="Write a .html page or a .gif.")
-jobs = click.option(
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
-    default=1,
-    show_default=True,
-    help="Processes to use.",
-)
+jobs = click.option("--jobs", **COUNT, default=1, show_default=True, help="Processes to use.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

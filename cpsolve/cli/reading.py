@@ -1,10 +1,10 @@
 """The options that say how to read an input, and what the commands make of them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import click
 
@@ -12,7 +12,7 @@ from cpsolve.api.reading import Document, load
 from cpsolve.api.solving import require_backend
 from cpsolve.cli import options
 from cpsolve.cli.terminal import note
-from cpsolve.core.errors import InputError
+from cpsolve.core.errors import blaming
 from cpsolve.core.limits import Limits
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, Variant, flag
 from cpsolve.engine import catalog
@@ -29,8 +29,6 @@ from cpsolve.puzzles import (
     with_rules,
 )
 from cpsolve.runtime.python_file import PythonFile
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 input_format = click.option(
     "--format",
@@ -50,10 +48,7 @@ rules = click.option(
     help="A rule of your own for agents. May be repeated.",
 )
 _agents = click.option(
-    "--agents",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Take the first N agents of a scenario.  [default: all]",
+    "--agents", **options.COUNT, help="Take the first N agents of a scenario.  [default: all]"
 )
 map_file = click.option(
     "--map", "map_file", type=options.PATH, help="A scenario's map.  [default: beside the scenario]"
@@ -82,7 +77,7 @@ _target = click.option(
 )
 
 
-def variant_options(function: F) -> F:
+def variant_options(function: options.Command) -> options.Command:
     """Add the objective, the rules and the target. The command gets them as one `variant`."""
 
     @wraps(function)
@@ -96,10 +91,10 @@ def variant_options(function: F) -> F:
         number = {"type": click.IntRange(min=rule.least), "metavar": "K", "show_default": True}
         takes: dict[str, Any] = {"is_flag": True} if rule.default is False else number
         click.option(flag(name), default=rule.default, help=rule.help, **takes)(command)
-    return cast(F, _objective(command))
+    return _objective(command)
 
 
-def input_options(function: F) -> F:
+def input_options(function: options.Command) -> options.Command:
     """Add all the options that say how to read an input."""
     return input_format(puzzle_file(_agents(map_file(variant_options(rules(function))))))
 
@@ -114,14 +109,6 @@ class Reader:
     map_file: Path | None = None
     variant: Variant = field(default_factory=dict)
     rules: Sequence[Path] = ()
-
-    @classmethod
-    def take(cls, given: dict[str, Any]) -> "Reader":
-        """Remove the values of `input_options` from a command's arguments."""
-        return cls(**{field.name: given.pop(field.name) for field in fields(cls)})
-
-    def has_users_model(self, settings: Settings) -> bool:
-        return bool(self.puzzle_file or self.rules or settings.model_file)
 
     @property
     def code(self) -> list[Path]:
@@ -146,25 +133,19 @@ class Reader:
             note(warning)
         return document
 
-    def under_rules(self, puzzles: Sequence[Puzzle], name: str, limits: Limits) -> list[Puzzle]:
-        """The puzzles of the input with this name, under the user's own rules."""
+    def under_rules(self, puzzles: Sequence[Puzzle], limits: Limits) -> list[Puzzle]:
+        """The puzzles under the user's own rules."""
         files = rule_files(self.rules, limits)
-        try:
-            return [with_rules(puzzle, files) for puzzle in puzzles]
-        except ValueError as error:
-            raise InputError(name, None, str(error)) from None
+        return [with_rules(puzzle, files) for puzzle in puzzles]
 
     def load_for(self, file: Path, settings: Settings) -> tuple[Document, list[Path]]:
         """The document, if the backend can solve it, and the files that no output may replace."""
         document = self.load(file, settings.limits)
-        puzzles = self.under_rules(document.puzzles, document.name, settings.limits)
-        document = replace(document, puzzles=puzzles)
-        try:
-            require_backend(document.puzzles[0], settings.backend)
-        except ValueError as error:
-            raise InputError(document.name, None, str(error)) from None
+        with blaming(document.name):
+            puzzles = self.under_rules(document.puzzles, settings.limits)
+            require_backend(puzzles[0], settings.backend)
         model = [Path(settings.model_file.name)] if settings.model_file else []
-        return document, [*document.files, *self.code, *model]
+        return replace(document, puzzles=puzzles), [*document.files, *self.code, *model]
 
 
 def chosen_settings(model: str | None, **choices: Any) -> Settings:

@@ -9,9 +9,10 @@ from cpsolve.cli.terminal import note, progress_line
 from cpsolve.core.claim import Claim
 from cpsolve.core.variant import amount
 from cpsolve.core.words import count, percent
+from cpsolve.runtime.python_file import PythonFile
 
 
-def summary(result: Result, users_model: bool = False) -> str:
+def summary(result: Result, users_file: PythonFile | None = None) -> str:
     """A result in one line, as in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; ...)"."""
     strength = "" if result.prune is None else f", K={result.prune}"
     facts = [
@@ -25,7 +26,7 @@ def summary(result: Result, users_model: bool = False) -> str:
         facts.append("cross-checked: CP and BFS agree")
     elif result.backend == "both":
         facts.append("not cross-checked: a limit was reached")
-    elif users_model and result.backend != "bfs":
+    elif users_file and result.backend != "bfs":
         facts.append("not cross-checked by BFS")
     if result.partly_tidy:
         facts.append("the plan is only partly tidy")

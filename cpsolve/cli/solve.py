@@ -3,6 +3,7 @@
 import json
 from collections.abc import Generator
 from contextlib import ExitStack, closing, nullcontext, suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,19 @@ from cpsolve.puzzles import type_of
 from cpsolve.runtime.output import require_writable, write_whole
 
 
+@dataclass(frozen=True)
+class Output:
+    """The values of the options that say what to print and to write."""
+
+    yes_no: bool
+    show: bool
+    as_json: bool
+    plan_out: Path | None
+    picture: Path | None
+    log: bool
+    quiet: bool
+
+
 @click.command("solve")
 @click.argument("file", type=options.PATH, default="-")
 @reading.input_options
@@ -44,8 +58,7 @@ from cpsolve.runtime.output import require_writable, write_whole
 @options.memory_limit
 @click.option(
     "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
+    **options.COUNT,
     help=f"Cases to solve side by side.  [default: the cores, up to {MOST_JOBS}]",
 )
 @click.option("--yes-no", is_flag=True, help="Print 1 if there is a plan and 0 if not.")
@@ -55,18 +68,14 @@ from cpsolve.runtime.output import require_writable, write_whole
 @options.picture
 @click.option("--log", is_flag=True, help="Print each new cost and bound on standard error.")
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
+@options.in_records(reader=reading.Reader, output=Output)
 def command(
     file: Path,
+    reader: reading.Reader,
+    output: Output,
     gap: Fraction | None,
     start_from: Path | None,
     jobs: int | None,
-    yes_no: bool,
-    show: bool,
-    as_json: bool,
-    plan_out: Path | None,
-    picture: Path | None,
-    log: bool,
-    quiet: bool,
     **choices: Any,
 ) -> None:
     """Find the fewest steps for each case in FILE, or on standard input.
@@ -74,12 +83,12 @@ def command(
     Prints one line a case: the steps, -1 if it is unsolvable, or `unknown` if a limit was reached.
     Standard error says what proved it. Ctrl-C ends the search, and keeps the best plan so far.
     """
-    if as_json and (yes_no or show):
+    if output.as_json and (output.yes_no or output.show):
         raise click.UsageError("--json goes with neither --yes-no nor --show")
     if start_from == file == Path("-"):
         raise click.UsageError("FILE and --start-from cannot both be standard input")
-    reader = reading.Reader.take(choices)
-    answer_only = not (as_json or show or plan_out or picture)
+    plan_out, picture = output.plan_out, output.picture
+    answer_only = not (output.as_json or output.show or plan_out or picture)
     settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
     inputs += [start_from] if start_from else []
@@ -98,40 +107,27 @@ def command(
     puzzles, stop = document.puzzles, StopCondition(gap=gap or Fraction(0))
     given = legal_plans(start_from, puzzles, file.stem) if start_from else [Claim()] * len(puzzles)
     cases = [
-        BestSoFar(puzzle, settings, claim.plan, partial(log_line, f"case {n}") if log else None)
+        BestSoFar(
+            puzzle, settings, claim.plan, partial(log_line, f"case {n}") if output.log else None
+        )
         for n, (puzzle, claim) in enumerate(zip(puzzles, given, strict=True), 1)
     ]
     solved: list[tuple[Puzzle, Result]] = []
     exit_code, interrupts = Exit.ANSWERED, Interrupts()
     results = _results(cases, jobs or default_jobs(), stop, interrupts)
     with interrupts.held(), closing(results):
-        for number, (result, puzzle, start) in enumerate(
-            zip(results, puzzles, given, strict=False), 1
-        ):
-            answer = _answer(result, yes_no, stop)
-            if as_json:
-                click.echo(
-                    json.dumps({"case": number, "names": puzzle.names, **result.json_fields()})
-                )
-            else:
-                click.echo("unknown" if answer is None else answer)
-            unchecked = result.backend == "both" and not result.cross_checked
-            is_good = stop.accepts(result.cost, result.lower_bound)
-            proviso = is_good and result.reason not in (None, WITHIN_THE_GAP)
-            is_odd = answer is None or unchecked or proviso or result.partly_tidy
-            if is_odd or not (quiet or as_json):
-                note(f"case {number}: {summary(result, reader.has_users_model(settings))}")
-            if start_from and not quiet:
-                note(f"case {number}: {certificate(start, result)}")
-            if answer is None:
+        for number, (result, case, start) in enumerate(zip(results, cases, given, strict=False), 1):
+            if not _print_answer(number, case, result, stop, output):
                 exit_code = Exit.LIMIT
-            if show and result.plan:
+            if start_from and not output.quiet:
+                note(f"case {number}: {certificate(start, result)}")
+            if output.show and result.plan:
                 from cpsolve.render import text
 
-                for line in text.show(puzzle, result.plan):
+                for line in text.show(case.puzzle, result.plan):
                     click.echo(line)
             if plan_out or picture:
-                solved.append((puzzle, result))
+                solved.append((case.puzzle, result))
 
         if plan_out and solved:
             _write_plans(plan_out, [result for _, result in solved])
@@ -160,11 +156,24 @@ def _results(
     yield from rest
 
 
-def _answer(result: Result, yes_no: bool, stop: StopCondition) -> int | None:
-    """The number to print for a case, or None if a limit left it open."""
-    if not yes_no:
-        return result.cost if stop.accepts(result.cost, result.lower_bound) else result.answer
-    return 1 if result.plan else None if result.answer is None else 0
+def _print_answer(
+    number: int, case: BestSoFar, result: Result, stop: StopCondition, output: Output
+) -> bool:
+    """Print a case's line and its note, and say whether it was answered within the limits."""
+    puzzle, is_good = case.puzzle, stop.accepts(result.cost, result.lower_bound)
+    answer = result.cost if is_good else result.answer
+    if output.yes_no:
+        answer = 1 if result.plan else None if result.answer is None else 0
+    if output.as_json:
+        click.echo(json.dumps({"case": number, "names": puzzle.names, **result.json_fields()}))
+    else:
+        click.echo("unknown" if answer is None else answer)
+    unchecked = result.backend == "both" and not result.cross_checked
+    proviso = is_good and result.reason not in (None, WITHIN_THE_GAP)
+    is_odd = answer is None or unchecked or proviso or result.partly_tidy
+    if is_odd or not (output.quiet or output.as_json):
+        note(f"case {number}: {summary(result, type_of(puzzle).users_file(puzzle, case.settings))}")
+    return answer is not None
 
 
 def _write_plans(path: Path, results: list[Result]) -> None:

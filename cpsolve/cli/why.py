@@ -13,8 +13,7 @@ from cpsolve.core.errors import LimitError
 from cpsolve.core.words import count, listed
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility
-from cpsolve.explain.culprits import Culprits, FeasibleError, find_culprits
-from cpsolve.explain.restrictions import find_restrictions
+from cpsolve.explain.culprits import Culprits, FeasibleError, find_culprits, find_restrictions
 from cpsolve.explain.rules import Dropped, drop_each_rule, most_telling, weakest_pruning
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render import text
@@ -40,7 +39,7 @@ def explain_why(puzzle: Puzzle, horizon: int | None, settings: Settings, ask: As
 
     if horizon is None:
         result = solve_with(puzzle, settings)
-        _say(summary(result, bool(settings.model_file or type_of(puzzle).users_file(puzzle))))
+        _say(summary(result, type_of(puzzle).users_file(puzzle, settings)))
         if result.answer is None:
             _say("To explain a horizon below the bound, give --horizon.")
         if not result.answer:

@@ -1,5 +1,7 @@
 """Everything that cpsolve raises on purpose. All of them survive pickling."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 
@@ -25,6 +27,15 @@ class InputError(CpsolveError):
     def __str__(self) -> str:
         where = self.file if self.line is None else f"{self.file}:{self.line}"
         return f"{where}: {self.cause}"
+
+
+@contextmanager
+def blaming(file: str) -> Iterator[None]:
+    """A block in which a `ValueError` is this file's fault, and so becomes an `InputError`."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(file, None, str(error)) from None
 
 
 class TooFewAgentsError(InputError):

@@ -86,10 +86,12 @@ class Model:
     def require_support(self, puzzle: object) -> None:
         """Raise `InputError` unless the file lists the puzzle's built-in rules in `SUPPORTS`.
 
-        A model that has never heard of a rule would give wrong answers under it.
+        A model that has never heard of a rule would give wrong answers under it. A puzzle file's
+        own value declares no rules, and a user's rule needs only `at`.
         """
         declared = vars(self.file.module()).get("SUPPORTS")
-        for rule in rules_in(puzzle if self.kind.file else self.kind.for_model(puzzle)):
+        given = puzzle if self.kind.file else self.kind.for_model(puzzle)
+        for rule in rules_in(given):
             if not (isinstance(declared, set | frozenset | list | tuple) and rule in declared):
                 name = flag(rule) if rule in optional_rules(puzzle) else f"the input's rule {rule}"
                 cause = f"does not say that it supports {name}"

@@ -142,9 +142,10 @@ class PuzzleType(Generic[P]):
         built_in = (label(name, value) for name, value in rules_in(puzzle).items())
         return (*built_in, *(rule.file.name for rule in self.own_rules(puzzle)))
 
-    def users_file(self, puzzle: P) -> PythonFile | None:
+    def users_file(self, puzzle: P, settings: Settings) -> PythonFile | None:
         """One of the user's files whose code runs when this puzzle is solved, if there are any."""
-        return self.file or next((rule.file for rule in self.own_rules(puzzle)), None)
+        rules = (rule.file for rule in self.own_rules(puzzle))
+        return settings.model_file or self.file or next(rules, None)
 
     def may_end(self, puzzle: P, plan: Plan, step: int) -> bool:
         """Whether a legal plan would still be legal if it ended at this step."""

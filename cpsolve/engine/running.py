@@ -27,7 +27,7 @@ def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: flo
         return Limits(share * settings.time_limit, settings.memory_limit)
 
     state.kind.prepare(state.puzzle)
-    file = settings.model_file or state.kind.users_file(state.puzzle)
+    file = state.kind.users_file(state.puzzle, settings)
     if not (file and must_isolate(file)):
         return run_within(partial(work, state, settings), limits)
 

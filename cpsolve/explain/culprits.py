@@ -1,4 +1,4 @@
-"""A minimal set of pieces that has no plan within a horizon, even with the others taken away."""
+"""Minimal sets of pieces, and of a site's restrictions, that leave no plan within a horizon."""
 
 import time
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from functools import partial
 from cpsolve.core.errors import LimitError
 from cpsolve.core.result import Proof
 from cpsolve.engine.probe import distance_bound
+from cpsolve.engine.puzzle_type import Restriction
 from cpsolve.engine.settings import Settings
 from cpsolve.explain.subsets import Subsets
 from cpsolve.puzzles import Puzzle, type_of
@@ -68,3 +69,26 @@ def _most_pressed_first(puzzle: Puzzle, deadline: float) -> list[int]:
         return float("inf") if bound is None else bound
 
     return sorted(range(len(puzzle.names)), key=needed, reverse=True)
+
+
+def find_restrictions(
+    puzzle: Puzzle, horizon: int | None, settings: Settings
+) -> tuple[list[Restriction], bool]:
+    """The restrictions that leave no plan, and whether each of them was shown to be needed.
+
+    It must already be proved that the puzzle has no plan within the horizon, or none at all.
+    They are taken out of the puzzle itself and not out of a model. So this works on a map of any
+    size, where pruning would do a dropped rule's work, and on a puzzle that has no plan at all.
+    """
+    kind = type_of(puzzle)
+    every = list(kind.restrictions(puzzle))
+    subsets = Subsets(
+        lambda numbers: kind.only_under(puzzle, (every[n] for n in numbers)), horizon, settings
+    )
+    needed = list(range(len(every)))
+    # Lift whole rules first, so that a limit still leaves the right ones named.
+    for rule in dict.fromkeys(each.rule for each in every):
+        if subsets.refutes(rest := [n for n in needed if every[n].rule != rule]):
+            needed = rest
+    needed = subsets.reduced(needed)
+    return [every[n] for n in needed], subsets.is_minimal(needed)
