@@ -1,9 +1,13 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Iterator
 
+from cpsolve.core.grid import Plan
+from cpsolve.engine.pruning import Pruning
 from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.engine.running import Work
+from cpsolve.engine.settings import Settings
+from cpsolve.engine.state import SearchState
 from cpsolve.puzzles.agents import checker, restrictions, scene
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
@@ -12,11 +16,29 @@ from cpsolve.puzzles.agents.puzzle import Agents as Agents
 from cpsolve.puzzles.agents.puzzle import reference_search
 
 
-def _in_methods(function: str, *arguments: Any) -> Any:
-    """Call a function of `methods`. It imports NumPy, which BFS and `gen` start faster without."""
+def _solve(state: SearchState, settings: Settings) -> None:
+    # This and the next three import NumPy, which BFS and `gen` start faster without.
+    from cpsolve.puzzles.agents import solving
+
+    solving.solve(state, settings)
+
+
+def _trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
+    from cpsolve.puzzles.agents import solving
+
+    return solving.trials(puzzle)
+
+
+def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
     from cpsolve.puzzles.agents import methods
 
-    return getattr(methods, function)(*arguments)
+    return methods.pruning_for(puzzle, memory_limit)
+
+
+def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
+    from cpsolve.puzzles.agents import methods
+
+    return methods.tidied(puzzle, plan, memory_limit)
 
 
 def _model_for(puzzle: Agents) -> str | None:
@@ -51,12 +73,12 @@ AGENTS = PuzzleType(
     restrictions=restrictions.restrictions_of,
     only_under=restrictions.only_under,
     max_steps=Agents.last_deadline,
-    solve=partial(_in_methods, "solve"),
-    trials=partial(_in_methods, "trials"),
+    solve=_solve,
+    trials=_trials,
     model_for=_model_for,
     for_model=Agents.spelled_out,
-    pruning=partial(_in_methods, "pruning_for"),
+    pruning=_pruning,
     backends=("groups",),
     prepare=_compile,
-    tidy=partial(_in_methods, "tidied"),
+    tidy=_tidied,
 )

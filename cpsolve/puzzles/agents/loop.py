@@ -9,11 +9,10 @@ and never timed, so runs repeat. One unit of it takes about a second.
 """
 
 import math
-from collections.abc import Callable, Collection, Generator, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Generator, Iterable, Set
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
@@ -23,12 +22,11 @@ from cpsolve.engine.checker import first_fault
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
-from cpsolve.puzzles.agents.graph.motion import Ints
+from cpsolve.puzzles.agents.notes import Notes
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.own_rules.subproblems import Subproblems
 from cpsolve.puzzles.agents.pruning.strengths import AgentPruning
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.puzzles.agents.routing.prices import NO_TOLLS, Tolls
 
 Turns = Generator[float, None, None]
 """A method at work."""
@@ -58,16 +56,17 @@ class Method:
 
     name: str
     start: Start
-    keeps: Set[str] = frozenset()
+    objective: Objective | None
+    """The one objective that it serves, or None for both."""
+    keeps: Set[str]
     """Its plans keep these rules, and its bounds are sound under them."""
+    share: Callable[["Search"], float]
+    """How much of the effort it should get now, beside the others' shares. 0 means "not now"."""
+    _: KW_ONLY
     ignores: Set[str] = frozenset()
-    """It takes no notice of these. Its bounds stay sound, but its plans may be illegal."""
-    objective: Objective | None = None
-    """The one objective that it serves, unless it serves both."""
+    """It takes no notice of these rules. Its bounds stay sound, but its plans may be illegal."""
     backends: Collection[str | None] = (None, "groups")
     """The backends that use it. None stands for the default, where that has not chosen one."""
-    share: Callable[["Search"], float] = lambda search: AT_ONCE
-    """How much of the effort it should get now, beside the others' shares. 0 means "not now"."""
     needs_plan: bool = False
     """Whether it must wait until there is a plan."""
     has_own_thread: bool = False
@@ -78,63 +77,6 @@ class Method:
             self.objective in (None, puzzle.objective)
             and rules_of(puzzle) <= self.keeps | self.ignores
         )
-
-
-class LeastCosts(NamedTuple):
-    """A bound on the sum of costs, shared out among the agents.
-
-    In a plan that costs e more than the `total`, no agent's cost plus the price of its goal is
-    more than e above what that agent has `paid`.
-    """
-
-    total: int
-    paid: Sequence[int]
-    prices: Ints | None = None  # For each cell. Without these, no goal has a price.
-    groups: Sequence[tuple[Sequence[int], int]] = ()  # Some agents, and their part of the total.
-
-    def with_group(self, agents: Sequence[int], cost: int) -> "LeastCosts":
-        """The bound once these agents, which are in no group yet, are known to cost so much."""
-        delay = cost - sum(self.paid[agent] for agent in agents)
-        if delay <= 0:
-            return self
-        paid = [each + delay * (agent in agents) for agent, each in enumerate(self.paid)]
-        return LeastCosts(self.total + delay, paid, groups=[*self.groups, (agents, cost)])
-
-
-NO_COSTS = LeastCosts(0, ())
-
-
-@dataclass
-class Notes:
-    """What the methods leave for each other, and for the table's shares."""
-
-    first_plan: Plan | None = None
-    """The first legal plan, which serves as a guide even if the user's model forbids it."""
-    suspects: Sequence[int] = ()
-    """After a negotiation at the bound has stalled: the agents, from the most to blame on."""
-    stalls: int = 0
-    """How often that has happened with all the agents placed."""
-    in_conflict: float = 1
-    """The least part of the agents that this negotiation has lately had in conflict."""
-    least_costs: LeastCosts = NO_COSTS
-    price_bounds: Sequence[int] = ()
-    """The Lagrangian bound after each of its sweeps."""
-    tolls: Tolls = NO_TOLLS
-    """Its latest prices on places."""
-    cp_sat_bound: int = 0
-    """The highest bound on the sum of costs that CP-SAT has proved."""
-    near_plan: Ints | None = None
-    """Paths that cost little more than that bound, but have some conflicts."""
-    has_plan_stalled: bool = False
-    """Whether large neighbourhood search has long found nothing cheaper."""
-    hint: Plan | None = None
-    """A new plan for the puzzle without the user's rules."""
-    has_good_hint: bool = False
-    """Whether such a plan has come near to its own bound."""
-    unread: Sequence[int] = ()
-    """The agents that the user's rules do not read."""
-    limit: str = "no method is left to try"
-    """The limit that has last made a method give up."""
 
 
 class Search:
@@ -192,9 +134,11 @@ class Search:
             while not self.state.is_done:
                 if not (shares := self._shares()):
                     raise LimitError(self.notes.limit)
-                method = self._next(shares, now)
+                # A method that has sat out has saved up nothing.
+                method = min(shares, key=lambda each: max(self._clocks[each], now))
+                is_alone = len(shares) == 1 and shares[method] < AT_ONCE
                 try:
-                    effort = self._give_turn(method, running[method], is_alone=len(shares) == 1)
+                    effort = self._give_turn(method, running[method], is_alone)
                 except StopIteration:
                     self.methods.remove(method)
                     continue
@@ -203,14 +147,15 @@ class Search:
                 yield sum(self.spent.values())
 
     def _shares(self) -> dict[Method, float]:
-        """The methods that want a turn, with their shares."""
-        ready = (method for method in self.methods if self.plan or not method.needs_plan)
-        return {method: share for method in ready if (share := method.share(self))}
-
-    def _next(self, shares: dict[Method, float], now: float) -> Method:
-        """The method whose turn it is. One that has sat out has saved up nothing."""
-        urgent = [method for method, share in shares.items() if share == AT_ONCE]
-        return urgent[0] if urgent else min(shares, key=lambda each: max(self._clocks[each], now))
+        """The methods that want a turn, with their shares, or else the first that is urgent."""
+        shares = {}
+        for method in self.methods:
+            share = method.share(self) if self.plan or not method.needs_plan else 0
+            if share == AT_ONCE:
+                return {method: share}
+            if share:
+                shares[method] = share
+        return shares
 
     def _give_turn(self, method: Method, turns: Turns, is_alone: bool) -> float:
         """Let a method work until its next pause, and return the effort of that."""

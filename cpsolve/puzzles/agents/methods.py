@@ -1,7 +1,7 @@
 """The table of methods, which is the one place that says which method runs when.
 
-`loop.py` says what a row means, and gives the methods their turns. A row that names no share runs
-at once and to its end, in the order of the table. So a search for the makespan goes like this:
+`loop.py` says what a row means, and gives the methods their turns. Rows whose share is AT_ONCE go
+first, in the order of the table. So a search for the makespan goes like this:
 
 1. Distances give a first bound. If the puzzle is small, CP-SAT then solves it whole.
 2. Otherwise a negotiation looks for a plan at the bound. Mostly it settles soon, and that is all.
@@ -11,20 +11,15 @@ at once and to its end, in the order of the table. So a search for the makespan 
 A search for the sum of costs first finds any plan. Large neighbourhood search then improves that on
 one core, while Lagrangian prices or CP-SAT raise the bound on the other.
 
-Under each objective the last row is a whole model that keeps every rule. It takes over if the
-rules have left out the quicker methods, so a new rule is at first slow, but never wrong.
+Each objective also has a whole model that keeps every rule. That takes over if the rules have
+left out the quicker methods, so a new rule is at first slow, but never wrong.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
 
-from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Plan
 from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS
-from cpsolve.engine.running import Work
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
 from cpsolve.puzzles.agents.bounds import deadlines, relaxed
@@ -36,7 +31,6 @@ from cpsolve.puzzles.agents.bounds.rule_groups import raise_by_groups
 from cpsolve.puzzles.agents.bounds.subsets import raise_by_suspects
 from cpsolve.puzzles.agents.loop import AT_ONCE, OWN_RULES, Method, Search, rules_of
 from cpsolve.puzzles.agents.own_rules import tidy as own_tidy
-from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam, tidy
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
 from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend
@@ -49,13 +43,16 @@ from cpsolve.puzzles.agents.pruning.strengths import AgentPruning, Direction
 from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
 
 # The rules, in the sets that the methods declare. A new rule is only in the last two.
+NO_RULE: frozenset[str] = frozenset()
 UNTIMED = frozenset({"no_following", "leave_at_goal"})
 TIMED = frozenset({"closed", "release", "deadline"})
 CHOICE = frozenset({"any_goal", "potential_goals"})
 ROUTED = UNTIMED | TIMED | {"one_way"}  # Those that `graph/motion.py` tells the router of.
+ASSIGNED = ROUTED | CHOICE  # A plan for the assigned goals is a plan for any choice of them.
 BUILT_IN = frozenset({*RULES, *SITE_RULES})
 EVERY_RULE = BUILT_IN | {OWN_RULES}
 
+EITHER = None  # Either objective.
 EVERY_BACKEND = (None, "groups", "cp")
 
 FEW_AGENTS = 12
@@ -77,26 +74,6 @@ LEAST_SWEEPS, LEAST_GAIN, LEAST_SHARE_OF_GAP = 20, 2, 0.02
 this share of the gap. Their last step or two take seconds, which CP-SAT uses better."""
 MENDING_SHARE = 0.15
 """CP-SAT's paths are mended into a plan so seldom that a proof is hardly slowed."""
-TRIAL_TURNS, TRIAL_EFFORT = 30, 0.3
-"""`diff` runs a method alone until it has had so many turns or this effort."""
-
-
-def solve(state: SearchState, settings: Settings) -> None:
-    """Search until the state is done. This may raise `NoPlanError` or `LimitError`."""
-    search = search_for(state, settings)
-    for rule in own_rules_of(state.puzzle):
-        rule.load()  # A fault in a file is reported even if the puzzle has no plan anyway.
-    try:
-        for _ in search.turns():
-            _remark_on_idle_rules(state)
-    finally:
-        _remark_on_idle_rules(state)
-
-
-def _remark_on_idle_rules(state: SearchState) -> None:
-    """Have the result name each rule that has done nothing so far, which is most likely a slip."""
-    remarks = (rule.why_idle(bool(state.plan)) for rule in own_rules_of(state.puzzle))
-    state.remark = "; ".join(filter(None, remarks)) or None
 
 
 def search_for(
@@ -106,10 +83,7 @@ def search_for(
     backend = settings.backend or _default_backend(state.puzzle, settings)
     state.backend = backend or "cp"
     methods = methods or [method for method in METHODS if backend in method.backends]
-    search = Search(state, settings, pruning_for(state.puzzle, settings.memory_limit), methods)
-    if settings.model and state.puzzle.objective == SUM_OF_COSTS:
-        _require_a_fitting_model(search)
-    return search
+    return Search(state, settings, pruning_for(state.puzzle, settings.memory_limit), methods)
 
 
 def _default_backend(puzzle: Agents, settings: Settings) -> str | None:
@@ -119,19 +93,6 @@ def _default_backend(puzzle: Agents, settings: Settings) -> str | None:
     if puzzle.objective == SUM_OF_COSTS:
         return "cp" if settings.model_file and len(puzzle.names) <= FEW_AGENTS else "groups"
     return None
-
-
-def _require_a_fitting_model(search: Search) -> None:
-    """Refuse a chosen model that cannot give this sum of costs, even if none would get built."""
-    if OWN_RULES in rules_of(search.puzzle):
-        cause = (
-            "cannot be chosen under --objective sum-of-costs with --rule, which has its own model"
-        )
-        raise InputError(str(search.settings.model), None, cause)
-    model = search.sat.load_model()
-    if search.puzzle.has_choice and not model.takes_candidates:
-        cause = 'must have OBJECTIVE = "either" to solve the sum of costs with a choice of goals'
-        raise InputError(model.file.name, None, cause)
 
 
 def _once(is_due: object) -> float:
@@ -173,6 +134,15 @@ def _lacam(search: Search) -> float:
     return _once(_is_slow(search, EFFORT_BEFORE_LACAM) or search.distances.total() >= LONG_WALKS)
 
 
+def _below_the_best(search: Search) -> float:
+    return 1 if _is_slow(search, EFFORT_BEFORE_SHORTENING) else 0
+
+
+def _whole_model(search: Search) -> float:
+    """It is needed unless some agents alone can raise the bound, which they do only at a stall."""
+    return _once(not (search.has(at_the_bound) and search.has(raise_by_suspects)))
+
+
 def _past_the_deadlines(search: Search) -> float:
     """Under a user's rule, whether the bound is more than any plan that is in time could move."""
     if search.plan or OWN_RULES not in rules_of(search.puzzle):
@@ -211,180 +181,160 @@ def _prices(search: Search) -> float:
     return 0 if has_model and _cp_sat(search) else 1
 
 
+def _components(search: Search) -> float:
+    return _cp_sat(search) if _wants_relaxations(search) else 0
+
+
 def _within_an_excess(search: Search) -> float:
     has_better = search.has(solve_by_components) or search.has(solve_as_one)
     return 0 if has_better and _wants_relaxations(search) else _cp_sat(search)
 
 
 METHODS = (
+    # The first bounds, and the whole model where that is quick.
     Method(
         "the distances",
         raise_by_distances,
+        EITHER,
+        NO_RULE,
+        _unless_unpruned,
         ignores=EVERY_RULE,
         backends=EVERY_BACKEND,
-        share=_unless_unpruned,
     ),
     Method(
         "the search of a tight crowd",
         prove_stuck,
-        keeps=UNTIMED,
+        MAKESPAN,
+        UNTIMED,
+        _after_the_distances,
         ignores=TIMED,
-        objective=MAKESPAN,
         backends=EVERY_BACKEND,
-        share=_after_the_distances,
     ),
-    Method("a small model", grow_if_small, keeps=BUILT_IN, objective=MAKESPAN, backends=[None]),
+    Method("a small model", grow_if_small, MAKESPAN, BUILT_IN, lambda _: AT_ONCE, backends=[None]),
     Method(
         "the assignment",
         assign_goals,
+        EITHER,
+        NO_RULE,
+        _with_a_choice,
         ignores=BUILT_IN,
         backends=EVERY_BACKEND,
-        share=_with_a_choice,
     ),
-    Method(
-        "the teams' flows",
-        raise_by_flows,
-        keeps=ROUTED | CHOICE,
-        objective=MAKESPAN,
-        share=_with_a_choice,
-    ),
+    Method("the teams' flows", raise_by_flows, MAKESPAN, ASSIGNED, _with_a_choice),
+    # The makespan.
+    Method("negotiation at the bound", at_the_bound, MAKESPAN, ASSIGNED, _at_the_bound),
+    Method("negotiation below the best", below_the_best_plan, MAKESPAN, ASSIGNED, _below_the_best),
     Method(
         "some agents alone",
         raise_by_suspects,
-        keeps=BUILT_IN,
-        objective=MAKESPAN,
-        share=lambda search: _once(search.notes.suspects),
+        MAKESPAN,
+        BUILT_IN,
+        lambda search: _once(search.notes.suspects),
     ),
+    # A first plan.
     Method(
-        "the negotiation of a first plan",
+        "negotiation of a first plan",
         first_plan,
-        keeps=ROUTED | CHOICE,
-        objective=SUM_OF_COSTS,
+        SUM_OF_COSTS,
+        ASSIGNED,
+        _without_a_plan,
         backends=EVERY_BACKEND,
-        share=_without_a_plan,
     ),
     Method(
-        "LaCAM",
-        lacam.first_plan,
-        keeps=UNTIMED | CHOICE | {"one_way"},
-        ignores={"closed", "deadline"},
-        share=_lacam,
+        "LaCAM", lacam.first_plan, EITHER, ASSIGNED - TIMED, _lacam, ignores={"closed", "deadline"}
     ),
     Method(
         "the search for the makespan",
         partial(relaxed.by_the_makespan, search_for),
-        keeps=BUILT_IN,
-        objective=SUM_OF_COSTS,
+        SUM_OF_COSTS,
+        BUILT_IN,
+        _without_a_plan,
         backends=EVERY_BACKEND,
-        share=_without_a_plan,
     ),
-    Method(
-        "the negotiation at the bound",
-        at_the_bound,
-        keeps=ROUTED | CHOICE,
-        objective=MAKESPAN,
-        share=_at_the_bound,
-    ),
-    Method(
-        "the negotiation below the best plan",
-        below_the_best_plan,
-        keeps=ROUTED | CHOICE,
-        objective=MAKESPAN,
-        share=lambda search: 1 if _is_slow(search, EFFORT_BEFORE_SHORTENING) else 0,
-    ),
+    # The sum of costs.
     Method(
         "large neighbourhood search",
         improve,
-        keeps=ROUTED | CHOICE,
-        objective=SUM_OF_COSTS,
-        share=lambda search: 1,
+        SUM_OF_COSTS,
+        ASSIGNED,
+        lambda _: 1,
         needs_plan=True,
         has_own_thread=True,
     ),
-    Method(
-        "the Lagrangian bound", raise_by_prices, keeps=ROUTED, objective=SUM_OF_COSTS, share=_prices
-    ),
-    Method(
-        "the delays of components",
-        solve_by_components,
-        keeps=ROUTED,
-        objective=SUM_OF_COSTS,
-        share=lambda search: _cp_sat(search) if _wants_relaxations(search) else 0,
-        needs_plan=True,
-    ),
+    Method("the Lagrangian bound", raise_by_prices, SUM_OF_COSTS, ROUTED, _prices),
+    Method("components", solve_by_components, SUM_OF_COSTS, ROUTED, _components, needs_plan=True),
     Method(
         "mending",
         mend,
-        keeps=ROUTED,
-        objective=SUM_OF_COSTS,
-        share=lambda search: 0 if search.notes.near_plan is None else MENDING_SHARE,
+        SUM_OF_COSTS,
+        ROUTED,
+        lambda search: 0 if search.notes.near_plan is None else MENDING_SHARE,
     ),
     Method(
         "the delays of all the agents",
         solve_as_one,
-        keeps=ROUTED,
-        objective=SUM_OF_COSTS,
+        SUM_OF_COSTS,
+        ROUTED,
+        lambda search: _once(_wants_relaxations(search)),
         backends=["cp"],
-        share=lambda search: _once(_wants_relaxations(search)),
     ),
-    Method(
-        "tubes round a plan without the rule",
-        near_the_hint,
-        keeps=EVERY_RULE,
-        share=lambda search: _once(search.notes.hint),
-    ),
+    # A user's rule.
+    Method("tubes", near_the_hint, EITHER, EVERY_RULE, lambda search: _once(search.notes.hint)),
     Method(
         "the groups that the rule ties together",
         raise_by_groups,
-        keeps=EVERY_RULE,
-        objective=SUM_OF_COSTS,
-        share=lambda search: _once(search.notes.has_good_hint),
+        SUM_OF_COSTS,
+        EVERY_RULE,
+        lambda search: _once(search.notes.has_good_hint),
         needs_plan=True,
     ),
     Method(
         "the search without the rule",
         partial(relaxed.without_the_rule, search_for),
+        EITHER,
+        NO_RULE,
+        lambda search: _once(OWN_RULES in rules_of(search.puzzle)),
         ignores=EVERY_RULE,
         backends=EVERY_BACKEND,
-        share=lambda search: _once(OWN_RULES in rules_of(search.puzzle)),
     ),
     Method(
         "the agents that the rule does not read",
         partial(relaxed.of_the_unread, search_for),
+        SUM_OF_COSTS,
+        NO_RULE,
+        lambda search: _once(search.notes.unread),
         ignores=EVERY_RULE,
-        objective=SUM_OF_COSTS,
-        share=lambda search: _once(search.notes.unread),
     ),
     Method(
-        "the deadlines under a rule",
+        "the deadlines",
         deadlines.refute,
-        keeps=EVERY_RULE,
+        EITHER,
+        EVERY_RULE,
+        _past_the_deadlines,
         backends=EVERY_BACKEND,
-        share=_past_the_deadlines,
     ),
+    # The whole models.
     Method(
-        "the whole model",
+        "the growing horizon",
         grow_to_the_end,
-        keeps=EVERY_RULE,
-        objective=MAKESPAN,
+        MAKESPAN,
+        EVERY_RULE,
+        _whole_model,
         backends=EVERY_BACKEND,
-        share=lambda search: _once(
-            not (search.has(at_the_bound) and search.has(raise_by_suspects))
-        ),
     ),
     Method(
         "all plans within an excess",
         within_an_excess,
-        keeps=EVERY_RULE,
-        objective=SUM_OF_COSTS,
+        SUM_OF_COSTS,
+        EVERY_RULE,
+        _within_an_excess,
         backends=EVERY_BACKEND,
-        share=_within_an_excess,
     ),
 )
 
 # These also serve outside a search. The first of each kind that keeps a puzzle's rules is used.
-JOINT_SEARCHES = {Direction.BACKWARD: UNTIMED, Direction.FORWARD: ROUTED | CHOICE}
-TIDYINGS = {tidy.tidied: ROUTED | CHOICE, own_tidy.tidied: ROUTED | CHOICE | {OWN_RULES}}
+JOINT_SEARCHES = {Direction.BACKWARD: UNTIMED, Direction.FORWARD: ASSIGNED}
+TIDYINGS = {tidy.tidied: ASSIGNED, own_tidy.tidied: ASSIGNED | {OWN_RULES}}
 
 
 def pruning_for(puzzle: Agents, memory_limit: int) -> AgentPruning:
@@ -397,24 +347,3 @@ def tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
         if rules_of(puzzle) <= kept:
             return way(puzzle, plan, memory_limit)
     return ()
-
-
-def trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
-    """For `diff`: a short search by each method that a solve of a small case may never reach."""
-    unreached = [lacam.first_plan, at_the_bound, below_the_best_plan, improve, raise_by_prices]
-    unreached += [raise_by_flows] if puzzle.has_choice else []
-    for method in METHODS:
-        if method.start in unreached and method.suits(puzzle):
-            yield method.name, partial(_try_alone, method)
-
-
-def _try_alone(method: Method, state: SearchState, settings: Settings) -> None:
-    """Run one method, after only those that it cannot do without."""
-    needed = [raise_by_distances, assign_goals]
-    needed += [lacam.first_plan, first_plan] if method.needs_plan else []
-    first = [each for start in needed for each in METHODS if each.start is start]
-    search = search_for(state, settings, [*first, replace(method, share=lambda search: 1)])
-    with closing(search.turns()) as turns:
-        for effort in islice(turns, TRIAL_TURNS):
-            if effort > TRIAL_EFFORT:
-                return

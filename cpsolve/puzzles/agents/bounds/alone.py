@@ -6,7 +6,8 @@ from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.horizon import strengthen
 from cpsolve.engine.pruning import Bound
-from cpsolve.puzzles.agents.loop import LeastCosts, Search, Turns
+from cpsolve.puzzles.agents.loop import Search, Turns
+from cpsolve.puzzles.agents.notes import LeastCosts
 
 
 def raise_by_distances(search: Search) -> Turns:

@@ -12,9 +12,9 @@ from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.own_rules.candidates import Path, paths_of
-from cpsolve.puzzles.agents.own_rules.links import Group
 from cpsolve.puzzles.agents.own_rules.literals import TooManyLiterals
 from cpsolve.puzzles.agents.own_rules.subproblems import LARGEST_GROUP, Subproblem
+from cpsolve.puzzles.agents.own_rules.ties import Group
 
 EFFORT = 10.0  # For one group.
 

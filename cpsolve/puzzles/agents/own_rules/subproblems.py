@@ -23,7 +23,6 @@ from cpsolve.engine.state import Attempt, Feasibility, SearchState
 from cpsolve.puzzles.agents.graph.candidates import Column, as_candidates
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.own_rules.candidates import Path, Windows, paths_of
-from cpsolve.puzzles.agents.own_rules.links import Group, Links, keep_common
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -33,6 +32,7 @@ from cpsolve.puzzles.agents.own_rules.literals import (
 )
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of, plain_of
 from cpsolve.puzzles.agents.own_rules.rule import FINAL_WAITS
+from cpsolve.puzzles.agents.own_rules.ties import Group, Ties, keep_common
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
@@ -193,7 +193,7 @@ class Subproblems:
         at = [[places(free, t, a) for a in self.agents] for t in range(horizon + 1)]
         for rule in self.rules:
             rule.add(model, at + at[-1:] * self.waits)
-        return Links(model, {index: agent for index, (_, agent) in free.owners.items()}).groups()
+        return Ties(model, {index: agent for index, (_, agent) in free.owners.items()}).groups()
 
     def _free_literals(self, model: "CpModel") -> FreeLiterals:
         return FreeLiterals(model, self.sat.largest_model / CONSTRAINTS_PER_FREE_LITERAL)
@@ -237,7 +237,7 @@ class Subproblems:
                 keep_common(model, longer, before)
             added[rule.name] += len(model.proto.constraints) - before
         if subproblem.only_their_part:
-            Links(model, owners, first).keep_only(subproblem.columns)
+            Ties(model, owners, first).keep_only(subproblem.columns)
         if added and (error := model.validate()):
             raise InputError(listed(added), None, f"CP-SAT rejects it: {error}".splitlines()[0])
         return added

@@ -20,13 +20,13 @@ from cpsolve.puzzles.agents.own_rules.candidates import (
     paths_of,
     pinned,
 )
-from cpsolve.puzzles.agents.own_rules.links import Group
 from cpsolve.puzzles.agents.own_rules.literals import TooManyLiterals
 from cpsolve.puzzles.agents.own_rules.subproblems import (
     LARGEST_GROUP,
     Subproblem,
     doubling,
 )
+from cpsolve.puzzles.agents.own_rules.ties import Group
 
 EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
 ROOM_TO_GIVE_WAY = 6  # Steps of delay. They let an agent step aside, wait and come back.

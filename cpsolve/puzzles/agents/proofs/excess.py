@@ -7,7 +7,7 @@ the next model gets a larger one.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -20,43 +20,49 @@ from cpsolve.engine.pruning import Bound
 from cpsolve.engine.state import Feasibility
 from cpsolve.puzzles.agents.graph.candidates import Column, Reach, as_candidates, reach_of
 from cpsolve.puzzles.agents.graph.motion import FAR, Ints
-from cpsolve.puzzles.agents.loop import OWN_RULES, Search, Turns, rules_of
+from cpsolve.puzzles.agents.loop import Search, Turns
+from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.own_rules.subproblems import Subproblem
 
+BYTES_PER_CANDIDATE = 50  # Before any model is built.
 CONSTRAINTS_PER_TEAM_CANDIDATE = 8
 """One candidate of a team takes as much time and memory as this many constraints."""
 
 
 def within_an_excess(search: Search) -> Turns:
-    state, sat, least = search.state, search.sat, search.notes.least_costs
+    state, sat, puzzle = search.state, search.sat, search.puzzle
     first, waited = state.bound.value, 0.0
     priced = cache(partial(_to_a_priced_goal, search))
-    by_teams = search.settings.model or search.puzzle.has_choice
-    by_teams = by_teams and OWN_RULES not in rules_of(search.puzzle)
+    by_teams = bool(search.settings.model or puzzle.has_choice) and not own_rules_of(puzzle)
     while True:
         # Each model reaches twice as far past the first bound as the one before.
         limit = max(state.bound.value, 2 * state.bound.value - first - 1)
-        limit = max(least.total, int(min(limit, state.last_to_rule_out)))
-        scope = f"all plans that cost up to {limit}"
-        reaches = [
-            reach_of(search.pruning.distances, agent, paid + limit - least.total, priced(goals))
-            for agent, (paid, goals) in enumerate(
-                zip(least.paid, search.puzzle.allowed_goals, strict=True)
-            )
-        ]
-        horizon, most = (
-            max(reach.arrival for reach in reaches),
-            sat.most_constraints(search.allowance),
-        )
-        if _fits(search, reaches, horizon, most, bool(by_teams)):
+        limit = max(search.notes.least_costs.total, int(min(limit, state.last_to_rule_out)))
+        scope, most = f"all plans that cost up to {limit}", sat.most_constraints(search.allowance)
+        reaches = _reaches(search, limit, priced)
+        horizon = max((reach.arrival for reach in reaches), default=0)
+        if reaches and _fits(search, reaches, horizon, most, by_teams):
             solve = _solve_for_teams if by_teams else _solve_for_agents
             solve(search, [reach.column(horizon) for reach in reaches], limit, scope)
-        elif most == sat.largest_model:
+        elif reaches and most < sat.largest_model:
+            waited += search.allowance  # That makes the next allowance larger.
+        else:
             search.notes.limit = f"the model ({scope}) would not fit in the memory limit"
             return
-        else:
-            waited += search.allowance
         yield waited + (sat if by_teams else search.subproblems.sat).effort
+
+
+def _reaches(
+    search: Search, limit: int, priced: Callable[[frozenset[Cell]], Ints | None]
+) -> list[Reach]:
+    """Each agent's reach in the plans that cost up to the limit, unless those fill the memory."""
+    least, reaches, left = search.notes.least_costs, [], search.settings.memory_limit
+    for agent, goals in enumerate(search.puzzle.allowed_goals):
+        arrival = least.paid[agent] + limit - least.total
+        reaches.append(reach := reach_of(search.pruning.distances, agent, arrival, priced(goals)))
+        if (left := left - BYTES_PER_CANDIDATE * reach.size(reach.arrival)) < 0:
+            return []
+    return reaches
 
 
 def _to_a_priced_goal(search: Search, goals: frozenset[Cell]) -> Ints | None:

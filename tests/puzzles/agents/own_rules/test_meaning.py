@@ -8,7 +8,7 @@ from drawn import agents
 from ortools.sat.python.cp_model import CpModel
 
 from cpsolve import IllegalPlanError, InputError, check, solve
-from cpsolve.puzzles.agents.own_rules.links import Links
+from cpsolve.puzzles.agents.own_rules.ties import Ties
 
 ROW = agents("a.A ...")
 STRAIGHT = [[(0, 0)], [(1, 0)], [(2, 0)]]
@@ -207,4 +207,4 @@ def test_every_kind_of_constraint_links_its_agents_and_a_constant_links_none(joi
     join(model, x, y)
     for literal in (x, z):
         model.add_bool_or(literal, False)
-    assert Links(model, {x.index: 0, y.index: 1, z.index: 2}).groups() == [(0, 1), (2,)]
+    assert Ties(model, {x.index: 0, y.index: 1, z.index: 2}).groups() == [(0, 1), (2,)]

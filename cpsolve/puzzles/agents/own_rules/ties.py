@@ -1,7 +1,7 @@
-"""Which agents a rule links, as read from the constraints that it adds.
+"""Which agents a rule ties together, as read from the constraints that it adds.
 
-Two agents are linked if a chain of constraints and shared variables joins their literals. The
-linked agents form *groups*, and a plan keeps the rule if each group's paths keep that group's
+Two agents are tied if a chain of constraints and shared variables joins their literals. The
+tied agents form *groups*, and a plan keeps the rule if each group's paths keep that group's
 constraints. A waypoint makes a group of one agent, and an order of passing makes one of two.
 """
 
@@ -22,7 +22,7 @@ Node = int | str
 """An agent's number, which stands for all its literals, or another variable's index as text."""
 
 
-class Links:
+class Ties:
     """The constraints of a model from the `first` on, joined by the variables that they share."""
 
     def __init__(self, model: "CpModel", owners: Mapping[int, int], first: int = 0) -> None:
