@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from cpsolve.api.checking import check
     from cpsolve.api.reading import parse, read
     from cpsolve.api.solving import solve
-    from cpsolve.core.claim import Status
     from cpsolve.core.errors import (
         CpsolveError,
         DisagreementError,
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     )
     from cpsolve.core.grid import Cell, Plan
     from cpsolve.core.result import Progress, Proof, Result
+    from cpsolve.core.statement import Status
     from cpsolve.puzzles import Agents, Blocks, Puzzle, Rush
     from cpsolve.render.notebook import show
 else:

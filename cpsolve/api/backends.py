@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from cpsolve.api.results import result_of
-from cpsolve.core.claim import Status
 from cpsolve.core.errors import DisagreementError, InputError, LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Status
 from cpsolve.engine.pruning import Bound, NoPlanError
 from cpsolve.engine.running import Work, run_in_limits
 from cpsolve.engine.sat import Sat

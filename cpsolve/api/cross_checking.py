@@ -6,9 +6,9 @@ from functools import partial
 
 from cpsolve.api.backends import run, search_breadth_first
 from cpsolve.api.results import STOPPED
-from cpsolve.core.claim import Status
 from cpsolve.core.errors import DisagreementError
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Status
 from cpsolve.engine.running import Work
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings

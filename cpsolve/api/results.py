@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cpsolve.core.claim import Status
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Status
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState

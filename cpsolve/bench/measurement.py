@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.core.claim import ERROR, ILLEGAL, Claim, Status
 from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.statement import ERROR, ILLEGAL, Statement, Status
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES
 from cpsolve.engine.checker import as_plan, judge
 from cpsolve.puzzles import Puzzle, type_of
@@ -31,8 +31,8 @@ STORED: dict[str, Any] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measurement(Claim):
-    """A solver's claim about one instance, with the time and memory that it took.
+class Measurement(Statement):
+    """A solver's statement about one instance, with the time and memory that it took.
 
     A plan is large, so it stays here only until it has been replayed and, if wanted, saved.
     """
@@ -92,10 +92,10 @@ def read_answer(line: str, puzzle: Puzzle) -> Measurement | None:
     return measurement
 
 
-def with_plan(claim: Measurement, puzzle: Puzzle, plan: Any) -> Measurement:
+def with_plan(statement: Measurement, puzzle: Puzzle, plan: Any) -> Measurement:
     """The measurement once this plan has been replayed. A legal plan alone is `feasible`."""
     try:
-        judged = judge(type_of(puzzle), puzzle, replace(claim, plan=as_plan(plan)))
+        judged = judge(type_of(puzzle), puzzle, replace(statement, plan=as_plan(plan)))
     except IllegalPlanError as error:
         return Measurement(status=ILLEGAL, reason=f"illegal at {error}")
     if judged.status == ILLEGAL:

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from cpsolve.bench.measurement import Measurement, read_answer, with_plan
 from cpsolve.bench.solvers import PLAN_NAME, Solver
 from cpsolve.bench.suite import Instance
-from cpsolve.core.claim import ERROR, ILLEGAL, Status
 from cpsolve.core.errors import InputError
+from cpsolve.core.statement import ERROR, ILLEGAL, Status
 from cpsolve.core.variant import flags
 from cpsolve.formats import plans
 from cpsolve.puzzles import Puzzle, type_of
@@ -87,29 +87,29 @@ def measure(run: Run) -> Measurement:
 
 
 def _judge(run: Run, finished: Finished, complaint: str, plan_file: Path) -> Measurement:
-    """What a finished solver has claimed, by its last line of output and its plan file."""
+    """What a finished solver has stated, by its last line of output and its plan file."""
     puzzle = run.instance.puzzle
     stopped = finished.ending is not Ending.EXITED
     # What a killed solver printed last may be cut short, or be no answer at all.
     answer = None if stopped else read_answer(_last_line(finished.stdout), puzzle)
-    claim = answer or _silence(finished, complaint, run.solver.settings.time_limit)
-    if claim.status == ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
-        return claim
+    statement = answer or _silence(finished, complaint, run.solver.settings.time_limit)
+    if statement.status == ILLEGAL or not (plan_file.is_file() and plan_file.stat().st_size):
+        return statement
     try:
         entry = plans.read(plan_file)[-1].in_order(puzzle.names, type_of(puzzle).start(puzzle))
-        judged = claim if entry.plan is None else _with_entry(claim, puzzle, entry)
+        judged = statement if entry.plan is None else _with_entry(statement, puzzle, entry)
     except InputError as error:
         judged = Measurement(status=ERROR, reason=f"its plan cannot be read: {error.cause}")
     if answer is None and finished.exit_code != 0 and not judged.replayed:
-        return claim  # It was cut off while writing, which is not a wrong plan.
+        return statement  # It was cut off while writing, which is not a wrong plan.
     return judged
 
 
-def _with_entry(claim: Measurement, puzzle: Puzzle, entry: plans.Entry) -> Measurement:
+def _with_entry(statement: Measurement, puzzle: Puzzle, entry: plans.Entry) -> Measurement:
     """The measurement with a file's plan. The costs in that file must be true, like the answer."""
     stated = Measurement(steps=entry.steps, sum_of_costs=entry.sum_of_costs)
     judged = with_plan(stated, puzzle, entry.plan)
-    return judged if judged.status == ILLEGAL else with_plan(claim, puzzle, entry.plan)
+    return judged if judged.status == ILLEGAL else with_plan(statement, puzzle, entry.plan)
 
 
 def _silence(finished: Finished, complaint: str, time_limit: float) -> Measurement:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.solvers import OUR_NAME, is_compared
 from cpsolve.bench.suite import Instance
-from cpsolve.core.claim import ERROR, ILLEGAL, Bounds, Status
+from cpsolve.core.statement import ERROR, ILLEGAL, Bounds, Status
 from cpsolve.core.words import count, listed, percent
 from cpsolve.runtime.output import printable
 
@@ -46,7 +46,7 @@ def faults(row: Row) -> dict[str, str]:
         (name, measurement) for name, measurement in measurements.items() if name not in found
     ]
     for (name, measurement), (other_name, other) in permutations(unblamed, 2):
-        # A plan that passed the checker is a fact; only a claim can be wrong.
+        # A plan that passed the checker is a fact; only a statement can be wrong.
         ours, theirs = measurement.bounds, other.bounds
         if ours.least > theirs.most or (ours.contradicts(theirs) and not measurement.replayed):
             found[name] = f"says {measurement.verdict}, but {other_name} says {other.verdict}"

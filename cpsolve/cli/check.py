@@ -12,10 +12,10 @@ from cpsolve import InputError, Puzzle
 from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.core.claim import ILLEGAL, Claim, Status
 from cpsolve.core.errors import blaming
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
+from cpsolve.core.statement import ILLEGAL, Statement, Status
 from cpsolve.core.words import count
 from cpsolve.engine.checker import first_fault, judge
 from cpsolve.formats.plans import Entry, for_scenario, read
@@ -51,18 +51,18 @@ def command(
     """
     if (as_json or picture) and not plans:
         raise click.UsageError("--json and --render need PLANS")
-    claims = read(plans) if plans else []
+    statements = read(plans) if plans else []
     limits = Limits(time_limit, memory_limit)
     document = reader.load(file, limits)
     puzzles, cases = document.puzzles, count(len(document.puzzles), "case")
-    if claims and claims[0].row:
-        rows, claims = len(claims), for_scenario(claims, file.stem, reader.agents)
-        if passed := rows - len(claims):
+    if statements and statements[0].row:
+        rows, statements = len(statements), for_scenario(statements, file.stem, reader.agents)
+        if passed := rows - len(statements):
             why = "with no plan, or for another scenario or number of agents"
             note(f"{plans}: passed over {passed} of {count(rows, 'row')}, {why}")
-        puzzles = [_first_agents(document, entry) for entry in claims]
+        puzzles = [_first_agents(document, entry) for entry in statements]
     elif plans:
-        _require_one_each(plans, claims, len(puzzles), document.name)
+        _require_one_each(plans, statements, len(puzzles), document.name)
     # The tracker's rows are told apart by their numbers of agents.
     has_parts = puzzles != document.puzzles
     with blaming(document.name):
@@ -86,17 +86,17 @@ def command(
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
     shown = []
-    for number, (puzzle, entry) in enumerate(zip(puzzles, claims, strict=False), 1):
-        claim = _judged(puzzle, entry)
-        faults += claim.status == ILLEGAL
+    for number, (puzzle, entry) in enumerate(zip(puzzles, statements, strict=False), 1):
+        statement = _judged(puzzle, entry)
+        faults += statement.status == ILLEGAL
         if as_json:
             agents = {"agents": entry.row.agents} if entry.row else {}
-            click.echo(json.dumps({"case": number, **agents, **_to_json(puzzle, claim)}))
+            click.echo(json.dumps({"case": number, **agents, **_to_json(puzzle, statement)}))
         else:
             part = f" ({count(len(puzzle.names), 'agent')})" if has_parts else ""
-            click.echo(printable(f"case {number}{part}: {_words(claim)}"))
+            click.echo(printable(f"case {number}{part}: {_words(statement)}"))
         if picture:
-            shown.append(render.checked_case(puzzle, claim, _words(claim)))
+            shown.append(render.checked_case(puzzle, statement, _words(statement)))
     if picture:
         write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
     raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
@@ -125,61 +125,64 @@ def _first_agents(document: Document, entry: Entry) -> Puzzle:
     return varied(part, **kind.variant(puzzle))
 
 
-def _judged(puzzle: Puzzle, entry: Entry) -> Claim:
+def _judged(puzzle: Puzzle, entry: Entry) -> Statement:
     """The entry once its plan has been replayed. A fault comes with a hint where there is one."""
     kind = type_of(puzzle)
-    claim = entry.in_order(puzzle.names, kind.start(puzzle))
-    if claim.plan is None:
-        if claim.status in (Status.OPTIMAL, Status.FEASIBLE) or claim.steps not in (None, -1):
-            return Claim(status=ILLEGAL, reason="claims a solution, but gives no plan")
-        return Claim()
-    judged = judge(kind, puzzle, claim)
+    statement = entry.in_order(puzzle.names, kind.start(puzzle))
+    if statement.plan is None:
+        if statement.status in (Status.OPTIMAL, Status.FEASIBLE) or statement.steps not in (
+            None,
+            -1,
+        ):
+            return Statement(status=ILLEGAL, reason="claims a solution, but gives no plan")
+        return Statement()
+    judged = judge(kind, puzzle, statement)
     if not (reason := judged.reason):
         return judged
-    if kind.has_scenarios and len(claim.plan[0]) < len(puzzle.names):
-        reason += f"; for a part of a scenario give --agents {len(claim.plan[0])}"
+    if kind.has_scenarios and len(statement.plan[0]) < len(puzzle.names):
+        reason += f"; for a part of a scenario give --agents {len(statement.plan[0])}"
     if entry.row:
         remedy = "the other value of flip_up_down"
         mended = replace(entry.row, flipped=not entry.row.flipped).plan(kind.start(puzzle))
     else:
         remedy = "swapping x and y"
-        mended = tuple(tuple((y, x) for x, y in state) for state in claim.plan)
-    if not kind.file and judge(kind, puzzle, replace(claim, plan=mended)).status != ILLEGAL:
+        mended = tuple(tuple((y, x) for x, y in state) for state in statement.plan)
+    if not kind.file and judge(kind, puzzle, replace(statement, plan=mended)).status != ILLEGAL:
         reason += f"; {remedy} would mend it"
     return replace(judged, reason=reason)
 
 
-def legal_plans(path: Path, puzzles: Sequence[Puzzle], scenario: str) -> list[Claim]:
-    """The judged claim for each case, for `solve --start-from`. An illegal one is bad input."""
+def legal_plans(path: Path, puzzles: Sequence[Puzzle], scenario: str) -> list[Statement]:
+    """The judged statement for each case, for `solve --start-from`. An illegal one is bad input."""
     entries = read(path)
     if entries[0].row:
         entries = for_scenario(entries, scenario, len(puzzles[0].names))
     _require_one_each(path, entries, len(puzzles), "the input")
-    claims = list(map(_judged, puzzles, entries))
-    for claim, entry in zip(claims, entries, strict=True):
-        if claim.status == ILLEGAL:
-            raise InputError(str(path), entry.line, str(claim.reason))
-    return claims
+    statements = list(map(_judged, puzzles, entries))
+    for statement, entry in zip(statements, entries, strict=True):
+        if statement.status == ILLEGAL:
+            raise InputError(str(path), entry.line, str(statement.reason))
+    return statements
 
 
-def _words(claim: Claim) -> str:
-    """The line that is printed for a judged claim."""
-    if claim.reason or not claim.plan:
-        return claim.reason or "no plan to replay"
-    total = "" if claim.sum_of_costs is None else f", sum of costs {claim.sum_of_costs}"
-    return f"legal, {count(claim.steps, 'step')}{total}"
+def _words(statement: Statement) -> str:
+    """The line that is printed for a judged statement."""
+    if statement.reason or not statement.plan:
+        return statement.reason or "no plan to replay"
+    total = "" if statement.sum_of_costs is None else f", sum of costs {statement.sum_of_costs}"
+    return f"legal, {count(statement.steps, 'step')}{total}"
 
 
-def _to_json(puzzle: Puzzle, claim: Claim) -> dict[str, Any]:
-    kind, illegal = type_of(puzzle), claim.status == ILLEGAL
-    fault = first_fault(kind, puzzle, claim.plan) if illegal and claim.plan else None
+def _to_json(puzzle: Puzzle, statement: Statement) -> dict[str, Any]:
+    kind, illegal = type_of(puzzle), statement.status == ILLEGAL
+    fault = first_fault(kind, puzzle, statement.plan) if illegal and statement.plan else None
     return {
         "version": JSON_VERSION,
-        "status": ILLEGAL if illegal else "legal" if claim.plan else "no-plan",
-        "steps": claim.steps,
-        "sum_of_costs": claim.sum_of_costs,
+        "status": ILLEGAL if illegal else "legal" if statement.plan else "no-plan",
+        "steps": statement.steps,
+        "sum_of_costs": statement.sum_of_costs,
         "objective": kind.objective(puzzle),
         "rules": kind.rules_of(puzzle),
         "illegal_step": fault.step if fault else None,
-        "reason": claim.reason,
+        "reason": statement.reason,
     }

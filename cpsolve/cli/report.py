@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cpsolve import Progress, Result
 from cpsolve.cli.terminal import note, progress_line
-from cpsolve.core.claim import Claim
+from cpsolve.core.statement import Statement
 from cpsolve.core.variant import amount
 from cpsolve.core.words import count, percent
 from cpsolve.runtime.python_file import PythonFile
@@ -34,7 +34,7 @@ def summary(result: Result, users_file: PythonFile | None = None) -> str:
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
 
 
-def certificate(given: Claim, result: Result) -> str:
+def certificate(given: Statement, result: Result) -> str:
     """How far the plan that a solve started from is from the bound that it ended with."""
     if not given.plan:
         return "no plan was given to start from"

@@ -20,7 +20,7 @@ from cpsolve.cli.check import legal_plans
 from cpsolve.cli.interrupts import Interrupted, Interrupts
 from cpsolve.cli.report import certificate, live_progress, log_line, summary
 from cpsolve.cli.terminal import Exit, note
-from cpsolve.core.claim import Claim
+from cpsolve.core.statement import Statement
 from cpsolve.engine.settings import as_gap
 from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
@@ -105,12 +105,14 @@ def command(
             raise InputError(str(picture), None, "is given to both --render and --plan-out")
 
     puzzles, stop = document.puzzles, StopCondition(gap=gap or Fraction(0))
-    given = legal_plans(start_from, puzzles, file.stem) if start_from else [Claim()] * len(puzzles)
+    given = (
+        legal_plans(start_from, puzzles, file.stem) if start_from else [Statement()] * len(puzzles)
+    )
     cases = [
         BestSoFar(
-            puzzle, settings, claim.plan, partial(log_line, f"case {n}") if output.log else None
+            puzzle, settings, statement.plan, partial(log_line, f"case {n}") if output.log else None
         )
-        for n, (puzzle, claim) in enumerate(zip(puzzles, given, strict=True), 1)
+        for n, (puzzle, statement) in enumerate(zip(puzzles, given, strict=True), 1)
     ]
     solved: list[tuple[Puzzle, Result]] = []
     exit_code, interrupts = Exit.ANSWERED, Interrupts()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from cpsolve.core.claim import Claim, Status
+from cpsolve.core.statement import Statement, Status
 
 JSON_VERSION = 1
 
@@ -22,8 +22,8 @@ class Proof(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result(Claim):
-    """cpsolve's own claim about a case, with the method that proved it.
+class Result(Statement):
+    """cpsolve's own statement about a case, with the method that proved it.
 
     Its plan has been replayed. Its lower bound is None only when the case is unsolvable.
     """

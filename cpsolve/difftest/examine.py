@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from cpsolve.core.claim import Claim
 from cpsolve.core.errors import InputError, LimitError
+from cpsolve.core.statement import Statement
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.difftest.program_trial import ProgramTrial
@@ -23,7 +23,7 @@ class Examined:
     """An input with its right answers, and the verdict on what was tested."""
 
     input: Input
-    truths: tuple[Claim, ...]
+    truths: tuple[Statement, ...]
     verdict: Verdict
 
     @property

@@ -7,9 +7,9 @@ from itertools import chain
 
 from cpsolve.api.backends import run
 from cpsolve.api.solving import solve_with
-from cpsolve.core.claim import Bounds, Claim
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
 from cpsolve.core.rules import rules_in, site_rules
+from cpsolve.core.statement import Bounds, Statement
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import truth
@@ -38,7 +38,7 @@ class ModelTrial:
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
 
-    def truth(self, puzzle: Puzzle) -> Claim:
+    def truth(self, puzzle: Puzzle) -> Statement:
         """The right answer, which for a model only BFS may give."""
         return truth(puzzle, replace(self._settings("bfs", None), model=None))
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
 
-from cpsolve.core.claim import Claim
 from cpsolve.core.errors import InputError
+from cpsolve.core.statement import Statement
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import truth
 from cpsolve.difftest.verdict import Verdict, VerdictKind
@@ -39,7 +39,7 @@ class ProgramTrial:
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
 
-    def truth(self, puzzle: Puzzle) -> Claim:
+    def truth(self, puzzle: Puzzle) -> Statement:
         """The right answer, from whichever of our own methods finds it."""
         return truth(puzzle)
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from cpsolve.api.checking import check
 from cpsolve.api.reading import Document
 from cpsolve.api.solving import solve_with
-from cpsolve.core.claim import Claim, Status
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Statement, Status
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.puzzles.generating import QUICK_STATES
 
 
-def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
+def truth(puzzle: Puzzle, settings: Settings | None = None) -> Statement:
     """A case's right answer, with a replayed plan. After a limit the answer is None.
 
     A small BFS is tried first. If that is not enough, the case is solved under the settings.
@@ -24,9 +24,9 @@ def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
         rests_on_a_users_model = result.plan and result.reason and result.proof is not Proof.BFS
         return replace(result, status=Status.FEASIBLE) if rests_on_a_users_model else result
     if outcome.plan is None:
-        return Claim(status=Status.UNSOLVABLE)
+        return Statement(status=Status.UNSOLVABLE)
     check(puzzle, outcome.plan)
-    return Claim(
+    return Statement(
         status=Status.OPTIMAL,
         plan=outcome.plan,
         steps=len(outcome.plan) - 1,
@@ -35,7 +35,7 @@ def truth(puzzle: Puzzle, settings: Settings | None = None) -> Claim:
     )
 
 
-def is_large(truth: Claim) -> bool:
+def is_large(truth: Statement) -> bool:
     """Whether the case was beyond a small BFS, so that it took a whole solve."""
     return isinstance(truth, Result)
 

@@ -10,14 +10,14 @@ from itertools import chain
 from numbers import Real
 from typing import Any, TypeVar
 
-from cpsolve.core.claim import ILLEGAL, Claim, Status
 from cpsolve.core.errors import Fault, IllegalPlanError
 from cpsolve.core.grid import Plan, State
 from cpsolve.core.limits import checkpoint
+from cpsolve.core.statement import ILLEGAL, Statement, Status
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.formats.format import P
 
-C = TypeVar("C", bound=Claim)
+S = TypeVar("S", bound=Statement)
 
 
 def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
@@ -77,30 +77,32 @@ def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
     return tuple(tuple((int(x), int(y)) for x, y in state) for state in plan)
 
 
-def judge(kind: PuzzleType[P], puzzle: P, claim: C) -> C:
-    """Replay a claim's plan, and return the claim with the plan's true costs.
+def judge(kind: PuzzleType[P], puzzle: P, statement: S) -> S:
+    """Replay a statement's plan, and return the statement with the plan's true costs.
 
-    Its status becomes "illegal" if the plan breaks a rule or the claim says something false about
-    it. Otherwise a claim to be optimal stands, as no replay can test it, and any other is feasible.
+    Its status becomes "illegal" if the plan breaks a rule, or if it says something false about the
+    plan. Otherwise "optimal" stands, as no replay can test it, and any other becomes "feasible".
     """
-    if (plan := claim.plan) is None:
-        return claim
+    if (plan := statement.plan) is None:
+        return statement
     if fault := first_fault(kind, puzzle, plan):
         reason = f"illegal at {fault}"
-        return replace(claim, status=ILLEGAL, steps=None, sum_of_costs=None, reason=reason)
+        return replace(statement, status=ILLEGAL, steps=None, sum_of_costs=None, reason=reason)
     total = kind.sum_of_costs(puzzle, plan)
-    true = replace(claim, steps=len(plan) - 1, sum_of_costs=total, objective=kind.objective(puzzle))
-    for falsehood in _falsehoods(claim, true):
+    true = replace(
+        statement, steps=len(plan) - 1, sum_of_costs=total, objective=kind.objective(puzzle)
+    )
+    for falsehood in _falsehoods(statement, true):
         return replace(true, status=ILLEGAL, reason=falsehood)
-    return true if claim.status == Status.OPTIMAL else replace(true, status=Status.FEASIBLE)
+    return true if statement.status == Status.OPTIMAL else replace(true, status=Status.FEASIBLE)
 
 
-def _falsehoods(claim: Claim, true: Claim) -> Iterator[str]:
-    """What a claim says about its legal plan that is not so."""
-    if claim.steps not in (None, true.steps):
-        yield f"claims {claim.steps} steps, but the plan takes {true.steps}"
-    if true.sum_of_costs is not None and claim.sum_of_costs not in (None, true.sum_of_costs):
-        said, total = claim.sum_of_costs, true.sum_of_costs
+def _falsehoods(statement: Statement, true: Statement) -> Iterator[str]:
+    """What a statement says about its legal plan that is not so."""
+    if statement.steps not in (None, true.steps):
+        yield f"claims {statement.steps} steps, but the plan takes {true.steps}"
+    if true.sum_of_costs is not None and statement.sum_of_costs not in (None, true.sum_of_costs):
+        said, total = statement.sum_of_costs, true.sum_of_costs
         yield f"claims a sum of costs of {said}, but the plan's is {total}"
-    if claim.status == Status.UNSOLVABLE:
+    if statement.status == Status.UNSOLVABLE:
         yield "claims to be unsolvable, but its plan is legal"

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.core.claim import Claim, Status
 from cpsolve.core.errors import InputError
 from cpsolve.core.grid import Cell, Plan, State
 from cpsolve.core.result import JSON_VERSION
+from cpsolve.core.statement import Statement, Status
 from cpsolve.core.words import count
 from cpsolve.formats import limits, paths, tracker
 from cpsolve.formats.text import Line, Source, quote, read_source
@@ -28,8 +28,8 @@ _POSITION = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*[XY
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry(Claim):
-    """The claim that a plan file makes about one case, and where in the file it stands."""
+class Entry(Statement):
+    """The statement that a plan file makes about one case, and where in the file it stands."""
 
     line: int
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
@@ -66,26 +66,26 @@ class Entry(Claim):
 
 
 def read(path: str | Path) -> list[Entry]:
-    """The claims in a file, or on standard input for "-", in order."""
+    """The statements in a file, or on standard input for "-", in order."""
     source = read_source(path, limits.PLAN_BYTES)
     source.drop_footer()
     source.require_data()
     first = source.skip_title(_FIRST_LINE)
     if first.startswith(("{", "[")):
-        claims = [_json_claim(source, line, value) for line, value in _json_values(source)]
+        statements = [_json_statement(source, line, value) for line, value in _json_values(source)]
     elif re.match(paths.FIRST_LINE, first):
-        claims = [Entry(plan=plan, line=line) for line, plan in paths.arrow_plans(source)]
+        statements = [Entry(plan=plan, line=line) for line, plan in paths.arrow_plans(source)]
     elif re.match(tracker.FIRST_LINE, first, re.IGNORECASE):
-        claims = [_tracker_claim(source, row) for row in tracker.read(source)]
+        statements = [_tracker_statement(source, row) for row in tracker.read(source)]
     elif not first and source.holds(paths.SCHEDULE):
         source.skip_title(paths.YAML_LINE)
         names, plan = paths.schedule(source)
-        claims = [Entry(plan=plan, line=source.first, names=names, file=source.name)]
+        statements = [Entry(plan=plan, line=source.first, names=names, file=source.name)]
     else:
-        claims = _visualizer_claims(source)
-    if not claims:
+        statements = _visualizer_statements(source)
+    if not statements:
         raise source.error(source.first, "the file holds no plan")
-    return claims
+    return statements
 
 
 def for_scenario(entries: Sequence[Entry], scenario: str, agents: int | None) -> list[Entry]:
@@ -118,8 +118,8 @@ def write_visualizer(plan: Plan) -> str:
     return "".join(f"{step}:{state}\n" for step, state in enumerate(states))
 
 
-def _tracker_claim(source: Source, row: tracker.Row) -> Entry:
-    """The claim in a row. Its cost may be the sum of costs, or the tracker's own count."""
+def _tracker_statement(source: Source, row: tracker.Row) -> Entry:
+    """The statement in a row. Its cost may be the sum of costs, or the tracker's own count."""
     is_trackers_count = row.cost == tracker.cost_of(row.paths)
     return Entry(
         status=Status.UNKNOWN if row.cost is None else Status.FEASIBLE,
@@ -152,8 +152,8 @@ def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _json_claim(source: Source, line: int, value: Any) -> Entry:
-    """The claim in one JSON object."""
+def _json_statement(source: Source, line: int, value: Any) -> Entry:
+    """The statement in one JSON object."""
     if not isinstance(value, dict):
         raise source.error(line, 'expected a JSON object such as {"plan": [[[0, 0]], [[1, 0]]]}')
     version, steps, status, plan = map(value.get, ("version", "steps", "status", "plan"))
@@ -227,8 +227,8 @@ class _Log:
         return int(text.partition(".")[0]) if text else None
 
 
-def _visualizer_claims(source: Source) -> list[Entry]:
-    """The claims in mapf-visualizer's lines. A new plan begins at each step 0."""
+def _visualizer_statements(source: Source) -> list[Entry]:
+    """The statements in mapf-visualizer's lines. A new plan begins at each step 0."""
     logs = [_Log()]
     for line, text in source.filled():
         if setting := _SETTING.fullmatch(text):

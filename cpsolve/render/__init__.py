@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cpsolve.core.claim import ILLEGAL, Claim
 from cpsolve.core.errors import InputError
 from cpsolve.core.result import Result
 from cpsolve.core.rules import labelled
+from cpsolve.core.statement import ILLEGAL, Statement
 from cpsolve.engine.checker import first_fault
 from cpsolve.puzzles import RULES, Puzzle, type_of, varied
 from cpsolve.render.style import Case, rules_explained, under_rules, verdict
@@ -30,19 +30,19 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
     return draw(shown, suffix, title)
 
 
-def checked_case(puzzle: Puzzle, claim: Claim, words: str) -> Case:
-    """What `check` shows of a claim that it has judged. An illegal plan stops at its fault."""
+def checked_case(puzzle: Puzzle, statement: Statement, words: str) -> Case:
+    """What `check` shows of a statement that it has judged. An illegal plan stops at its fault."""
     rules, explained = under_rules(puzzle), rules_explained(puzzle)
-    if claim.status == ILLEGAL:
-        fault = first_fault(type_of(puzzle), puzzle, claim.plan) if claim.plan else None
+    if statement.status == ILLEGAL:
+        fault = first_fault(type_of(puzzle), puzzle, statement.plan) if statement.plan else None
         detail = f"Checked{rules}: {printable(words)}.{explained}"
         if fault and (fault.pieces or fault.cell):
             detail += " A red frame marks whoever is at fault, and a red cross the cell."
-        return Case(puzzle, claim.plan, ILLEGAL, "Illegal", detail, fault)
-    if not claim.plan:
+        return Case(puzzle, statement.plan, ILLEGAL, "Illegal", detail, fault)
+    if not statement.plan:
         return Case(puzzle, None, "no-plan", words.capitalize(), "")
     detail = f"Replayed{rules} by the checker, which does not judge whether it is optimal."
-    return Case(puzzle, claim.plan, "legal", words.capitalize(), detail + explained)
+    return Case(puzzle, statement.plan, "legal", words.capitalize(), detail + explained)
 
 
 def draw(cases: Sequence[Case], suffix: str, title: str) -> bytes:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from cpsolve.core.claim import Status
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Cell, Plan
 from cpsolve.core.result import Proof, Result
 from cpsolve.core.rules import label, optional_rules, rules_in, site_rules
 from cpsolve.core.scene import Scene
+from cpsolve.core.statement import Status
 from cpsolve.core.variant import MAKESPAN, flag
 from cpsolve.core.words import listed
 from cpsolve.puzzles import Puzzle, type_of
@@ -71,7 +71,7 @@ def exit_arrow(cell: Cell) -> list[tuple[float, float]]:
 
 
 def under_rules(puzzle: Puzzle, more: Iterable[str] = ()) -> str:
-    """Words such as " with --no-following", since a claim may be false without those rules."""
+    """Words such as " with --no-following", since a statement may be false without those rules."""
     kind = type_of(puzzle)
     held = (label(name, getattr(puzzle, name)) for name in optional_rules(puzzle))
     words = {r: flag(r) for r in held} | dict.fromkeys(site_rules(puzzle), "the site's rules")

@@ -15,8 +15,8 @@ from cpsolve.bench.run import Run, measure
 from cpsolve.bench.solvers import our_solver, peer_solver
 from cpsolve.bench.suite import Instance
 from cpsolve.bench.summary import faults, proof_times, summary
-from cpsolve.core.claim import ERROR, ILLEGAL, Status
 from cpsolve.core.errors import InputError
+from cpsolve.core.statement import ERROR, ILLEGAL, Status
 from cpsolve.engine.settings import Settings
 from cpsolve.puzzles import Agents
 from cpsolve.runtime.python_file import PythonFile

@@ -11,7 +11,7 @@ from shells import copying
 from cpsolve.bench.measurement import Measurement
 from cpsolve.bench.suite import read_suite
 from cpsolve.bench.summary import Score, scores
-from cpsolve.core.claim import Claim, Status
+from cpsolve.core.statement import Statement, Status
 from cpsolve.engine.catalog import source
 
 TEE = "type octile\nheight 2\nwidth 3\nmap\n...\n@.@\n"
@@ -43,8 +43,11 @@ def sheet(name, *columns):
     [(105, 100, 0.05), (7, 7, 0), (0, 0, 0), (7, 0, None), (7, None, None), (None, 7, None)],
 )
 def test_the_gap_is_the_costs_share_above_the_bound(cost, bound, gap):
-    assert Claim(steps=cost, lower_bound=bound).gap == gap
-    assert Claim(steps=1, sum_of_costs=cost, lower_bound=bound, objective="sum-of-costs").gap == gap
+    assert Statement(steps=cost, lower_bound=bound).gap == gap
+    assert (
+        Statement(steps=1, sum_of_costs=cost, lower_bound=bound, objective="sum-of-costs").gap
+        == gap
+    )
 
 
 def test_a_sweep_skips_what_a_scenario_lacks_and_is_summed_up_by_map_and_agents():

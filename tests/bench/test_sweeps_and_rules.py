@@ -11,7 +11,7 @@ from shells import python
 from cpsolve.bench.measurement import Measurement, read_answer
 from cpsolve.bench.spreadsheet import as_csv
 from cpsolve.bench.suite import Choices, read_suite
-from cpsolve.core.claim import Status
+from cpsolve.core.statement import Status
 
 SUM = {"objective": "sum-of-costs"}
 CONVOY = "version 1\n0 lane.map 4 1 1 0 3 0 2\n0 lane.map 4 1 0 0 2 0 2\n"

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from cpsolve.core.claim import Status
 from cpsolve.core.errors import InputError
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Status
 from cpsolve.formats import plans
 from cpsolve.formats.plans import Entry
 

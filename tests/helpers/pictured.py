@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PIL import Image, ImageChops, ImageColor
 
-from cpsolve.core.claim import Status
 from cpsolve.core.result import Proof, Result
+from cpsolve.core.statement import Status
 from cpsolve.puzzles import Agents, Blocks
 from cpsolve.render.style import FILLS
 

@@ -22,7 +22,7 @@ from pictured import (
 from PIL import Image, ImageColor
 
 import cpsolve
-from cpsolve.core.claim import ILLEGAL, Claim
+from cpsolve.core.statement import ILLEGAL, Statement
 from cpsolve.puzzles import Agents, Rush
 from cpsolve.render import checked_case, draw, render
 from cpsolve.render.layout import lay_out
@@ -331,8 +331,8 @@ def pixels_of(page, colour):
 
 
 def test_a_checked_page_opens_at_the_first_fault_and_shows_both_agents_there(visit):
-    legal = checked_case(LINE, Claim(plan=walk(3)[1].plan), "legal")
-    crash, back = (checked_case(p, Claim(status=ILLEGAL, plan=s), "") for p, s in (CRASH, BACK))
+    legal = checked_case(LINE, Statement(plan=walk(3)[1].plan), "legal")
+    crash, back = (checked_case(p, Statement(status=ILLEGAL, plan=s), "") for p, s in (CRASH, BACK))
     page = visit(legal, crash, back, write=draw)
     assert page.inner_text("#step") == "Step 1 of 1"
     assert "A red frame marks" in page.inner_text("#detail")

@@ -7,7 +7,7 @@ from pictured import BACK, CRASH, UNSOLVABLE, optimal
 from PIL import Image, ImageColor
 
 from cpsolve import Agents, IllegalPlanError, Proof, check
-from cpsolve.core.claim import ILLEGAL, Claim
+from cpsolve.core.statement import ILLEGAL, Statement
 from cpsolve.render import checked_case, gif, labels, text
 from cpsolve.render.drawing import Board, board_size
 from cpsolve.render.layout import lay_out, lay_out_case
@@ -132,7 +132,7 @@ def test_every_closure_is_marked_and_given_in_words_even_with_no_plan():
 
 
 def illegal_scene(puzzle, plan):
-    return lay_out_case(checked_case(puzzle, Claim(status=ILLEGAL, plan=plan), ""))
+    return lay_out_case(checked_case(puzzle, Statement(status=ILLEGAL, plan=plan), ""))
 
 
 def test_an_agent_that_comes_back_is_gone_until_the_illegal_step():

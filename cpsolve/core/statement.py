@@ -19,13 +19,13 @@ class Status(StrEnum):
 
 
 ILLEGAL: Final = "illegal"
-"""The status of a claim whose plan breaks a rule, or is not what the claim says it is."""
+"""The status of a statement whose plan breaks a rule, or is not what the statement says it is."""
 ERROR: Final = "error"
 """The status of a solver that crashed, or whose output cannot be read."""
 
 
 class Bounds(NamedTuple):
-    """The answers that a claim allows. An unsolvable puzzle takes infinitely many steps."""
+    """The answers that a statement allows. An unsolvable puzzle takes infinitely many steps."""
 
     least: float
     most: float
@@ -41,7 +41,7 @@ class Bounds(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Claim:
+class Statement:
     """A solver's status, plan, costs and lower bound. Whatever it leaves unsaid is None.
 
     Nothing here is known to be true until `engine.checker.judge` has replayed the plan.
@@ -78,13 +78,13 @@ class Claim:
 
     @property
     def bounds(self) -> Bounds:
-        """The least and the greatest answer that agree with this claim."""
+        """The least and the greatest answer that agree with this statement."""
         least = inf if self.status == Status.UNSOLVABLE else self.lower_bound or 0
         return Bounds(least, inf if self.cost is None else self.cost)
 
     @property
     def verdict(self) -> str:
-        """The claim in a few words, as every note, picture and message gives it."""
+        """The statement in a few words, as every note, picture and message gives it."""
         if self.status == Status.OPTIMAL:
             return f"optimal, {amount(self.cost, self.objective)}"
         if self.status == Status.FEASIBLE:
