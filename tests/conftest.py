@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,9 @@ from cpsolve.puzzles.agents.routing import prices
 
 # Compiled kernels check their indices in every test, and in every process that a test starts.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
+# The command collects garbage this seldom, which saves time. Child processes inherit the setting.
+gc.set_threshold(300_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

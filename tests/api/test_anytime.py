@@ -60,6 +60,7 @@ def test_an_ambiguous_or_senseless_gap_is_refused(gap):
     assert solve_file(f"--gap={gap}").exit_code == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_every_backend_keeps_to_the_gap_and_the_given_plan(backend, objective):
@@ -230,6 +231,7 @@ def test_nothing_else_that_a_listener_does_gives_a_result_early():
         solve(POCKET, on_progress=raising(StopIteration))
 
 
+@pytest.mark.slow
 @needs_unix
 @pytest.mark.parametrize("way", ["--jobs=1", "--jobs=2", "--model=mine.py"])
 def test_ctrl_c_prints_and_writes_the_best_plans_so_far(way):

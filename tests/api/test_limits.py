@@ -35,6 +35,7 @@ def model_that(tmp_path, first_line):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("puzzle", "way"),
     [
@@ -96,6 +97,7 @@ def test_a_model_too_large_for_the_memory_limit_is_not_built():
     assert "would not fit in the memory limit" in result.reason
 
 
+@pytest.mark.slow
 def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path):
     greedy = "    hoard = []\n    while puzzle.width > 3:\n        hoard.append(b'x' * 10**5)\n"
     model = model_that(tmp_path, f"{greedy}    model = CpModel()\n")
@@ -107,6 +109,7 @@ def test_the_memory_limit_ends_in_unknown_and_the_next_case_still_runs(tmp_path)
     assert (second["steps"], process.returncode) == (2, 3)
 
 
+@pytest.mark.slow
 def test_bfs_keeps_to_the_memory_limit(tmp_path):
     path = tmp_path / "wide.in"
     corners = Agents(("." * 99,) * 99, ((0, 0), (0, 98)), ((98, 98), (98, 0)))

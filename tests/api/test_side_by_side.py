@@ -16,6 +16,8 @@ from cpsolve.puzzles.agents.formats import halloween
 from cpsolve.runtime.child import Child
 from cpsolve.runtime.pool import Task
 
+pytestmark = pytest.mark.slow
+
 PUZZLES = list(map(agents, ["aB.Ab #.###", "aBAb", "abc..CBA #.##.###", "aC.b .... B.cA", "a..A"]))
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from commands import run
 from folders import EXAMPLES
 
@@ -17,6 +18,7 @@ def bench(folder, options):
     return run("bench", str(POCKET), "--out", str(folder / "out.jsonl"), *options.split())
 
 
+@pytest.mark.slow
 def test_each_model_gets_a_column_with_its_own_conflicts(tmp_path):
     options = "--model boolean --model integer --model boolean --prune 0"
     table = bench(tmp_path, options).stdout

@@ -15,6 +15,8 @@ from shells import eventually, needs_unix, python
 from cpsolve.bench.results import open_results
 from cpsolve.engine.catalog import source
 
+pytestmark = pytest.mark.slow
+
 BFS = ["--backend", "bfs"]
 
 

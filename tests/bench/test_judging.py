@@ -91,6 +91,7 @@ def test_placeholders_are_filled_and_other_braces_are_left(tmp_path, monkeypatch
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("written", "status"), [(PLAN, "feasible"), (JUMP, "unknown")])
 def test_a_killed_peer_keeps_a_whole_plan_but_no_proof(written, status, monkeypatch):
     monkeypatch.setattr(run, "GRACE_SECONDS", 2)

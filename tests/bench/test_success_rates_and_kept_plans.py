@@ -50,6 +50,7 @@ def test_the_gap_is_the_costs_share_above_the_bound(cost, bound, gap):
     )
 
 
+@pytest.mark.slow
 def test_a_sweep_skips_what_a_scenario_lacks_and_is_summed_up_by_map_and_agents():
     done = bench("--agents=1:3", "--csv=out.csv")
     assert done.exit_code == 0
@@ -83,6 +84,7 @@ def test_a_flagged_run_is_a_failure_and_a_run_with_no_plan_is_in_no_mean():
     assert scores([(instance, {"a": each}) for each in runs]) == {"tee": {2: {"a": expected}}}
 
 
+@pytest.mark.slow
 def test_the_plot_has_panels_for_each_map_and_keeps_names_as_text():
     pytest.importorskip("matplotlib")
     Path(r"suite/$^$.map").write_text(TEE)
@@ -102,6 +104,7 @@ def test_the_plot_needs_scenarios():
     )
 
 
+@pytest.mark.slow
 def test_every_solvers_legal_plans_are_kept_and_pass_check():
     jump = "--peer=jump=" + copying("0:(0,0),\n1:(2,0),\n", "{plan}")
     bench("--agents=1", "--plans=kept", "--csv=out.csv", "--jobs=2", SLOW, jump)
@@ -113,6 +116,7 @@ def test_every_solvers_legal_plans_are_kept_and_pass_check():
     assert '"plan"' not in Path("out.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_a_resumed_run_measures_again_only_where_a_plan_is_missing():
     bench()
     assert "kept lacks the plans of 2 runs" in bench("--plans=kept").stderr
@@ -123,6 +127,7 @@ def test_a_resumed_run_measures_again_only_where_a_plan_is_missing():
     assert bench("--plans=kept").stderr == "2 of 2 runs are already in out.jsonl\n"
 
 
+@pytest.mark.slow
 def test_the_trackers_csv_has_bounds_and_plans_that_check_accepts():
     Path("suite/tee-even-2.scen").write_text(f"version 1\n{EAST}{STILL}")
     Path("suite/tee-random-3.scen").write_text(f"version 1\n{EAST}{WEST}{STILL}")

@@ -93,6 +93,7 @@ def fewest_steps_by_the_checker(puzzle):
     return steps if layer else None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(30))
 def test_agents_agree_with_a_search_that_asks_the_checker(seed):
     rng = random.Random(seed)

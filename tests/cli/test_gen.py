@@ -34,6 +34,7 @@ def broken(text):
     return broken_guarantees(reading.load("x.in"))
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_bytes_in_any_process_and_no_solver_is_imported():
     script = (
         "import sys; from cpsolve.cli import cli\n"
@@ -68,6 +69,7 @@ def test_halloween_inputs_keep_the_guarantees_and_reach_the_largest_size():
     assert any(len(case.starts) == 3 and len(floor_of(case)) > 100 for case in cases)
 
 
+@pytest.mark.slow
 def test_unlock_inputs_keep_the_guarantees_and_are_of_every_kind():
     texts = [gen("unlock", "--seed", seed).stdout for seed in range(50)]
     assert not any(map(broken, texts))

@@ -23,6 +23,8 @@ from cpsolve.engine.catalog import source
 from cpsolve.puzzles import FORMATS
 from cpsolve.runtime.python_file import PythonFile
 
+pytestmark = pytest.mark.slow
+
 PASSING = "7 4 2\n#######\n# abBA#\n## ####\n#######\n0 0 0\n"
 HOOK = "5 1 1\n0 0\n1 0\n2 0\n0 1\n2 1\n1 1\n9 9\n"
 SEGFAULT = python("os._exit(-0x3FFFFFFB)") if WINDOWS else "echo 1; kill -SEGV $$"

@@ -43,6 +43,7 @@ def compiled(source, *flags):
     return ProgramTrial(command="./program")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "answers"),
     [
@@ -65,6 +66,7 @@ def test_a_set_keeps_its_released_bytes_and_the_guarantees(line, answers):
         assert {file.with_suffix(".out").read_text() for file in files} == {"0\n", "1\n"}
 
 
+@pytest.mark.slow
 def test_the_longest_answer_passes_a_byte():
     (puzzle,) = extreme("halloween", "over-255-steps").puzzles
     assert cpsolve.solve(puzzle).answer > 300
@@ -89,6 +91,7 @@ def test_a_default_run_ends_on_the_extremes_unless_the_cases_are_described(kind)
     assert not any(isinstance(each, Constructed) for each in planned(Recipe(size=6)))
 
 
+@pytest.mark.slow
 @needs_compiler
 @pytest.mark.parametrize(
     ("kind", "source", "mistake", "case"),
@@ -113,6 +116,7 @@ def test_deep_recursion_is_no_crash():
     assert compiled("deep.cpp").judge(given, [0]).kind is VerdictKind.AGREED
 
 
+@pytest.mark.slow
 def test_a_slow_program_is_told_so_and_hides_no_wrong_answer():
     Path("set").mkdir()
     Path("set/a.in").write_text(extreme("halloween", "widest-search").text())

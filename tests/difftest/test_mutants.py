@@ -19,6 +19,8 @@ from cpsolve.puzzles.agents.pruning.strengths import AgentPruning
 from cpsolve.puzzles.blocks.pruning import BlockPruning
 from cpsolve.runtime.python_file import PythonFile
 
+pytestmark = pytest.mark.slow
+
 # The mutants of the model of the sum of costs are in puzzles/agents/proofs/test_sum_of_costs.py.
 NAMES = [name for name in catalog.NAMES if name != "agents_sum_of_costs"]
 AGENTS = [name for name in NAMES if name.startswith("agents")]
@@ -82,6 +84,21 @@ REWRITTEN = {
         for shift in (1, -1)
     },
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_case_is_drawn_once():
+    """Every mutant meets the same cases, and drawing one takes as long as solving it."""
+    drawn, make = {}, campaign.Order.make
+
+    def remembered(order):
+        if repr(order) not in drawn:
+            drawn[repr(order)] = make(order)
+        return drawn[repr(order)]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(campaign.Order, "make", remembered)
+        yield
 
 
 def first_failure(format, model=None, **recipe):

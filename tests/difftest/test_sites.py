@@ -49,6 +49,7 @@ def test_gen_writes_a_solvable_case_with_just_the_chosen_rules(rules):
     assert int(Path("yaml-1.out").read_text()) == truth(puzzle).answer >= 0
 
 
+@pytest.mark.slow
 def test_the_rules_vary_unless_they_are_chosen():
     subsets = {AGENTS.rules_of(drawn(seed)) for seed in range(8)}
     assert len(subsets) > 4

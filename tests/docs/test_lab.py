@@ -93,6 +93,7 @@ def test_the_tempting_clause_is_too_strict():
     assert "it forbids a legal plan" in type_in(blocks(3, "sh")[-1][1])
 
 
+@pytest.mark.slow
 def test_the_three_encodings_are_compared():
     unfinished_with(blocks(3, "python")[0][1])
     printed = "".join(type_in(line) for _, text in blocks(5, "sh") for line in text.splitlines())

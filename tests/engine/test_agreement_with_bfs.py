@@ -33,6 +33,7 @@ def pruned(puzzle, strength):
     return pruning
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("puzzle", RANDOM)
 def test_cp_agrees_with_bfs_at_every_strength(puzzle):
     answer = by_bfs(puzzle)
@@ -43,6 +44,7 @@ def test_cp_agrees_with_bfs_at_every_strength(puzzle):
         assert solve(puzzle, backend="cp", prune=2, model="integer").answer == answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_four_pieces_agree_with_bfs(seed):
     puzzle = random_blocks(seed, side=5, count=4)
@@ -114,6 +116,7 @@ def test_a_long_shuttle_falls_back_on_joint_search():
     assert result.answer == by_bfs(puzzle)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", [None, "no_following", "leave_at_goal"])
 def test_a_beam_finds_only_plans_that_exist_and_its_candidates_hold_one(rule, monkeypatch):
     found, beam = [], JointSubset.beam_search

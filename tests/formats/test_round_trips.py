@@ -133,6 +133,7 @@ def test_no_change_of_margins_turns_a_maze_into_another(puzzle, indent, header, 
         assert found == [puzzle]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", TEXTS)
 @seeded
 @given(data=st.data())

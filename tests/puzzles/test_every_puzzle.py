@@ -20,6 +20,8 @@ from cpsolve.render import render
 from cpsolve.render.text import show
 from cpsolve.runtime.python_file import PythonFile
 
+pytestmark = pytest.mark.slow
+
 TILES = own.load(PythonFile.read(EXAMPLES / "tiles.py"))
 GENERATED = [format for format in (*FORMATS.values(), *TILES.formats) if format.generator]
 

@@ -28,6 +28,8 @@ from cpsolve.render import checked_case, draw, render
 from cpsolve.render.layout import lay_out
 from cpsolve.render.style import ALERT, FILLS, INK, PAPER, RED_CAR, WALL, fills
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def browser():

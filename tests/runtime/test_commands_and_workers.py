@@ -36,6 +36,7 @@ def test_a_list_is_not_read_by_the_shell():
     assert run(command, **LIMITS).stdout == b"$HOME; * & %PATH%"
 
 
+@pytest.mark.slow
 def test_a_hang_ends_at_the_time_limit_with_its_children():
     hang = python(f"{SLEEPER}); print(p.pid, flush=True); p.wait()")
     done = run(hang, time_limit=3, output_limit=100)
@@ -82,6 +83,7 @@ def test_endless_items_are_taken_as_needed_and_come_back_in_order(jobs):
     assert psutil.Process().children() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("in_order", "first"), [(True, 2), (False, 0)])
 def test_a_quick_item_overtakes_a_slow_one_only_if_it_may(in_order, first):
     with closing(run_all(time.sleep, [2, 0], jobs=2, in_order=in_order)) as results:

@@ -13,6 +13,8 @@ from shells import LOADING_SECONDS, WINDOWS, eventually, is_gone, needs_unix
 
 from cpsolve.engine.catalog import source
 
+pytestmark = pytest.mark.slow
+
 TILES = (EXAMPLES / "tiles.py").read_text()
 EASY_HARD_EASY = "3 1 1\na.A\n4 1 1\na..A\n3 1 1\na.A\n"
 NATIVE = "sum(range(10**12))"

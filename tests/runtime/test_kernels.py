@@ -65,6 +65,7 @@ def test_a_solve_needs_each_kernel_for_only_one_set_of_types(objective, rules):
     assert {len(each.signatures) for each in kernels._compiled.values()} == {1}
 
 
+@pytest.mark.slow
 def test_the_largest_contest_file_never_imports_numba():
     inside = ["#aB" + " " * 11 + "C#", *["#" + " " * 14 + "#"] * 12, "#c" + " " * 11 + "bA#"]
     text = "\n".join(["16 16 3", "#" * 16, *inside, "#" * 16, "0 0 0"])
@@ -98,6 +99,7 @@ def test_compiling_is_announced_and_happens_once(monkeypatch, tmp_path, capsys):
     assert capsys.readouterr().err.count("compiling the router") == 1
 
 
+@pytest.mark.slow
 def test_another_process_loads_the_kernels_that_this_one_compiled():
     code = """
 import cpsolve

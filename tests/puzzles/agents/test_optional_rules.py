@@ -141,16 +141,23 @@ def test_every_backend_and_model_knows_the_rules(puzzle, variant, answer):
     assert {cpsolve.solve(puzzle, **variant, **way).answer for way in ways} == {answer}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", RULES, ids=named)
 def test_diff_agrees_under_the_rules(variant):
     assert run("diff", "mapf", "--seed=1", "--cases=10", *flags(variant)).exit_code == 0
 
 
+@pytest.fixture(scope="module")
+def crowd():
+    (puzzle,) = cpsolve.parse(run("gen", "mapf", "--seed=1", "--size=16", "--agents=20").stdout)
+    return puzzle
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", RULES, ids=named)
 @pytest.mark.usefixtures("either_size")
-def test_groups_routes_a_crowd_under_the_rules(variant):
-    (puzzle,) = cpsolve.parse(run("gen", "mapf", "--seed=1", "--size=16", "--agents=20").stdout)
-    assert cpsolve.solve(puzzle, backend="groups", **variant).status == "optimal"
+def test_groups_routes_a_crowd_under_the_rules(crowd, variant):
+    assert cpsolve.solve(crowd, backend="groups", **variant).status == "optimal"
 
 
 @pytest.mark.parametrize(
@@ -187,6 +194,7 @@ def test_a_saved_failure_reproduces_with_its_options(tmp_path):
     assert again == failure
 
 
+@pytest.mark.slow
 def test_generated_cases_have_agents_wait_on_their_goals_and_then_step_aside():
     recipe, found = Recipe(wild=True, variant=SUM), 0
     for order in campaign.orders(FORMATS["mapf"], recipe, 1, 40, for_a_program=False):

@@ -35,6 +35,7 @@ def test_agents_that_stay_may_not_share_a_goal():
         Agents(["..."], [(0, 0), (2, 0)], [(1, 0), (1, 0)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["makespan", "sum-of-costs"])
 @pytest.mark.parametrize("no_following", [False, True])
 def test_every_method_agrees_with_bfs(objective, no_following):

@@ -55,6 +55,7 @@ def pruning_of(puzzle):
     return pruning
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("teams", [0, 2])
 @pytest.mark.parametrize("objective", ["makespan", COSTS])
 @pytest.mark.parametrize("backend", ["cp", "groups"])
@@ -68,6 +69,7 @@ def test_small_sites_agree_with_bfs(backend, objective, teams):
     assert min(answers) == -1 < max(answers)
 
 
+@pytest.mark.slow
 def test_the_forward_search_and_the_distances_are_exact():
     for seed in range(40):
         site = in_teams(small_site(seed), 2) if seed % 2 else small_site(seed)
@@ -77,6 +79,7 @@ def test_the_forward_search_and_the_distances_are_exact():
         assert (distances.earliest_path(0) is None) if alone < 0 else distances.distance(0) == alone
 
 
+@pytest.mark.slow
 def test_a_lone_teams_flow_is_full_just_when_there_is_a_plan():
     beyond_the_assignment = 0
     for seed in range(40):

@@ -71,6 +71,7 @@ def frog(text):
     return cpsolve.parse(text, puzzle="frog.py")[0]
 
 
+@pytest.mark.slow
 @needs_unix
 def test_the_commands_of_the_guide_run_as_written():
     shutil.copytree(EXAMPLES, "docs/examples")

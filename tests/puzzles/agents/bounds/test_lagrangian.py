@@ -37,6 +37,7 @@ def swept(puzzle, sweeps, memory=MEMORY):
     return search
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=str)
 @pytest.mark.usefixtures("either_size")
 def test_the_bound_is_sound_and_mostly_beats_the_distances(rules):
@@ -158,6 +159,7 @@ def faults():
         yield search
 
 
+@pytest.mark.slow
 def test_no_witness_shows_a_fault():
     assert not list(faults())
 
@@ -202,6 +204,7 @@ UNSOUND = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNSOUND)
 def test_each_way_of_making_the_bound_unsound_is_caught(monkeypatch, name):
     mutate(monkeypatch, *UNSOUND[name])

@@ -72,6 +72,7 @@ def random_case(seed):
     return replace(puzzle, **variant), rng.sample(own, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(14))
 def test_own_rules_go_with_each_built_in_rule_under_both_objectives(seed):
     puzzle, twins = random_case(seed)

@@ -34,6 +34,7 @@ CROSSING = costed(agents("#a# b.B #A#"))
 STEP_ASIDE = costed(agents("b..a. ###.#", "...ab ###.#"))
 
 
+@pytest.mark.slow
 @each_set_of_rules
 @pytest.mark.parametrize(("backend", "prune"), [(None, None), ("groups", 1), ("cp", 1)])
 def test_small_puzzles_cost_what_the_joint_search_says(rules, backend, prune):

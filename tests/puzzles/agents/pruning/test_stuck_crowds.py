@@ -17,6 +17,7 @@ def packed(rows, gaps):
     return Agents(rows, cells, [cells[1], cells[0], *cells[2:]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", [None, "cp", "groups"])
 @pytest.mark.parametrize(("teeth", "gaps"), [(3, 0), (4, 1), (40, 1)])
 def test_a_comb_is_unsolvable_without_any_model(backend, teeth, gaps):
@@ -33,6 +34,7 @@ def test_agents_in_another_room_neither_hide_a_stuck_crowd_nor_get_the_blame():
     assert result.reason == "agents 15 and 16 cannot get past each other to their goals"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("no_following", [False, True])
 @pytest.mark.parametrize("leave_at_goal", [False, True])
 def test_the_search_agrees_with_the_reference(no_following, leave_at_goal):

@@ -42,6 +42,7 @@ def test_the_best_plan_is_legal_and_gets_cheaper(rules):
         assert costs[0] > costs[-1] == lns.cost
 
 
+@pytest.mark.slow
 def test_it_finds_the_optimum_of_most_small_puzzles():
     puzzles = [replace(random_agents(s, 5, 4, 3), objective="sum-of-costs") for s in range(20)]
     hits = []
