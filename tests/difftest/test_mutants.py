@@ -86,21 +86,6 @@ REWRITTEN = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def each_case_is_drawn_once():
-    """Every mutant meets the same cases, and drawing one takes as long as solving it."""
-    drawn, make = {}, campaign.Order.make
-
-    def remembered(order):
-        if repr(order) not in drawn:
-            drawn[repr(order)] = make(order)
-        return drawn[repr(order)]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(campaign.Order, "make", remembered)
-        yield
-
-
 def first_failure(format, model=None, **recipe):
     summary, trial = campaign.Summary(), ModelTrial(model=model)
     orders = campaign.orders(

@@ -12,8 +12,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from folders import ROOT
 
-ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.slow
+
 DECLARATION = '    margin: int | None = optional_rule(None, "Keep K steps apart.", least=0)\n'
 REFERENCE = """
 _solve_agents = solve_agents
