@@ -25,7 +25,9 @@ def render(cases: Sequence[tuple[Puzzle, Result]], suffix: str, title: str) -> b
     shown = []
     for puzzle, result in cases:
         held = labelled(result.rules)  # A keyword of `solve` may have asked for them.
-        solved = varied(puzzle, **{name: held.get(name) for name in RULES})
+        solved = varied(
+            puzzle, **{name: held.get(name, rule.default) for name, rule in RULES.items()}
+        )
         shown.append(Case(solved, result.plan, result.status.value, *verdict(solved, result)))
     return draw(shown, suffix, title)
 

@@ -351,7 +351,7 @@ def test_a_checked_page_opens_at_the_first_fault_and_shows_both_agents_there(vis
 def test_clicks_on_a_diamond_follow_its_team_and_one_on_a_closure_gives_its_steps(visit):
     closed = [((3, 0), 20, 30), ((4, 0), 40, 50)]
     site = Agents(["....."], [(0, 0), (1, 0)], [(2, 0), (3, 0)], any_goal=True, closed=closed)
-    page = visit((site, UNSOLVABLE))
+    page = visit((site, replace(UNSOLVABLE, rules=("any_goal", "closed"))))
     assert "20 to 30; (4, 0) is closed at steps 40 to 50" in page.inner_text("#key")
     left, top, right, bottom = board_box(page)
     x, y = (left + right) / 2, (top + bottom) / 2

@@ -6,9 +6,10 @@ import pytest
 from pictured import BACK, CRASH, UNSOLVABLE, optimal
 from PIL import Image, ImageColor
 
+import cpsolve
 from cpsolve import Agents, IllegalPlanError, Proof, check
 from cpsolve.core.statement import ILLEGAL, Statement
-from cpsolve.render import checked_case, gif, labels, text
+from cpsolve.render import checked_case, gif, labels, render, text
 from cpsolve.render.drawing import Board, board_size
 from cpsolve.render.layout import lay_out, lay_out_case
 from cpsolve.render.style import FILLS, PAPER, WALL, Case, fills, verdict
@@ -145,3 +146,10 @@ def test_the_animation_shows_both_agents_of_a_collision():
     board = Board(scene, Image.new("RGB", board_size(scene), PAPER), (0, 0))
     pixels = {colour: count for count, colour in board.at(1).getcolors(1 << 20)}
     assert min(pixels.get(ImageColor.getrgb(fill), 0) for fill in FILLS[:2]) > 200
+
+
+def test_the_page_names_the_rules_that_held_and_not_those_that_the_puzzle_was_made_with():
+    puzzle = cpsolve.Agents(["..."], [(0, 0)], [(2, 0)], no_following=True)
+    result = cpsolve.solve(puzzle, no_following=False, leave_at_goal=True, backend="bfs")
+    page = render([(puzzle, result)], ".html", "title").decode()
+    assert ("--no-following" in page, "--leave-at-goal" in page) == (False, True)
