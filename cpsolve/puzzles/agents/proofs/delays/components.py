@@ -8,19 +8,15 @@ speed.
 
 from collections import deque
 from collections.abc import Generator, Iterator
-from functools import cache, partial
-from itertools import combinations
 
 from cpsolve.core.errors import LimitError
-from cpsolve.core.limits import checkpoint
 from cpsolve.core.words import count
 from cpsolve.engine.checker import replay
 from cpsolve.models import Pair
 from cpsolve.puzzles.agents import checker
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.proofs.delays.bounding import Bounding
-from cpsolve.puzzles.agents.proofs.delays.floor import Floor
-from cpsolve.puzzles.agents.proofs.delays.windows import presence, where_may_conflict
+from cpsolve.puzzles.agents.proofs.delays.windows import where_may_conflict
 from cpsolve.puzzles.agents.routing.negotiation import Negotiation
 from cpsolve.puzzles.agents.routing.router import Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
@@ -34,8 +30,6 @@ IDLE_ROUNDS = 6
 """Rerouting is given at least this many rounds without progress, since it works by chance."""
 RECENT_ROUNDS = 12
 """The pairs that conflicted in this many of the last rounds get linked, and not just the latest."""
-LIKELY_MEETINGS = 0.1
-"""Two agents of a component that meet this often by chance are linked early, to save rounds."""
 GOOD_PLAN = 1.5
 """A plan is a guide to the slacks once its total delay is at most this many times the bound's."""
 EFFORT_PER_CUT_STEP = 2e-5
@@ -63,7 +57,6 @@ class Linking:
         self.routes = Routes(search.distances, max(self.floor.distances), memory)
         """A path for each agent, which arrives within the delay of its latest solution."""
         self.cutting_effort = 0.0
-        self._meetings = cache(partial(_meetings, self.floor))
 
     def run(self) -> Iterator[None]:
         """Search until the state is done, with a pause after each piece of work.
@@ -120,7 +113,8 @@ class Linking:
             is_worth_cutting = (prune is None or prune >= 2) and (planned[one] or planned[other])
             cut_off = is_worth_cutting and bounding.add_cuts(one, other)
             if cut_off or other not in self.links[one]:
-                self._link(one, other)
+                self.links[one].add(other)
+                self.links[other].add(one)
                 changed.add(one)
             self.cutting_effort += EFFORT_PER_CUT_STEP * self.floor.distances[one]
             yield
@@ -142,7 +136,6 @@ class Linking:
         while agents and not self.state.is_done:
             component = self._component_of(min(agents))
             agents = agents.difference(component)
-            self._link_likely_rivals(component)
             self._widen_to_the_plan(component)
             present = self.bounding.presences(component)
             rivals = {agent: [present[other] for other in self.links[agent]] for agent in component}
@@ -167,22 +160,11 @@ class Linking:
                 # The model lacks a rule, and the checker says which.
                 replay(self.state.kind, self.floor.puzzle.subset(pair), routes.plan(pair))
 
-    def _link(self, one: int, other: int) -> None:
-        self.links[one].add(other)
-        self.links[other].add(one)
-
     def _component_of(self, agent: int) -> list[int]:
         component = [agent]
         for member in component:
             component += self.links[member].difference(component)
         return sorted(component)
-
-    def _link_likely_rivals(self, component: list[int]) -> None:
-        """Link the pairs that are likely to conflict. It saves rounds, which each solve afresh."""
-        delays = self.bounding.delays
-        for one, other in combinations(component, 2):
-            if self._meetings(one, delays[one], other, delays[other]) > LIKELY_MEETINGS:
-                self._link(one, other)
 
     def _widen_to_the_plan(self, component: list[int]) -> None:
         """Model the delays of the best plan, if it is good. Such slacks are soon needed anyway."""
@@ -197,17 +179,3 @@ class Linking:
         assert self.search.plan
         costs = checker.costs(self.floor.puzzle, self.search.plan)
         return [cost - distance for cost, distance in zip(costs, self.floor.distances, strict=True)]
-
-
-def _meetings(floor: Floor, one: int, delay: int, other: int, other_delay: int) -> float:
-    """About how often two agents would share a cell on random paths with these delays."""
-    checkpoint()
-    steps = max(floor.distances[one] + delay, floor.distances[other] + other_delay)
-    both = zip(
-        presence(floor, one, delay, steps), presence(floor, other, other_delay, steps), strict=True
-    )
-    return sum(
-        shared.bit_count() / (mine.bit_count() * theirs.bit_count())
-        for mine, theirs in both
-        if (shared := mine & theirs)
-    )
