@@ -63,5 +63,7 @@ class Notes:
     """Whether such a plan has come near to its own bound."""
     unread: Sequence[int] = ()
     """The agents that the user's rules do not read."""
+    remark: str | None = None
+    """What the result should say if there is still no plan in the end."""
     limit: str = "no method is left to try"
     """The limit that has last made a method give up."""

@@ -35,14 +35,16 @@ def solve(state: SearchState, settings: Settings) -> None:
         rule.load()  # A fault in a file is reported even if the puzzle has no plan anyway.
     try:
         for _ in search.turns():
-            _remark_on_idle_rules(state)
+            _remark(search)
     finally:
-        _remark_on_idle_rules(state)
+        _remark(search)
 
 
-def _remark_on_idle_rules(state: SearchState) -> None:
+def _remark(search: Search) -> None:
     """Have the result name each rule that has done nothing so far, which is most likely a slip."""
-    remarks = (rule.why_idle(bool(state.plan)) for rule in own_rules_of(state.puzzle))
+    state = search.state
+    remarks = [rule.why_idle(bool(state.plan)) for rule in own_rules_of(state.puzzle)]
+    remarks += [] if state.plan else [search.notes.remark]
     state.remark = "; ".join(filter(None, remarks)) or None
 
 

@@ -32,25 +32,43 @@ class Usage:
     stray: Cell | None = None  # A cell that it looked up, and that is not floor.
     loops: int = 0  # How often it looped over an agent's cells, or counted them.
     latest_start: int = 0  # The latest step at which a slice without an end began past the last.
+    has_seen_the_length: bool = False  # If not, waits at a plan's end cannot change its verdict.
 
 
-class Steps(list[Sequence[Places]]):
+class Steps(Sequence[Sequence[Places]]):
     """The steps of `at`. Those past the end are the last step again, as everyone waits there."""
 
     def __init__(self, steps: Iterable[Sequence[Places]], usage: Usage) -> None:
-        super().__init__(steps)
-        self._usage = usage
+        self._steps, self._usage = list(steps), usage
 
     def __getitem__(self, index: Any) -> Any:
+        steps = self._steps
         if not isinstance(index, slice):
-            return super().__getitem__(min(index, len(self) - 1))
+            return self._whole()[index] if index < -1 else steps[min(index, len(steps) - 1)]
         start, stop = index.start or 0, index.stop or 0
         if max(start, stop) > LAST_STEP_OF_A_SLICE:
             raise IndexError(f"a slice of `at` must end by step {LAST_STEP_OF_A_SLICE:,}, or never")
-        if index.stop is None and start > len(self):
+        if index.stop is None and start > len(steps):
             self._usage.latest_start = max(self._usage.latest_start, start)
-        waits = (start + 1 if (index.step or 1) < 0 else stop) - len(self)
-        return [*self, *[self[-1]] * waits][index] if waits > 0 else super().__getitem__(index)
+        is_backwards = (index.step or 1) < 0
+        if index.stop is None or is_backwards or min(start, stop) < 0:
+            steps = self._whole()
+        waits = (start + 1 if is_backwards else stop) - len(steps)
+        return (steps + steps[-1:] * waits)[index]
+
+    def __len__(self) -> int:
+        return len(self._whole())
+
+    def __iter__(self) -> Iterator[Sequence[Places]]:
+        return iter(self._whole())
+
+    def __add__(self, more: Iterable[Sequence[Places]]) -> list[Sequence[Places]]:
+        return [*self, *more]
+
+    def _whole(self) -> list[Sequence[Places]]:
+        """All the steps, from which a rule could tell how many there are."""
+        self._usage.has_seen_the_length = True
+        return self._steps
 
 
 class Literals(Mapping[Cell, "IntVar"]):

@@ -32,7 +32,7 @@ from cpsolve.puzzles.agents.own_rules.literals import (
 )
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of, plain_of
 from cpsolve.puzzles.agents.own_rules.rule import FINAL_WAITS
-from cpsolve.puzzles.agents.own_rules.ties import Group, Ties, keep_common
+from cpsolve.puzzles.agents.own_rules.ties import Group, Ties
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
 # A rule that reads every literal adds about this many constraints for each.
 CONSTRAINTS_PER_FREE_LITERAL = 4
 STEPS_PER_COLLISION = 4  # What it is worth to keep off another agent's path.
-WAITS_TO_REFUTE = 10_000  # Shared among all the agents and cells, so a tiny map gets about 500.
 LARGEST_GROUP = 6  # More agents than this are hardly easier alone than the whole puzzle is.
 SHARE_OF_THE_MEMORY = 0.25  # For the cheapest paths. An impossible rule widens them up to here.
 
@@ -59,8 +58,6 @@ class Subproblem:
     """Whether to drop the rule's constraints on the other agents, whose paths may break them."""
     waits: int = 0
     """The steps of waiting that the rule sees after the horizon."""
-    however_long: bool = False
-    """Whether to keep only those of the rule's constraints that more waiting leaves unchanged."""
     priced: Sequence[int] = ()
     """The members whose sum of costs is to be minimised."""
     avoided: Sequence[Path] = ()
@@ -212,9 +209,6 @@ class Subproblems:
         owners: dict[int, int] = {}
         if subproblem.only_their_part:
             at = self._owning_every_cell(model, at, owners)
-        elif subproblem.however_long:
-            nowhere = dict.fromkeys(self.rules[0].floor, model.new_constant(0))
-            at = [{agent: {**nowhere, **places} for agent, places in now.items()} for now in at]
 
         def outsider(t: int, agent: int) -> Places:
             if subproblem.others:
@@ -229,12 +223,7 @@ class Subproblems:
         added = dict.fromkeys((rule.name for rule in self.rules), 0)
         for rule in self.rules:
             before = len(model.proto.constraints)
-            longer = model.clone() if subproblem.however_long else None
             rule.add(model, [*steps, *[steps[-1]] * subproblem.waits])
-            if longer:
-                waits = max(rule.long_wait, WAITS_TO_REFUTE // (self.puzzle.positions(0) + 10))
-                rule.add(longer, [*steps, *[steps[-1]] * waits])
-                keep_common(model, longer, before)
             added[rule.name] += len(model.proto.constraints) - before
         if subproblem.only_their_part:
             Ties(model, owners, first).keep_only(subproblem.columns)

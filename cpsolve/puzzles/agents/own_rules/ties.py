@@ -6,7 +6,7 @@ constraints. A waypoint makes a group of one agent, and an order of passing make
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.limits import checkpoint
@@ -70,36 +70,6 @@ class Ties:
             parents[node] = parents.get(parent, parent)
             node = parent
         return node
-
-
-def keep_common(model: "CpModel", other: "CpModel", first: int) -> None:
-    """Empty each constraint from the `first` on, unless the other model has it too.
-
-    One without a variable is emptied anyway, since Python's own reasons for it cannot be seen.
-    """
-    false = model.new_constant(0).index
-    both = enumerate(zip(model.proto.variables, other.proto.variables, strict=False))
-    same = {index for index, (one, two) in both if _listed(one.domain) == _listed(two.domain)}
-    same |= {~index for index in same}
-    common = {_meaning(each, false) for each in _listed(other.proto.constraints)[first:]}
-    for constraint in _listed(model.proto.constraints)[first:]:
-        used = set(_references(constraint))
-        if not (used and used <= same and _meaning(constraint, false) in common):
-            constraint.copy_from(type(constraint)())
-
-
-def _meaning(constraint: Any, false: int) -> Hashable:
-    """What is left of a constraint without its repeated literals and its false terms."""
-    checkpoint()
-    condition = frozenset(constraint.enforcement_literal)
-    if constraint.has_linear():
-        terms = zip(constraint.linear.vars, constraint.linear.coeffs, strict=True)
-        return condition, frozenset(t for t in terms if t[0] != false), *constraint.linear.domain
-    if constraint.has_bool_or():
-        return condition, "or", frozenset(constraint.bool_or.literals)
-    if constraint.has_bool_and():
-        return condition, "and", frozenset(constraint.bool_and.literals)
-    return str(constraint)
 
 
 def _references(constraint: Any) -> list[int | str]:

@@ -77,9 +77,11 @@ def random_case(seed):
 def test_own_rules_go_with_each_built_in_rule_under_both_objectives(seed):
     puzzle, twins = random_case(seed)
     answer = ruled.least_cost(puzzle, twins)
-    if answer == -1:
-        puzzle = replace(puzzle, deadline=[3, 3])  # Only deadlines can prove that of a rule.
-    result = solve(puzzle, rule=[twin.add for twin in twins], backend="groups")
+    rules = [twin.add for twin in twins]
+    if answer == -1:  # Only deadlines can prove that, and only of a rule that names its steps.
+        puzzle = replace(puzzle, deadline=[3, 3])
+        rules = [lambda model, puzzle, at, add=add: add(model, puzzle, at[:9]) for add in rules]
+    result = solve(puzzle, rule=rules, backend="groups")
     assert result.answer == answer
     assert answer == -1 or ruled.keeps(result.plan, twins)
 
@@ -127,9 +129,13 @@ def test_a_puzzle_with_no_plan_has_none_under_a_rule():
 @on_both_objectives
 def test_deadlines_that_the_rule_cannot_meet_make_the_puzzle_unsolvable(objective, backend):
     puzzle = replace(agents("aA .."), deadline=[2], objective=objective)
-    result = solve(puzzle, rule=WAYPOINT, backend=backend)
+
+    def waypoint(model, puzzle, at):
+        model.add_bool_or([now[0][0, 1] for now in at[:10]])
+
+    result = solve(puzzle, rule=waypoint, backend=backend)
     assert result.answer == -1
-    assert result.reason == f"no plan meets the deadlines and keeps {WAYPOINT}"
+    assert result.reason.startswith("no plan meets the deadlines and keeps waypoint")
 
 
 def test_an_impossible_rule_is_unknown_and_never_unsolvable():

@@ -7,7 +7,7 @@ import pytest
 from drawn import agents
 from ortools.sat.python.cp_model import CpModel
 
-from cpsolve import IllegalPlanError, InputError, check, solve
+from cpsolve import IllegalPlanError, InputError, StopSearch, check, solve
 from cpsolve.puzzles.agents.own_rules.ties import Ties
 
 ROW = agents("a.A ...")
@@ -145,16 +145,39 @@ def test_deadlines_do_not_limit_the_waits_that_a_rule_asks_for(rule, backend):
         lambda model, puzzle, at: model.add(len(at) > 5000),
         lambda model, puzzle, at: model.add(sum(now[0][GOAL] for now in at) > 5000),
         lambda model, puzzle, at: model.add(model.new_int_var(0, len(at), "") > 5000),
+        lambda model, puzzle, at: model.add_bool_or(at[0][0][BELOW], len(at[1:]) > 5000),
+        lambda model, puzzle, at: model.add_bool_or(at[0][0][BELOW], len(at[:-5000]) > 0),
+        lambda model, puzzle, at: model.add_bool_or(at[0][0][BELOW], len([*reversed(at)]) > 5000),
     ],
 )
 def test_a_rule_that_longer_waits_would_keep_is_never_unsolvable(rule, objective):
-    assert solve(HURRIED, rule=rule, objective=objective, time_limit=0.4).status == "unknown"
+    def stop_past_the_deadline(now):
+        if now.lower_bound > 50:
+            raise StopSearch
+
+    result = solve(HURRIED, rule=rule, objective=objective, on_progress=stop_past_the_deadline)
+    assert result.status == "unknown"
+    assert result.lower_bound > 3
+
+
+@on_both_objectives
+def test_the_result_says_how_to_write_a_rule_so_that_it_can_be_refuted(objective):
+    def add(model, puzzle, at):
+        model.add_bool_or([now[0][BELOW] for now in at])
+
+    def run_out_of_memory(now):
+        if now.lower_bound > 50:
+            raise MemoryError
+
+    result = solve(HURRIED, rule=add, objective=objective, on_progress=run_out_of_memory)
+    assert "loop over at[:T]" in result.reason
 
 
 @on_both_objectives
 def test_a_rule_that_no_wait_can_help_is_unsolvable(objective):
     def add(model, puzzle, at):
-        model.add(sum(x for now in at for cell, x in now[0].items() if cell == BELOW) >= 1)
+        model.add(sum(x for now in at[:9] for cell, x in now[0].items() if cell == BELOW) >= 1)
+        model.add_bool_or(at[-1][0][GOAL])
 
     assert solve(HURRIED, rule=add, objective=objective).answer == -1
 
