@@ -4,8 +4,9 @@ A *method* is a generator. In each turn it does some work, submits a plan or rai
 can, and yields its effort so far. When it has nothing more to give, it returns. Methods never call
 each other: what one has learned reaches another through the best plan, the bound and the `Notes`.
 
-The next turn goes to the method that has had the least effort for its share. Effort is counted
-and never timed, so runs repeat. One unit of it takes about a second.
+Turns are shared out by stride scheduling. Each method has a *clock*, which a turn moves on by its
+effort divided by the method's share, and the method with the earliest clock goes next. Effort is
+counted and never timed, so runs repeat. One unit of it takes about a second.
 """
 
 import math
@@ -101,7 +102,7 @@ class Search:
         self.longest_turn = 0.0
         self.allowance = math.inf
         """The most effort that one model should get in the present turn."""
-        self._clocks = dict.fromkeys(self.methods, 0.0)  # Each one's effort divided by its share.
+        self._clocks = dict.fromkeys(self.methods, 0.0)
         self._must_check = False
 
     @property
@@ -126,7 +127,7 @@ class Search:
 
     def turns(self) -> Turns:
         """Give turns until the state is done. This may raise `NoPlanError` or `LimitError`."""
-        now = 0.0
+        now = 0.0  # What the clock showed at the start of the latest turn.
         with ExitStack() as stack:  # Closing a method ends any thread that it has.
             running = {
                 each: stack.enter_context(closing(each.start(self))) for each in self.methods
@@ -134,7 +135,7 @@ class Search:
             while not self.state.is_done:
                 if not (shares := self._shares()):
                     raise LimitError(self.notes.limit)
-                # A method that has sat out has saved up nothing.
+                # A clock that stood still for want of a share counts as showing the present time.
                 method = min(shares, key=lambda each: max(self._clocks[each], now))
                 is_alone = len(shares) == 1 and shares[method] < AT_ONCE
                 try:
@@ -163,7 +164,7 @@ class Search:
         self.allowance = math.inf if is_alone else FIRST_ALLOWANCE + 2 * before
         self._must_check = not rules_of(self.puzzle) <= method.keeps
         if self.state.backend not in method.backends and "groups" in method.backends:
-            self.state.backend = "groups"
+            self.state.backend = "groups"  # The default began as `cp`, and has now gone beyond it.
         self.spent[method.start] = next(turns)
         return self.spent[method.start] - before
 
@@ -175,6 +176,7 @@ class Search:
         if not method.has_own_thread:
             self.longest_turn = max(self.longest_turn, effort)
         elif others := [self._clocks[each] for each in shares if each is not method]:
-            now = max(now, min(others))  # To make up for lost time would leave them waiting.
+            # It must not fall behind, or the others would stand idle while its thread caught up.
+            now = max(now, min(others))
         self._clocks[method] = now + effort / shares[method]
         return now

@@ -15,6 +15,7 @@ Each objective also has a whole model that keeps every rule. That takes over if 
 left out the quicker methods, so a new rule is at first slow, but never wrong.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -42,7 +43,8 @@ from cpsolve.puzzles.agents.proofs.horizon import grow_if_small, grow_to_the_end
 from cpsolve.puzzles.agents.pruning.strengths import AgentPruning, Direction
 from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
 
-# The rules, in the sets that the methods declare. A new rule is only in the last two.
+# The rules, in the sets that the methods declare. A new rule joins BUILT_IN by itself, and so only
+# the rows that rest on the distances and the Boolean model alone may declare that set.
 NO_RULE: frozenset[str] = frozenset()
 UNTIMED = frozenset({"no_following", "leave_at_goal"})
 TIMED = frozenset({"closed", "release", "deadline"})
@@ -50,6 +52,7 @@ CHOICE = frozenset({"any_goal", "potential_goals"})
 ROUTED = UNTIMED | TIMED | {"one_way"}  # Those that `graph/motion.py` tells the router of.
 ASSIGNED = ROUTED | CHOICE  # A plan for the assigned goals is a plan for any choice of them.
 BUILT_IN = frozenset({*RULES, *SITE_RULES})
+UNROUTED = BUILT_IN - ASSIGNED  # The new rules, which the solvers know nothing of.
 EVERY_RULE = BUILT_IN | {OWN_RULES}
 
 EITHER = None  # Either objective.
@@ -118,7 +121,8 @@ def _unless_unpruned(search: Search) -> float:
     return _once(not (is_unpruned and is_model_next))
 
 
-def _at_the_bound(search: Search) -> float:
+def _unless_out_of_reach(search: Search) -> float:
+    """The negotiation at the bound gives way to the other one while it has many conflicts."""
     has_rival = below_the_best_plan in search.spent
     return SIDE_SHARE if has_rival and search.notes.in_conflict > MOST_IN_CONFLICT else 1
 
@@ -134,7 +138,7 @@ def _lacam(search: Search) -> float:
     return _once(_is_slow(search, EFFORT_BEFORE_LACAM) or search.distances.total() >= LONG_WALKS)
 
 
-def _below_the_best(search: Search) -> float:
+def _after_a_slow_start(search: Search) -> float:
     return 1 if _is_slow(search, EFFORT_BEFORE_SHORTENING) else 0
 
 
@@ -156,24 +160,32 @@ def _wants_relaxations(search: Search) -> bool:
     return not (search.settings.model and search.sat.load_model().takes_candidates)
 
 
+def _are_prices_gaining(search: Search) -> bool:
+    """Whether the Lagrangian bound has only just begun, or is in the lead and has not stalled."""
+    bounds = search.notes.price_bounds
+    if len(bounds) < LEAST_SWEEPS:
+        return search.has(raise_by_prices)
+    gain, gap = bounds[-1] - bounds[len(bounds) // 2], search.state.upper_bound - bounds[-1]
+    return search.notes.cp_sat_bound < bounds[-1] and gain > LEAST_GAIN + LEAST_SHARE_OF_GAP * gap
+
+
 def _cp_sat(search: Search) -> float:
-    """CP-SAT's share under the sum of costs. The prices come first, for as long as they gain."""
-    if not (search.plan and search.has(improve)):
-        return 1
-    notes, bounds, cost = search.notes, search.notes.price_bounds, search.state.upper_bound
-    is_within_reach = cost - notes.least_costs.total <= MOST_DELAY_FOR_CP_SAT
+    """CP-SAT's share under the sum of costs.
+
+    It gets a head start if a proof is within reach. The prices come next, for as long as they gain.
+    After that it works if it may prove something, or if the plan has stopped improving.
+    """
+    notes, is_improving = search.notes, search.has(improve)
+    is_within_reach = search.state.upper_bound - notes.least_costs.total <= MOST_DELAY_FOR_CP_SAT
     spent = search.spent.get(solve_by_components, 0) + search.spent.get(within_an_excess, 0)
-    if is_within_reach and spent < HEAD_START:
+    if is_improving and is_within_reach and spent < HEAD_START:
         return AT_ONCE
-    if search.has(raise_by_prices):
-        if len(bounds) < LEAST_SWEEPS:
-            return 0
-        if notes.cp_sat_bound >= bounds[-1]:
-            return 1
-        gain = bounds[-1] - bounds[len(bounds) // 2]
-        if gain > LEAST_GAIN + LEAST_SHARE_OF_GAP * (cost - bounds[-1]):
-            return 0
-    return 1 if is_within_reach or notes.has_plan_stalled else 0
+    if _are_prices_gaining(search):
+        return 0
+    is_in_the_lead = notes.cp_sat_bound >= max(notes.price_bounds, default=math.inf)
+    return (
+        1 if is_within_reach or is_in_the_lead or notes.has_plan_stalled or not is_improving else 0
+    )
 
 
 def _prices(search: Search) -> float:
@@ -207,7 +219,7 @@ METHODS = (
         MAKESPAN,
         UNTIMED,
         _after_the_distances,
-        ignores=TIMED,
+        ignores=TIMED | UNROUTED,
         backends=EVERY_BACKEND,
     ),
     Method("a small model", grow_if_small, MAKESPAN, BUILT_IN, lambda _: AT_ONCE, backends=[None]),
@@ -222,8 +234,10 @@ METHODS = (
     ),
     Method("the teams' flows", raise_by_flows, MAKESPAN, ASSIGNED, _with_a_choice),
     # The makespan.
-    Method("negotiation at the bound", at_the_bound, MAKESPAN, ASSIGNED, _at_the_bound),
-    Method("negotiation below the best", below_the_best_plan, MAKESPAN, ASSIGNED, _below_the_best),
+    Method("negotiation at the bound", at_the_bound, MAKESPAN, ASSIGNED, _unless_out_of_reach),
+    Method(
+        "negotiation below the best", below_the_best_plan, MAKESPAN, ASSIGNED, _after_a_slow_start
+    ),
     Method(
         "some agents alone",
         raise_by_suspects,
@@ -338,8 +352,11 @@ TIDYINGS = {tidy.tidied: ASSIGNED, own_tidy.tidied: ASSIGNED | {OWN_RULES}}
 
 
 def pruning_for(puzzle: Agents, memory_limit: int) -> AgentPruning:
-    suitable = (way for way, kept in JOINT_SEARCHES.items() if rules_of(puzzle) <= kept)
-    return AgentPruning(puzzle, memory_limit, next(suitable, None))
+    """The joint searches may ignore a new rule, as they then still bound the answer."""
+    rules = rules_of(puzzle)
+    suitable = (way for way, kept in JOINT_SEARCHES.items() if rules <= kept | UNROUTED)
+    way = next(suitable, None)
+    return AgentPruning(puzzle, memory_limit, way, bool(way and rules <= JOINT_SEARCHES[way]))
 
 
 def tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:

@@ -22,7 +22,10 @@ class LeastCosts(NamedTuple):
     groups: Sequence[tuple[Sequence[int], int]] = ()  # Some agents, and their part of the total.
 
     def with_group(self, agents: Sequence[int], cost: int) -> "LeastCosts":
-        """The bound once these agents, which are in no group yet, are known to cost so much."""
+        """The bound once these agents are known to cost so much.
+
+        They must be in no group yet, and the goals must have no prices.
+        """
         delay = cost - sum(self.paid[agent] for agent in agents)
         if delay <= 0:
             return self
@@ -35,7 +38,10 @@ NO_COSTS = LeastCosts(0, ())
 
 @dataclass
 class Notes:
-    """Each of these is written by one method or by two alike, and may be read by any."""
+    """Some notes ask for work: `suspects`, `near_plan` and `hint`.
+
+    The method that does that work has a share while the note is there, and clears it in its turn.
+    """
 
     first_plan: Plan | None = None
     """The first legal plan, which serves as a guide even if the user's model forbids it."""

@@ -15,18 +15,18 @@ from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS, rule_files, type_of, with_rules
 from cpsolve.puzzles.agents import methods
 from cpsolve.puzzles.agents.bounds import flow
+from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.loop import OWN_RULES
 from cpsolve.puzzles.agents.methods import EVERY_RULE, METHODS
 from cpsolve.puzzles.agents.plans import makespan
+from cpsolve.puzzles.agents.puzzle import RULES
 from cpsolve.puzzles.agents.routing import lns
 from cpsolve.runtime import kernels
 
 OBJECTIVES = ["makespan", "sum-of-costs"]
 LANES = agents("a..A b..B")
 FIELDS = {
-    "no_following": {"no_following": True},
-    "leave_at_goal": {"leave_at_goal": True},
-    "any_goal": {"any_goal": True},
+    **{name: {name: (rule.default or rule.least) + 1} for name, rule in RULES.items()},
     "one_way": {"one_way": [((0, 0), (1, 0))]},
     "closed": {"closed": [((1, 0), 1, 2)]},
     "release": {"release": [1, 0]},
@@ -68,24 +68,48 @@ def test_a_method_is_left_out_when_any_one_of_its_declarations_is_taken_away(met
         assert (has_a_turn(method, puzzle), has_a_turn(lacking, puzzle)) == (True, False), rule
 
 
-@pytest.mark.parametrize("backend", [None, "groups", "cp"])
-@pytest.mark.parametrize("objective", OBJECTIVES)
-def test_a_rule_that_no_quick_method_declares_gets_right_answers(monkeypatch, objective, backend):
+@pytest.fixture
+def following_is_new(monkeypatch):
+    """Make the table what it would be if `no_following` had only just been declared."""
+    new = frozenset({"no_following"})
+
     def forgetful(method):
         if method.keeps is methods.BUILT_IN or method.keeps is EVERY_RULE:
             return method
-        return replace(method, keeps=method.keeps - {"no_following"})
+        return replace(method, keeps=method.keeps - new)
 
+    searches = {way: kept - new for way, kept in methods.JOINT_SEARCHES.items()}
     monkeypatch.setattr(methods, "METHODS", list(map(forgetful, METHODS)))
-    monkeypatch.setattr(methods, "JOINT_SEARCHES", {})
+    monkeypatch.setattr(methods, "JOINT_SEARCHES", searches)
+    monkeypatch.setattr(methods, "UNROUTED", new)
+    monkeypatch.setattr(methods, "TIDYINGS", {})
+    make = Motion.__init__
+    monkeypatch.setattr(
+        Motion, "__init__", lambda self, puzzle: make(self, replace(puzzle, no_following=False))
+    )
+
+
+@pytest.mark.usefixtures("following_is_new")
+@pytest.mark.parametrize("backend", [None, "groups", "cp"])
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_a_rule_that_only_the_models_know_gets_right_answers(objective, backend):
     proofs = set()
-    for seed in range(10):
-        puzzle = replace(random_agents(seed, walls=0.1), objective=objective, no_following=True)
-        if (answer := by_bfs(puzzle)) >= 0:
-            result = cpsolve.solve(puzzle, backend=backend)
-            assert (result.answer, result.solver_calls > 0) == (answer, True), seed
-            proofs.add(result.proof)
-    assert proofs == {"distance", "cp-sat"}
+    for puzzle in [agents("aBAb"), *(random_agents(seed, walls=0.1) for seed in range(8))]:
+        puzzle = replace(puzzle, objective=objective, no_following=True)
+        result = cpsolve.solve(puzzle, backend=backend)
+        assert result.answer == by_bfs(puzzle)
+        assert result.solver_calls or not result.plan
+        proofs.add(result.proof)
+    assert proofs == {"distance", "joint-search", "cp-sat"}
+
+
+@pytest.mark.usefixtures("following_is_new")
+def test_a_bound_that_may_ignore_a_new_rule_gets_its_turns():
+    (prices,) = (each for each in methods.METHODS if each.name == "the Lagrangian bound")
+    methods.METHODS[methods.METHODS.index(prices)] = replace(prices, ignores={"no_following"})
+    crossing, seen = replace(agents("#a# b.B #A#"), objective="sum-of-costs"), []
+    assert cpsolve.solve(crossing, no_following=True, on_progress=seen.append).answer == 6
+    assert any("pricing" in now.activity for now in seen)
 
 
 def test_lacam_gives_a_first_plan_under_a_deadline_that_it_happens_to_meet(monkeypatch):

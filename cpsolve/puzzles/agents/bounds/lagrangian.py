@@ -71,7 +71,7 @@ def raise_by_prices(search: Search) -> Turns:
     lagrangian = Lagrangian(search.distances, search.settings.memory_limit)
     search.notes.price_bounds = lagrangian.bounds
     while True:
-        search.state.report("pricing conflicts, and improving the plan")
+        search.state.report("pricing conflicts")
         lagrangian.sweep()
         search.notes.tolls = lagrangian.tolls
         source = f"prices on conflicts, after {len(lagrangian.bounds)} sweeps"

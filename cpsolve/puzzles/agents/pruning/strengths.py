@@ -48,9 +48,15 @@ class Direction(Enum):
 class AgentPruning:
     """The distances and joint searches of one puzzle, at the strength reached so far."""
 
-    def __init__(self, puzzle: Agents, memory_limit: int, direction: Direction | None) -> None:
-        """With no direction there is no joint search, and the strength stays at 1."""
+    def __init__(
+        self, puzzle: Agents, memory_limit: int, direction: Direction | None, keeps_all: bool
+    ) -> None:
+        """With no direction there is no joint search, and the strength stays at 1.
+
+        A search that does not keep all the rules still gives bounds, but none of them is exact.
+        """
         self.puzzle, self.memory_limit, self.direction = puzzle, memory_limit, direction
+        self.keeps_all = keeps_all
         self.agents = range(len(puzzle.starts))
         self.motion = Motion(puzzle)
         self.distances = Distances(self.motion, memory_limit // 4)
@@ -75,7 +81,7 @@ class AgentPruning:
         if strength > self.strength:
             self.strength = strength
             self._search_subsets()
-        self.exact = self.strength == len(self.agents) and bool(self.direction)
+        self.exact = self.strength == len(self.agents) and self.keeps_all
         self._latest = None
 
     def next_strength(self) -> tuple[int, float] | None:
