@@ -8,6 +8,11 @@ def count(number: int | None, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def at_steps(first: int, last: int) -> str:
+    """A span of time, as in "at step 3" or "at steps 3 to 5"."""
+    return f"at step {first}" if first == last else f"at steps {first} to {last}"
+
+
 def listed(names: Iterable[str]) -> str:
     """Names in a sentence, as in "a, b and c"."""
     *others, last = names

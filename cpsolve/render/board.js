@@ -188,21 +188,27 @@ class Board {
         });
       });
     }
-    const labels = shown.map(([[x, y], label]) => [{ label }, [x + 0.5, y + 0.5]]);
-    if (detailed) this.paintLabels(pen, labels, 400, "aa");
+    if (detailed) this.labelGoals(pen, shown);
   }
 
-  /** A label has one line or two. */
-  paintLabels(pen, cells, weight, alpha) {
+  labelGoals(pen, goals, rim = false) {
+    const labels = goals.map(([[x, y], label]) => [{ label }, [x + 0.5, y + 0.5]]);
+    this.paintLabels(pen, labels, 400, rim ? "" : "aa", rim);
+  }
+
+  /** A label has one line or two. A pale rim sets it off from any line below it. */
+  paintLabels(pen, cells, weight, alpha, rim = false) {
     const { cell, scale, origin } = this.view;
     if (cell < SMALLEST_LABELLED) return;
     Object.assign(pen, { fillStyle: `${this.colours.ink}${alpha}`, textAlign: "center" });
+    Object.assign(pen, { strokeStyle: this.colours.paper, lineWidth: scale / 14, lineJoin: "round" });
     for (const [{ label }, [x, y]] of cells) {
       const lines = label.split("\n");
       const [size, baselines] = lines.length > 1 ? [0.32, [-0.04, 0.29]] : [0.44, [0.16]];
       pen.font = `${weight} ${Math.round(scale * size)}px system-ui, sans-serif`;
       lines.forEach((line, i) => {
         const at = [origin[0] + x * scale, origin[1] + (y + baselines[i]) * scale].map(Math.round);
+        if (rim) pen.strokeText(line, ...at, scale * 0.76);
         pen.fillText(line, ...at, scale * 0.76);
       });
     }
@@ -237,7 +243,11 @@ class Board {
     const { pen, followed } = this;
     const present = this.figures.filter((disc) => isPresent(disc, time));
     const others = present.filter((disc) => disc !== followed);
-    if (this.figures.length <= 8) others.forEach((disc) => this.drawWay(disc, time, 3));
+    const shared = this.scene.goals.filter(([, label]) => label.includes("\n"));
+    if (this.figures.length <= 8) {
+      others.forEach((disc) => this.drawWay(disc, time, 3));
+      this.labelGoals(pen, shared, true);
+    }
     if (followed) {
       // A veil fades the ground, but the other discs stay clear, since they explain each wait.
       this.inCells(pen, () => {
@@ -250,6 +260,9 @@ class Board {
     this.paintDiscs(present, time);
     if (!followed || !isPresent(followed, time)) return;
     this.drawWay(followed, time, Infinity);
+    const taken = new Set(present.map((disc) => `${position(disc, time).map(Math.round)}`));
+    const own = this.goalsOf(followed).map(String).filter((cell) => !taken.has(cell));
+    this.labelGoals(pen, shared.filter(([cell]) => own.includes(`${cell}`)), true);
     this.paintDiscs([followed], time);
   }
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from cpsolve.core.grid import Cell
 from cpsolve.core.scene import Figure, Scene
-from cpsolve.core.words import listed
+from cpsolve.core.words import at_steps, listed
 from cpsolve.render.style import fills
 
 MOST_NAMED = 12  # In a line of the key.
@@ -37,7 +37,7 @@ def key(scene: Scene) -> Iterator[tuple[Cell | None, str]]:
     """Lines on the closures, the teams and the goals of several, each with any cell it is about."""
     left, top = scene.origin
     for (x, y), first, last in sorted(scene.closed):
-        yield (x, y), f"{x + left, y + top} is closed at steps {first} to {last}"
+        yield (x, y), f"{x + left, y + top} is closed {at_steps(first, last)}"
     for team in range(len(scene.shared_goals)):
         members = _some([each.name for each in scene.figures if each.team == team])
         yield None, f"{team_label(scene, team)} marks a goal that {members} may take"

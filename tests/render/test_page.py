@@ -369,3 +369,13 @@ def test_following_rings_only_the_end_of_the_way(visit):
     page.keyboard.press("n")
     picture, outside = screenshot(page), screenshot(page).getpixel((2, y))
     assert [picture.getpixel((x + 96 * n, y - 59)) != outside for n in (3, 5)] == [False, True]
+
+
+def test_the_label_of_a_shared_goal_lies_above_the_trails(visit):
+    site = Agents(["..."], [(0, 0), (2, 0)], [(1, 0), (1, 0)], ["MM", "WW"], leave_at_goal=True)
+    plan = (((0, 0), (2, 0)), ((1, 0), (2, 0)), ((1, 0), (1, 0)))
+    page = visit((site, replace(optimal(plan), rules=("leave_at_goal",))))
+    left, top, right, bottom = board_box(page)
+    x, y = (left + right) // 2, (top + bottom) // 2
+    on_the_trail = screenshot(page).crop((x - 30, y - 6, x + 30, y))
+    assert ImageColor.getrgb(INK) in [colour for _, colour in on_the_trail.getcolors(360)]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from cpsolve.core.errors import Fault
 from cpsolve.core.grid import Cell, Plan, State
+from cpsolve.core.words import at_steps
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
@@ -107,7 +108,7 @@ def staying_faults(puzzle: Agents, now: State, step: int) -> Iterator[Fault]:
 
 
 def _on_a_closed_cell(puzzle: Agents, agent: int, cell: Cell, first: int, last: int) -> Fault:
-    cause = f"agent {puzzle.names[agent]} is on {cell}, which is closed at steps {first} to {last}"
+    cause = f"agent {puzzle.names[agent]} is on {cell}, which is closed {at_steps(first, last)}"
     return Fault(cause, (agent,), cell)
 
 

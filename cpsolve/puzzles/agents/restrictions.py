@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from cpsolve.core.words import at_steps
 from cpsolve.engine.puzzle_type import Restriction
 from cpsolve.puzzles.agents.puzzle import Agents
 
@@ -11,7 +12,7 @@ def restrictions_of(puzzle: Agents) -> Iterator[Restriction]:
     for here, there in sorted(puzzle.one_way):
         yield Restriction("one_way", (here, there), f"{here} to {there}")
     for each in puzzle.closed:
-        yield Restriction("closed", each, f"{each.cell} at steps {each.first} to {each.last}")
+        yield Restriction("closed", each, f"{each.cell} {at_steps(each.first, each.last)}")
     for agent, step in enumerate(puzzle.release):
         if step:
             yield Restriction("release", agent, f"agent {puzzle.names[agent]} at step {step}")

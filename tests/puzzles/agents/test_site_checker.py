@@ -42,11 +42,11 @@ def test_a_plan_that_just_keeps_a_rule_is_legal(rules, paths):
     ("rules", "paths", "step", "cause"),
     [
         ({"one_way": [((2, 0), (1, 0))]}, "012", 2, "goes the wrong way from (1, 0) to (2, 0)"),
-        ({"closed": [((0, 0), 0, 0)]}, "012", 0, "on (0, 0), which is closed at steps 0 to 0"),
+        ({"closed": [((0, 0), 0, 0)]}, "012", 0, "on (0, 0), which is closed at step 0"),
         ({"closed": [((1, 0), 1, 3)]}, "012", 1, "closed at steps 1 to 3"),
         ({"closed": [((1, 0), 0, 2)]}, "0012", 2, "closed at steps 0 to 2"),
         ({"closed": [((2, 0), 3, 3)]}, "012", 2, "the plan ends, but agent a is on (2, 0), which"),
-        ({"closed": [((2, 0), 2, 2)], **LEAVE}, "012", 2, "closed at steps 2 to 2"),
+        ({"closed": [((2, 0), 2, 2)], **LEAVE}, "012", 2, "closed at step 2"),
         ({"release": [2]}, "0012", 2, "must wait until step 2 is over"),
         ({"deadline": [2]}, "0012", 2, "still on (1, 0) at its deadline"),
         ({"deadline": [2]}, "01232", 3, "moves after its deadline at step 2"),
