@@ -11,7 +11,7 @@ from cpsolve.core.variant import Variant
 from cpsolve.core.words import listed
 from cpsolve.engine.settings import whole_number
 from cpsolve.formats.format import Format
-from cpsolve.formats.text import Line, Source, quote, read_source, to_source
+from cpsolve.formats.text import Line, Source, read_source, to_source
 from cpsolve.puzzles import FORMATS, Puzzle, own, require_letter, varied
 from cpsolve.runtime.python_file import PythonFile
 
@@ -141,18 +141,19 @@ def load(
 
 
 def recognise(source: Source) -> Format[Any]:
-    """The format of a text, which is moved past any title. If none fits, raise `InputError`."""
+    """The format of a text, which is moved past any title.
+
+    The last format, a picture, raises `InputError` if it does not fit either.
+    """
     for format in FORMATS.values():
         # What is a title to one format is data to another, so each looks at a copy.
         view = replace(source, notes={})
         if format.opening:
             view.skip_title(format.opening)
         if format.recognise and format.recognise(view):
-            source.start_at(view.first)
-            return format
-    line, text = next(source.filled())
-    cause = f"{quote(text)} does not begin a puzzle in any known format"
-    raise source.error(line, f"{cause}; to see what is wrong in one, name it with --format")
+            break
+    source.start_at(view.first)
+    return format
 
 
 def _parse_as_recognised(source: Source, format: Format[Any]) -> Mapping[int, Any]:

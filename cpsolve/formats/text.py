@@ -20,8 +20,8 @@ from cpsolve.formats.limits import Limit
 Line = tuple[int, str]
 """A line's number, from 1, and its text."""
 
-NUMBERS = r"\(?[-+]?[0-9][-+0-9\s,;().]*$"
-"""A pattern for a first line that holds only numbers."""
+NUMBERS = r"(?![0-9]+\.[0-9.]*$)\(?[-+]?[0-9][-+0-9\s,;().]*$"
+"""A pattern for a first line that holds only numbers, and is not a drawn row such as `11.2..`."""
 
 # A byte that is not UTF-8 arrives escaped, and stands for its character in Windows-1252.
 _ESCAPED = {chr(0xDC00 + n): bytes([n]).decode("cp1252", "replace") for n in range(0x80, 0x100)}
@@ -89,6 +89,12 @@ class Source:
         """Raise `InputError` if this size is past the limit."""
         if size > limit.most:
             raise self.error(line, f"too large: the limit is {limit.most:,} {limit.unit}")
+
+    def require_no_comment(self, line: int, text: str) -> None:
+        """Refuse a row that seems to be commented out, in a format that has no comments."""
+        if mark := re.match(r"\s*(#|//|[%;])", text):
+            cause = f"this could be a comment or a row; delete it, or remove its `{mark[1]}`"
+            raise self.error(line, cause)
 
     def require_map_size(self, line: int, width: int, height: int) -> None:
         if min(width, height) < 1:

@@ -57,6 +57,8 @@ def read(source: Source) -> Iterator[Row]:
         if header.count(name) > 1 or (name in required and name not in header):
             raise source.error(source.first, f"the header must have one column called {name}")
     for line, cells in records:
+        if cells != names:  # A column of row numbers may be headed `#`.
+            source.require_no_comment(line, cells[0])
         missing = set(header[len(cells) :])
         if missing not in (set(), _PLAN_COLUMNS) or any(map(str.strip, cells[len(header) :])):
             cause = f"row has {count(len(cells), 'cell')} but the header has {len(header)}"

@@ -37,6 +37,10 @@ class Value:
     def is_empty(self) -> bool:
         return not self.node.value or self.is_null()
 
+    def is_given(self) -> bool:
+        """Whether anything stands after the key, even `null` or `[]`."""
+        return bool(self.node.value != "")
+
     def is_null(self) -> bool:
         return self.node.tag.endswith(":null")
 

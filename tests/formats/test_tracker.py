@@ -31,6 +31,11 @@ def check(text, *words, scenario="tee-even-1.scen"):
     return run("check", scenario, "t.csv", *words)
 
 
+def test_a_row_that_is_commented_out_is_refused():
+    done = check(f"{HEADER}#{ONE}{BOTH}")
+    assert (done.exit_code, "t.csv:2: this could be a comment" in done.stderr) == (2, True)
+
+
 def test_the_manuals_example_is_legal():
     (example,) = [text for text in examples(page("docs/formats.md")) if text.startswith("map_name")]
     assert check(example).stdout == (

@@ -161,6 +161,11 @@ def test_a_board_needs_no_option(text, answers):
         ".,.,B,. A,A,B,. .,.,.,. .,.,.,.",
         "4 ..B. AAB. .... ....",
         f"{LINE} {LINE} {LINE[1:]}",
+        *(LINE[:cut] + LINE[cut + 1 :] + "..." for cut in (0, 5, 13)),
+        *(LINE.replace("..", slip, 1).replace(".", "o") for slip in (".", "...", "....")),
+        f"{LINE}. {LINE}.",
+        "oAAoooooBBooooooo",
+        *("..B. AAB. .... ....".replace(".", empty) for empty in "OEX"),
     ],
 )
 def test_what_may_be_a_board_is_never_read_as_blocks(rows):
@@ -168,6 +173,28 @@ def test_what_may_be_a_board_is_never_read_as_blocks(rows):
     assert (done.exit_code, done.stdout) == (2, "")
     assert "--format rush" in done.stderr
     assert "--target" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "advice"),
+    [
+        (["--B-", "AAB-", "CC--", "----"], "write '.' for an empty cell"),
+        (["____", "AAB_", "__B_", "____"], "write '.' for an empty cell"),
+        (["OOBO", "AABO", "OOOO", "OOOO"], "if O means empty"),
+        ([". . B .", "A A B .", ". . . .", ". . . ."], "nothing between them"),
+        (["######", "#..B.#", "#AAB..", "#....#", "#....#", "######"], ":2: '#' .* any border"),
+        (["33.2", "...2", "11..", "...."], "give each car a letter"),
+        (["..2.", "112.", "....", "...."], "give each car a letter"),
+    ],
+)
+def test_a_board_in_other_marks_is_told_what_to_change(rows, advice):
+    with pytest.raises(InputError, match=advice):
+        parse("\n".join(rows))
+
+
+def test_a_picture_as_wide_as_a_board_on_one_line_is_still_blocks():
+    (puzzle,) = parse("AABBAA...........\nAAAAAA....CC.....")
+    assert len(puzzle.pieces) == 3
 
 
 @pytest.mark.parametrize("size", [4, 6, 9, 12])

@@ -59,6 +59,7 @@ def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_Scena
     line = header
     for line, text in islice(lines, source.agents):
         source.require_within(line, len(rows) + 1, limits.AGENTS)
+        source.require_no_comment(line, text)
         # The first row decides for all, so that one which is cut short is not taken as whole.
         row = _row(source, line, text, rows[0].has_length if rows else _has_length(text))
         if rows and row.map_name != rows[0].map_name:

@@ -85,6 +85,8 @@ def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> Fields
     for key, field in value.fields().items():
         if key in _UNSOLVED and not field.is_empty():
             raise field.error(_UNSOLVED[key])
+        if key in (*_MAP_RULES, "release", "deadline") and key in optional and not field.is_given():
+            raise field.error("has no value; give one, or delete the key")
         if key not in (*required, *optional, *_UNSOLVED) and not key.startswith("x-"):
             known = listed(map(repr, required + optional))
             advice = f"the keys here are {known}, and a note's begins with 'x-'"

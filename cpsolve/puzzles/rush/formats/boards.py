@@ -17,6 +17,12 @@ DATABASE = r"[0-9]+\s+([a-z.]{16,})(\s+[0-9]+)?$"
 
 _COMMENT_AT_THE_END = re.compile(r"\s#(\s.*)?$")
 _AS_LONG_AS_A_BOARD = re.compile(r"\S{16}")
+_ADVICE_ON_MARKS = {
+    r"[\s,;]": "write the cells with nothing between them",
+    r"[#|+]": "leave out any border, and write 'x' for a wall inside it",
+    r"[1-9]": "give each car a letter in place of its digit",
+    r"[^A-Za-z.]": "write '.' for an empty cell",
+}
 
 
 def recognise(source: Source) -> bool:
@@ -60,7 +66,7 @@ def _is_comment(text: str) -> bool:
         return False
     word = text.split()[0]
     is_a_board = len(word) in (side * side for side in SIDES)
-    is_a_row = len(word) in SIDES and not _is_wordy(word, "", "")
+    is_a_row = len(word) in SIDES and (".." in word or not _is_wordy(word, "", ""))
     return set(word) == {"#"} or not (is_a_board or is_a_row)
 
 
@@ -87,6 +93,7 @@ def _is_wordy(text: str, above: str, below: str) -> bool:
 def _rows(source: Source, lines: list[Line]) -> list[Line]:
     """The rows of the board that these lines begin with."""
     first, text = lines[0]
+    _require_known_marks(source, first, text)
     width, side, target = len(text), isqrt(len(text)), source.variant.get("target", "A")
     # Sixteen lines of 16 may be one board or many, but each board has the target in just one row.
     drawn_large = len(lines) == width and sum(target in row for _, row in lines) <= 1
@@ -99,6 +106,7 @@ def _rows(source: Source, lines: list[Line]) -> list[Line]:
             f" of a square board of side {SIDES[0]} to {SIDES[-1]}",
         )
     for line, row in lines[:width]:
+        _require_known_marks(source, line, row)
         if len(row) != width:
             cause = f"row has {count(len(row), 'character')} but line {first} has {width}"
             raise source.error(line, cause)
@@ -106,6 +114,14 @@ def _rows(source: Source, lines: list[Line]) -> list[Line]:
         cause = f"the board ends after {count(len(lines), 'row')}, but a square needs {width}"
         raise source.error(lines[-1][0], cause)
     return lines[:width]
+
+
+def _require_known_marks(source: Source, line: int, text: str) -> None:
+    """Refuse a mark that is no cell. It comes before the board's size, which it may have upset."""
+    for pattern, advice in _ADVICE_ON_MARKS.items():
+        if mark := re.search(pattern, text):
+            cause = f"{mark[0]!r} is not a car's letter, '.' or 'o' for empty, or 'x' for a wall"
+            raise source.error(line, f"{cause}; {advice}")
 
 
 def _board(source: Source, lines: list[Line]) -> Rush:
@@ -118,6 +134,7 @@ def _board(source: Source, lines: list[Line]) -> Rush:
     for y, cause in faults(rows, target):
         is_about_a = not named and re.search(r"car A( must be horizontal|$)", cause)
         advice = "; give --target LETTER to free another car" if is_about_a else ""
+        advice += "; if O means empty, write '.' for it" if "car O must be one" in cause else ""
         raise source.error(lines[y][0], cause + advice)
     if doubt := _doubtful_mark(drawing, target, on_one_line):
         raise source.error(first, doubt)

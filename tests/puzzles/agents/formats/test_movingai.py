@@ -133,6 +133,12 @@ def test_a_start_on_a_wall_suggests_swapping_only_if_that_mends_it(load, start, 
     assert ("swapping x and y" in caught.value.cause) == mends
 
 
+@pytest.mark.parametrize("mark", ["#", "# ", "//", "%"])
+def test_a_row_that_is_commented_out_is_refused(load, mark):
+    with pytest.raises(InputError, match=":2: this could be a comment or a row"):
+        load(SCENARIO.replace("\n", f"\n{mark}", 1))
+
+
 def test_more_agents_than_the_scenario_has_are_refused(load):
     with pytest.raises(InputError, match="3 agents were asked for, but the scenario has only 2"):
         load(agents=3)

@@ -37,6 +37,11 @@ def with_only(rule):
     return replace(PLAIN, goals=goals, **{rule: RULES[rule]})
 
 
+def test_null_stands_for_no_rule():
+    (puzzle,) = cpsolve.parse(TEXT.replace("deadline: 12", "deadline: null"))
+    assert puzzle == replace(SITE, deadline=())
+
+
 def test_every_rule_is_read():
     assert cpsolve.parse(TEXT) == [SITE]
     assert cpsolve.parse(TEXT.replace("name: b", "name: b, deadline: null")) == [SITE]
@@ -109,6 +114,10 @@ def test_a_list_of_goals_that_a_large_team_shares_counts_once():
         ("[2, 0]]]", "[2, 0]],\n    [[2, 0], [1, 0]]]", "5: the move between (2, 0) and (1, 0)"),
         ("[[[1, 0], [2, 0]]]", "[[1, 0], [2, 0]]", "4: each cell of a one-way move must be two"),
         ("[[1, 0], [2, 0]]", "[[0, 0], [0, 1]]", "4: a one-way move's cells must be floor"),
+        ("deadline: 12", "deadline: ", "7: 'deadline' has no value"),
+        ("release: 2", "release: ", "7: 'release' has no value"),
+        ("[[[1, 0], [2, 0]]]", "", "4: 'one_way' has no value"),
+        ("[{cell: [3, 0], from: 2, to: 4}]", "", "5: 'closed' has no value"),
         ("to: 4", "to: 1", "5: a closure ends at step 1, before it begins at step 2"),
         ("to: 4", "to: 99999999", "5: a closure's end must be a step from 0 to 10,000"),
         ("to: 4", "until: 4", "5: the key 'until' is not read here; the keys here are 'cell', "),
