@@ -161,12 +161,12 @@ def _wants_relaxations(search: Search) -> bool:
 
 
 def _are_prices_gaining(search: Search) -> bool:
-    """Whether the Lagrangian bound has only just begun, or is in the lead and has not stalled."""
+    """Whether the Lagrangian bound has only just begun, or has not stalled."""
     bounds = search.notes.price_bounds
     if len(bounds) < LEAST_SWEEPS:
         return search.has(raise_by_prices)
     gain, gap = bounds[-1] - bounds[len(bounds) // 2], search.state.upper_bound - bounds[-1]
-    return search.notes.cp_sat_bound < bounds[-1] and gain > LEAST_GAIN + LEAST_SHARE_OF_GAP * gap
+    return gain > LEAST_GAIN + LEAST_SHARE_OF_GAP * gap
 
 
 def _cp_sat(search: Search) -> float:

@@ -15,8 +15,8 @@ SOON = Costs(step=125, move=1, claim=1000, noise=3, greed=30)
 FIRST_PLAN_EFFORT = 3.0
 """If negotiation has no first plan after this effort, it leaves that to the other methods."""
 
-SHORTEST_ROUND, LONGEST_ROUND = 0.2, 3.0
-"""Between these, a round of improvement is as long as the longest turn of any other method."""
+SHORTEST_ROUND = 0.2
+"""A round of improvement takes this effort, or as much as any other method's longest turn."""
 ROUND_PER_POSITION = 4e-6
 """A round is longer still for a large plan, which is replayed after each round."""
 STALLED_SHARE = 0.2
@@ -51,8 +51,7 @@ def improve(search: Search) -> Turns:
         distances = Distances(motion.with_goals(motion.numbers(search.plan[-1])), memory // 4)
     lns = Lns(distances, search.plan, memory)
     while lns.cost > distances.total():
-        length = min(max(SHORTEST_ROUND, search.longest_turn), LONGEST_ROUND)
-        length = max(length, ROUND_PER_POSITION * lns.best.size)
+        length = max(SHORTEST_ROUND, search.longest_turn, ROUND_PER_POSITION * lns.best.size)
         used, before = length * (STALLED_SHARE if lns.has_stalled else 1), lns.cost
         effort += length
         search.state.report("improving the plan")

@@ -34,6 +34,7 @@ def within_an_excess(search: Search) -> Turns:
     first, waited = state.bound.value, 0.0
     priced = cache(partial(_to_a_priced_goal, search))
     by_teams = bool(search.settings.model or puzzle.has_choice) and not own_rules_of(puzzle)
+    solver = sat if by_teams else search.subproblems.sat
     while True:
         # Each model reaches twice as far past the first bound as the one before.
         limit = max(state.bound.value, 2 * state.bound.value - first - 1)
@@ -45,11 +46,13 @@ def within_an_excess(search: Search) -> Turns:
             solve = _solve_for_teams if by_teams else _solve_for_agents
             solve(search, [reach.column(horizon) for reach in reaches], limit, scope)
         elif reaches and most < sat.largest_model:
-            waited += search.allowance  # That makes the next allowance larger.
+            for _ in range(math.ceil(search.allowance)):  # Waiting makes the allowance larger.
+                waited += 1
+                yield waited + solver.effort
         else:
             search.notes.limit = f"the model ({scope}) would not fit in the memory limit"
             return
-        yield waited + (sat if by_teams else search.subproblems.sat).effort
+        yield waited + solver.effort
 
 
 def _reaches(
