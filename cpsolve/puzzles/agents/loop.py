@@ -142,9 +142,9 @@ class Search:
                     effort = self._give_turn(method, running[method], is_alone)
                 except StopIteration:
                     self.methods.remove(method)
-                    continue
-                if shares[method] < AT_ONCE:
-                    now = self._charge(method, effort, shares, now)
+                else:
+                    if shares[method] < AT_ONCE:
+                        now = self._charge(method, effort, shares, now)
                 yield sum(self.spent.values())
 
     def _shares(self) -> dict[Method, float]:

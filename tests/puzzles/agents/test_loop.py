@@ -9,7 +9,7 @@ from drawn import agents
 import cpsolve
 from cpsolve.core.errors import LimitError
 from cpsolve.engine.settings import Settings
-from cpsolve.engine.state import SearchState
+from cpsolve.engine.state import AT_ANY_PLAN, SearchState
 from cpsolve.puzzles.agents import AGENTS, methods
 from cpsolve.puzzles.agents.loop import AT_ONCE, Method
 
@@ -43,7 +43,7 @@ def test_effort_is_divided_by_the_shares():
 
 
 def test_urgent_methods_go_first_and_in_the_order_of_the_table():
-    assert order_of(6, a=(1, 1), b=(AT_ONCE, 9, 2), c=(AT_ONCE, 1, 2)) == "bbccaa"
+    assert order_of(8, a=(1, 1), b=(AT_ONCE, 9, 2), c=(AT_ONCE, 1, 2)) == "bbccaa"
 
 
 def test_a_method_that_has_sat_out_gets_no_turns_to_make_up_for_that():
@@ -53,6 +53,16 @@ def test_a_method_that_has_sat_out_gets_no_turns_to_make_up_for_that():
 def test_a_method_with_its_own_thread_never_has_two_turns_while_another_waits():
     assert order_of(6, a=(1, 1, None, True), b=(1, 5)) == "ababab"
     assert order_of(6, a=(1, 1), b=(1, 5)) == "abaaaa"
+
+
+def test_the_caller_sees_a_last_turn_in_which_a_method_finishes_the_search_and_ends():
+    def finish(search):
+        search.submit(cpsolve.solve(POCKET).plan)
+        yield from ()
+
+    search = search_by([Method("a", finish, None, set(), lambda _: 1)])
+    search.state.stop = AT_ANY_PLAN
+    assert [search.state.cost for _ in search.turns()] == [6]
 
 
 def test_the_limit_that_ended_the_last_method_is_the_reason():

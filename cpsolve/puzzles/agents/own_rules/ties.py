@@ -7,6 +7,7 @@ constraints. A waypoint makes a group of one agent, and an order of passing make
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.limits import checkpoint
@@ -32,14 +33,21 @@ class Ties:
         self._parents: dict[Node, Node] = {}
         self._samples: list[Node | None] = []  # One node of each constraint, if it has any.
 
-        nodes: dict[int | str, Node] = {INTERVALS: INTERVALS}  # A constant joins nothing.
-        for index, variable in enumerate(_listed(model.proto.variables)):
-            if index in owners or len(set(_listed(variable.domain))) > 1:
-                nodes[index] = nodes[~index] = owners.get(index, str(index))
-        for constraint in _listed(model.proto.constraints)[first:]:
+        variables, constraints = model.proto.variables, model.proto.constraints
+
+        @cache
+        def node_of(reference: int | str) -> Node | None:
+            if isinstance(reference, str):
+                return reference
+            if (index := max(reference, ~reference)) in owners:
+                return owners[index]
+            is_constant = len(set(_listed(variables[index].domain))) == 1
+            return None if is_constant else str(index)  # A constant joins nothing.
+
+        for index in range(first, len(constraints)):
             checkpoint()
-            used = {nodes[literal] for literal in _references(constraint) if literal in nodes}
-            self._samples.append(self._join(used))
+            used = set(map(node_of, _references(constraints[index])))
+            self._samples.append(self._join({node for node in used if node is not None}))
 
     def groups(self) -> list[Group]:
         """The groups of the agents that have a literal."""

@@ -7,7 +7,7 @@ most of the work is to find a plan at the lower bound, and CP-SAT is often not c
 import numpy as np
 
 from cpsolve.puzzles.agents.loop import Search, Turns
-from cpsolve.puzzles.agents.routing.negotiation import Negotiation
+from cpsolve.puzzles.agents.routing.negotiation import PATIENCE, Negotiation
 from cpsolve.puzzles.agents.routing.router import Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
 
@@ -17,6 +17,8 @@ ONCOMING = 100
 """The toll for going against another agent's move. It keeps doorways from jamming."""
 TIGHTEST_AGENTS = 12
 """This many agents with the longest distances settle first, since they have the least slack."""
+PATIENCE_GROWTH, MOST_GROWTHS = 1.3, 20
+"""Each of the first so many stalls lengthens the wait for the next, as each leads to more work."""
 SHORTENING = 4
 """A horizon below the best plan moves by one part in so many of its distance from the bound."""
 LONGEST_FACTOR, LONGEST_EXTRA = 8, 50
@@ -44,7 +46,7 @@ def at_the_bound(search: Search) -> Turns:
             negotiation.set_horizon(horizon)
         if not _round(search, negotiation, order):
             search.submit(routes.plan(), required=True)
-        elif negotiation.has_stalled:
+        elif _has_stalled(search, negotiation):
             negotiation.forget_progress()
             notes.suspects = np.argsort(-negotiation.retries, kind="stable").tolist()
             notes.stalls += 1
@@ -72,7 +74,7 @@ def below_the_best_plan(search: Search) -> Turns:
             assert state.steps is not None
             shorter = state.steps - (state.steps - state.target) // SHORTENING
             negotiation.set_horizon(within_reach(shorter))
-        elif negotiation.has_stalled:
+        elif _has_stalled(search, negotiation):
             longer = routes.horizon + max(1, (routes.horizon - state.target) // SHORTENING)
             negotiation.set_horizon(within_reach(longer))
         yield routes.effort
@@ -86,7 +88,7 @@ def _negotiation(search: Search, horizon: int) -> Negotiation:
 def _settles(search: Search, negotiation: Negotiation, agents: list[int]) -> bool:
     """Negotiate among these agents, and say whether that ends without a stall."""
     while _round(search, negotiation, agents):
-        if negotiation.has_stalled:
+        if _has_stalled(search, negotiation):
             return False
     return True
 
@@ -98,3 +100,7 @@ def _round(search: Search, negotiation: Negotiation, agents: list[int]) -> bool:
     search.state.report(f"{len(conflicted)} agents in conflict", negotiation.routes.horizon)
     negotiation.negotiate(conflicted)
     return bool(conflicted)
+
+
+def _has_stalled(search: Search, negotiation: Negotiation) -> bool:
+    return negotiation.idle > PATIENCE * PATIENCE_GROWTH ** min(search.notes.stalls, MOST_GROWTHS)

@@ -6,7 +6,7 @@ from cpsolve.core.limits import alongside
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.routing.lns import Lns
-from cpsolve.puzzles.agents.routing.negotiation import Negotiation
+from cpsolve.puzzles.agents.routing.negotiation import PATIENCE, Negotiation
 from cpsolve.puzzles.agents.routing.router import Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
 
@@ -86,7 +86,7 @@ def _settles(routes: Routes, costs: Costs, effort: float) -> bool:
     negotiation, most = Negotiation(routes, costs), routes.effort + effort
     negotiation.place(routes.distances.longest_first())
     while conflicted := routes.conflicted():
-        if negotiation.has_stalled or routes.effort > most:
+        if negotiation.idle > PATIENCE or routes.effort > most:
             return False
         negotiation.negotiate(conflicted)
     return True

@@ -36,10 +36,6 @@ class Negotiation:
         """How often each agent has been rerouted."""
         self.forget_progress()
 
-    @property
-    def has_stalled(self) -> bool:
-        return self.idle > PATIENCE
-
     def forget_progress(self) -> None:
         self.fewest = len(self.retries) + 1
         """The fewest agents that any round has found in conflict."""
