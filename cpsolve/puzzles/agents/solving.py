@@ -41,7 +41,7 @@ def solve(state: SearchState, settings: Settings) -> None:
 
 
 def _remark(search: Search) -> None:
-    """Have the result name each rule that has done nothing so far, which is most likely a slip."""
+    """Give the result any method's remark, and name each rule that has so far done nothing."""
     state = search.state
     remarks = [rule.why_idle(bool(state.plan)) for rule in own_rules_of(state.puzzle)]
     remarks += [] if state.plan else [search.notes.remark]
@@ -51,10 +51,8 @@ def _remark(search: Search) -> None:
 def _require_a_fitting_model(search: Search) -> None:
     """Refuse a chosen model that cannot give this sum of costs, even if none would get built."""
     if OWN_RULES in rules_of(search.puzzle):
-        cause = (
-            "cannot be chosen under --objective sum-of-costs with --rule, which has its own model"
-        )
-        raise InputError(str(search.settings.model), None, cause)
+        cause = "cannot be chosen under --objective sum-of-costs with --rule"
+        raise InputError(str(search.settings.model), None, f"{cause}, which has its own model")
     model = search.sat.load_model()
     if search.puzzle.has_choice and not model.takes_candidates:
         cause = 'must have OBJECTIVE = "either" to solve the sum of costs with a choice of goals'

@@ -27,9 +27,8 @@ def by_the_makespan(search_for: SearchFor, search: Search) -> Turns:
     """Find any plan, or prove that there is none, which no bound on the sum of costs could do."""
     puzzle = replace(search.puzzle, objective=MAKESPAN)
     state = search.state.relaxed(AGENTS, puzzle, "for any plan", AT_ANY_PLAN)
-    yield from search_for(
-        state, replace(search.settings, backend=None, model=None, prune=None)
-    ).turns()
+    settings = replace(search.settings, backend=None, model=None, prune=None)
+    yield from search_for(state, settings).turns()
     if state.plan:
         search.submit(state.plan)
 
@@ -37,9 +36,9 @@ def by_the_makespan(search_for: SearchFor, search: Search) -> Turns:
 def without_the_rule(search_for: SearchFor, search: Search) -> Turns:
     """Solve the puzzle without the user's rules, and leave some of its plans as hints."""
     state = search.state.relaxed(AGENTS, plain_of(search.puzzle), "without the rule")
-    stages = [AT_ANY_PLAN, *([] if search.puzzle.objective == MAKESPAN else [NEARLY_PROVEN])]
-    stages.append(AT_A_PROOF)
-    hinted = None
+    stages, hinted = [AT_ANY_PLAN, NEARLY_PROVEN, AT_A_PROOF], None
+    if is_makespan := search.puzzle.objective == MAKESPAN:
+        stages.remove(NEARLY_PROVEN)
     with closing(search_for(state, _plain(search.settings)).turns()) as turns:
         for effort in turns:
             while stages and stages[0].accepts(state.cost, state.bound.value):
@@ -47,6 +46,8 @@ def without_the_rule(search_for: SearchFor, search: Search) -> Turns:
                 if state.cost != hinted:
                     search.notes.hint, hinted = state.plan, state.cost
             yield effort
+            if is_makespan and state.upper_bound <= search.state.bound.value:
+                break  # A shorter plan would neither raise the bound nor be a better hint.
     if hint := search.notes.hint:  # No method has used it, but it may show a fault in a rule.
         first_fault(search.state.kind, search.puzzle, hint)
 

@@ -21,11 +21,7 @@ from cpsolve.puzzles.agents.own_rules.candidates import (
     pinned,
 )
 from cpsolve.puzzles.agents.own_rules.literals import TooManyLiterals
-from cpsolve.puzzles.agents.own_rules.subproblems import (
-    LARGEST_GROUP,
-    Subproblem,
-    doubling,
-)
+from cpsolve.puzzles.agents.own_rules.subproblems import LARGEST_GROUP, Subproblem, doubling
 from cpsolve.puzzles.agents.own_rules.ties import Group
 
 EFFORT = 2.0  # For one model. A tube that holds a plan mostly gives it at once.
@@ -56,11 +52,8 @@ class Planner:
     """Makes guides and plans. It remembers the paths that it has found for each group."""
 
     def __init__(self, search: Search, hint: Sequence[Path]) -> None:
-        self.state, self.distances, self.agents = (
-            search.state,
-            search.distances,
-            search.pruning.agents,
-        )
+        self.state, self.distances = search.state, search.distances
+        self.agents = search.pruning.agents
         self.subproblems, self.windows = search.subproblems, search.subproblems.windows
         try:
             self.groups = self.subproblems.likely_groups(hint)
@@ -88,9 +81,8 @@ class Planner:
                 break
             scope = f"{subproblems.who(group)} alone"
             columns = self.windows.columns(dict.fromkeys(group, steps - 1), steps - 1, math.inf)
-            solution = subproblems.solve(
-                Subproblem(columns=columns, scope=scope, effort=5 * EFFORT)
-            )
+            subproblem = Subproblem(columns=columns, scope=scope, effort=5 * EFFORT)
+            solution = subproblems.solve(subproblem)
             if solution.is_infeasible:
                 source = f"horizon {steps - 1} is infeasible ({scope})"
                 self.state.raise_bound(Bound(steps, Proof.CP_SAT, source))
@@ -117,9 +109,8 @@ class Planner:
                 effort=EFFORT,
             )
             if self.subproblems.solve(subproblem).is_infeasible:
-                subproblem = replace(
-                    subproblem, avoided=[guide[agent] for agent in sorted(settled)]
-                )
+                avoided = [guide[agent] for agent in sorted(settled)]
+                subproblem = replace(subproblem, avoided=avoided)
                 for agent, path in self._reroute(group, subproblem).items():
                     guide[agent] = path
             settled.update(group)
@@ -144,8 +135,7 @@ class Planner:
         """Submit the plans that the tubes around a guide hold."""
         state, changed = self.state, self._near_a_change(guide, hint)
         longest = max(map(arrival_of, guide))
-        agents = self.agents
-        tubes = (tuple(near if a in changed else far for a in agents) for near, far in RADII)
+        tubes = (tuple(near if a in changed else far for a in self.agents) for near, far in RADII)
         for radii in dict.fromkeys(tubes):
             if state.puzzle.objective == MAKESPAN:
                 least = max(longest, state.target)
@@ -153,7 +143,7 @@ class Planner:
                     if (state.cost is None or horizon < state.cost) and not state.is_done:
                         self._try(guide, radii, horizon, priced=())
             else:
-                priced = [agent for agent in agents if radii[agent]]
+                priced = [agent for agent in self.agents if radii[agent]]
                 if self._try(guide, radii, longest + max(radii), priced):
                     return
 

@@ -3,6 +3,9 @@
 An agent's MDD for a delay holds, for each step, the cells that lie on some path which arrives with
 at most that delay. It is exact: a cell is in it just when the agent can get there by that step, and
 can reach the goal in the steps that remain. An agent's deadline is left to the model.
+
+The cuts and the shortcuts rest on that exactness. So they cannot use `graph/candidates.py`, whose
+candidates hold every path, but also cells that closures put out of reach.
 """
 
 from bisect import bisect
