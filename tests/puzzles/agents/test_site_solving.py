@@ -162,3 +162,10 @@ def test_a_model_that_cannot_prove_a_choices_sum_is_refused(tmp_path, model, old
     (file := tmp_path / "mine.py").write_text(source(model).replace(old, new))
     with pytest.raises(InputError, match=cause):
         cpsolve.solve(agents("a#A ... b#B"), any_goal=True, objective=COSTS, model=str(file))
+
+
+def test_a_model_of_a_choice_that_rules_out_a_legal_plan_is_caught(tmp_path):
+    strict = source("agents_teams").replace("model.minimize(", "model.add(False); model.minimize(")
+    (file := tmp_path / "mine.py").write_text(strict)
+    with pytest.raises(cpsolve.DisagreementError, match="but a legal plan takes 4"):
+        solve(agents("a.A b.B"), any_goal=True, objective=COSTS, model=str(file), time_limit=5)

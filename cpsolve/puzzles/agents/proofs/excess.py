@@ -30,6 +30,7 @@ CONSTRAINTS_PER_TEAM_CANDIDATE = 8
 
 
 def within_an_excess(search: Search) -> Turns:
+    """Solve one model in each turn: that of the teams or the user's, or else the Boolean one."""
     state, sat, puzzle = search.state, search.sat, search.puzzle
     first, waited = state.bound.value, 0.0
     priced = cache(partial(_to_a_priced_goal, search))
@@ -133,5 +134,5 @@ def _solve_for_agents(search: Search, columns: Sequence[Column], limit: int, sco
 
 def _raise_bound(search: Search, limit: int, scope: str, least: float) -> None:
     """Record that no plan within the limit costs less than `least`, unless the best one does."""
-    value = search.notes.cp_sat_bound = int(min(least, limit + 1, search.state.upper_bound))
+    value = search.notes.cp_sat_bound = int(min(least, limit + 1, search.state.cost or math.inf))
     search.state.raise_bound(Bound(value, Proof.CP_SAT, scope))
