@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.errors import InputError
@@ -23,6 +22,7 @@ from cpsolve.engine.state import Attempt, Feasibility, SearchState
 from cpsolve.puzzles.agents.graph.candidates import Column, as_candidates
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.own_rules.candidates import Path, Windows, paths_of
+from cpsolve.puzzles.agents.own_rules.costs import late_steps, needless_moves
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -260,9 +260,9 @@ class Subproblems:
         for agent in subproblem.priced:
             walk, left = [now[agent] for now in at], self.windows.left(agent)
             distance = self.distances.distance(agent)
-            late = _lateness(model, walk[distance:], left)
+            late = late_steps(model, walk[distance:], left)
             costs[agent] = distance + sum(late)
-            penalties += _detours(model, walk, left) if subproblem.tidy else []
+            penalties += needless_moves(model, walk, left) if subproblem.tidy else []
             for t, now in enumerate(walk):
                 penalties += [STEPS_PER_COLLISION * now[c] for c in now if c in taken[t]]
         for group, least in subproblem.least_costs:
@@ -279,32 +279,6 @@ def doubling(most: float) -> Iterator[int]:
         yield number
         number = max(1, 2 * number)
     yield int(most)
-
-
-def _lateness(model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]) -> list["IntVar"]:
-    """A literal for each step but the last, which is true if the agent is yet to arrive."""
-    late: list[IntVar] = []
-    for now, then in pairwise(walk):
-        late.append(is_late := model.new_bool_var(""))
-        goals = [cell for cell in now if not left.get(cell, 1)]
-        model.add_bool_or(is_late, *(now[goal] for goal in goals))
-        for goal in goals:
-            model.add_bool_or(is_late, ~now[goal], then.get(goal, False))
-    for earlier, later in pairwise(late):
-        model.add_implication(later, earlier)
-    return late
-
-
-def _detours(model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]) -> list["IntVar"]:
-    """A literal for each step, which is true if the agent moves but gets no nearer to a goal."""
-    detours: list[IntVar] = []
-    for now, then in pairwise(walk):
-        detours.append(detour := model.new_bool_var(""))
-        for (x, y), here in now.items():
-            around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
-            onward = [then[c] for c in around if c in then and left[c] < left[x, y]]
-            model.add_bool_or(detour, ~here, then.get((x, y), False), *onward)
-    return detours
 
 
 def _grown(attempt: Attempt, model: "CpModel", added: dict[str, int], seconds: float) -> Attempt:

@@ -1,0 +1,41 @@
+"""The literals from which a subproblem's objective is made: late steps, and needless moves."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from cpsolve.core.grid import Cell
+from cpsolve.puzzles.agents.own_rules.literals import Places
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar
+
+
+def late_steps(
+    model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]
+) -> list["IntVar"]:
+    """A literal for each step but the last, which is true if the agent is yet to arrive."""
+    late: list[IntVar] = []
+    for now, then in pairwise(walk):
+        late.append(is_late := model.new_bool_var(""))
+        goals = [cell for cell in now if not left.get(cell, 1)]
+        model.add_bool_or(is_late, *(now[goal] for goal in goals))
+        for goal in goals:
+            model.add_bool_or(is_late, ~now[goal], then.get(goal, False))
+    for earlier, later in pairwise(late):
+        model.add_implication(later, earlier)
+    return late
+
+
+def needless_moves(
+    model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]
+) -> list["IntVar"]:
+    """A literal for each step, which is true if the agent moves but gets no nearer to a goal."""
+    detours: list[IntVar] = []
+    for now, then in pairwise(walk):
+        detours.append(detour := model.new_bool_var(""))
+        for (x, y), here in now.items():
+            around = ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
+            onward = [then[c] for c in around if c in then and left[c] < left[x, y]]
+            model.add_bool_or(detour, ~here, then.get((x, y), False), *onward)
+    return detours
