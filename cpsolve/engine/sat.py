@@ -99,8 +99,8 @@ class Sat:
     def _solve_along(self, plan: Plan) -> Plan | None:
         """The plan that the model finds when its only candidates are this plan's positions."""
         kind, puzzle, scope = self.state.kind, self.state.puzzle, "one plan's positions"
-        pruning = kind.pruning(puzzle, self.settings.memory_limit)
         if self.load_model().takes_candidates:
+            pruning = kind.pruning(puzzle, self.settings.memory_limit)
             return self.attempt(puzzle, pruning.along(plan), scope).plan
         journeys = self.minimise(puzzle, _relaxation_along(plan), scope, lambda delay: None)
         return None if any(journey.delay for journey in journeys) else plan

@@ -32,6 +32,7 @@ from cpsolve.puzzles.agents.bounds.rule_groups import raise_by_groups
 from cpsolve.puzzles.agents.bounds.subsets import raise_by_suspects
 from cpsolve.puzzles.agents.loop import AT_ONCE, OWN_RULES, Method, Search, rules_of
 from cpsolve.puzzles.agents.own_rules import tidy as own_tidy
+from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam, tidy
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
 from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend
@@ -91,7 +92,7 @@ def search_for(
 
 def _default_backend(puzzle: Agents, settings: Settings) -> str | None:
     """The backend if none is named. None means that `cp` is tried first if its model is small."""
-    if OWN_RULES in rules_of(puzzle):
+    if own_rules_of(puzzle):
         return "cp" if puzzle.positions(0) <= FEW_POSITIONS else "groups"
     if puzzle.objective == SUM_OF_COSTS:
         return "cp" if settings.model_file and len(puzzle.names) <= FEW_AGENTS else "groups"
@@ -149,7 +150,7 @@ def _whole_model(search: Search) -> float:
 
 def _past_the_deadlines(search: Search) -> float:
     """Under a user's rule, whether the bound is more than any plan that is in time could move."""
-    if search.plan or OWN_RULES not in rules_of(search.puzzle):
+    if search.plan or not own_rules_of(search.puzzle):
         return 0
     latest = max if search.puzzle.objective == MAKESPAN else sum
     return _once(search.state.bound.value > latest(search.pruning.motion.deadlines))
@@ -307,7 +308,7 @@ METHODS = (
         partial(relaxed.without_the_rule, search_for),
         EITHER,
         NO_RULE,
-        lambda search: _once(OWN_RULES in rules_of(search.puzzle)),
+        lambda search: _once(own_rules_of(search.puzzle)),
         ignores=EVERY_RULE,
         backends=EVERY_BACKEND,
     ),

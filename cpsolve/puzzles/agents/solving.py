@@ -15,7 +15,7 @@ from cpsolve.puzzles.agents import methods
 from cpsolve.puzzles.agents.bounds.alone import assign_goals, raise_by_distances
 from cpsolve.puzzles.agents.bounds.flow import raise_by_flows
 from cpsolve.puzzles.agents.bounds.lagrangian import raise_by_prices
-from cpsolve.puzzles.agents.loop import OWN_RULES, Method, Search, rules_of
+from cpsolve.puzzles.agents.loop import Method, Search
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
@@ -50,7 +50,7 @@ def _remark(search: Search) -> None:
 
 def _require_a_fitting_model(search: Search) -> None:
     """Refuse a chosen model that cannot give this sum of costs, even if none would get built."""
-    if OWN_RULES in rules_of(search.puzzle):
+    if own_rules_of(search.puzzle):
         cause = "cannot be chosen under --objective sum-of-costs with --rule"
         raise InputError(str(search.settings.model), None, f"{cause}, which has its own model")
     model = search.sat.load_model()

@@ -67,8 +67,8 @@ class Motion:
     def __init__(self, puzzle: Agents) -> None:
         self.puzzle, self.agents = puzzle, range(len(puzzle.names))
         self.run = Runner(_plain_seconds(puzzle))
-        self.is_tiny = puzzle.positions(0) <= MOST_PLAIN_POSITIONS
-        self.nodes_per_effort = PLAIN_NODES_PER_EFFORT if self.is_tiny else NODES_PER_EFFORT
+        is_tiny = puzzle.positions(0) <= MOST_PLAIN_POSITIONS
+        self.nodes_per_effort = PLAIN_NODES_PER_EFFORT if is_tiny else NODES_PER_EFFORT
         text = np.frombuffer("".join(puzzle.rows).encode(), np.uint8)
         floor = text.reshape(puzzle.height, -1) == ord(".")
         self._number(floor)
