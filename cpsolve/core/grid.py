@@ -24,7 +24,52 @@ Plan = tuple[State, ...]
 Groups = tuple[tuple[int, ...], ...]
 """Groups of pieces, each piece given by its index in a state."""
 
+NEVER = (1 << 29) - 1
+"""A step that no plan reaches. A closure that lasts for good ends at this step."""
+
 DIRECTIONS: tuple[Cell, ...] = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+HEADINGS = dict(zip(("east", "west", "south", "north"), DIRECTIONS, strict=True))
+"""The ways that an agent may face, each with the move that then leads forward."""
+
+
+class Pose(Cell):
+    """The position of an agent that turns, which is a cell together with a heading.
+
+    It is equal to its cell, so whatever reads only cells can read a plan that holds poses.
+    """
+
+    heading: str
+
+    def __new__(cls, cell: Iterable[int], heading: str) -> "Pose":
+        pose = super().__new__(cls, cell)
+        pose.heading = heading
+        return pose
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pose, (tuple(self), self.heading)
+
+
+def facing(cell: Cell, heading: str | None) -> Cell:
+    """The position on this cell with this heading. Without a heading, that is the plain cell."""
+    return Pose(cell, heading) if heading else (cell[0], cell[1])
+
+
+def heading_of(position: Cell) -> str | None:
+    return getattr(position, "heading", None)
+
+
+def as_position(position: Any) -> Cell:
+    """A cell or a pose, in Python's own integers."""
+    x, y = position
+    return Pose((int(x), int(y)), position.heading) if type(position) is Pose else (int(x), int(y))
+
+
+def as_heading(word: Any, what: str) -> str | None:
+    """One of the four headings, or None. `what` names it in an error."""
+    if word is not None and not (isinstance(word, str) and word in HEADINGS):
+        raise ValueError(f"{what} must be north, east, south or west, not {word!r}")
+    return word and str(word)
 
 
 def as_cells(cells: Iterable[Any], what: str) -> tuple[Cell, ...]:

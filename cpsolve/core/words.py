@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from cpsolve.core.grid import NEVER
+
 
 def count(number: int | None, noun: str) -> str:
     """A number with its noun, as in "1 step" or "7 steps"."""
@@ -10,6 +12,8 @@ def count(number: int | None, noun: str) -> str:
 
 def at_steps(first: int, last: int) -> str:
     """A span of time, as in "at step 3" or "at steps 3 to 5"."""
+    if last == NEVER:
+        return f"from step {first} on"
     return f"at step {first}" if first == last else f"at steps {first} to {last}"
 
 

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from cpsolve.core.errors import InputError
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Plan, as_position
 from cpsolve.core.limits import Limits
 from cpsolve.core.rules import optional_rules, rules_in
 from cpsolve.core.variant import MAKESPAN, Objective, flag
@@ -134,7 +134,7 @@ class Model:
         """Read the plan from a solver that has solved the encoding."""
         with self.file.running(self._build):
             states = encoding.decode(solver)
-            return tuple(tuple((int(x), int(y)) for x, y in state) for state in states)
+            return tuple(tuple(map(as_position, state)) for state in states)
 
     def decode_journeys(self, encoding: CostEncoding, solver: Any) -> list[Journey]:
         """Read each piece's journey from a solver that has solved the encoding."""

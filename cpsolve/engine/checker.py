@@ -6,12 +6,12 @@ so that a mistake there cannot excuse itself here.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import takewhile
 from numbers import Real
 from typing import Any, TypeVar
 
 from cpsolve.core.errors import Fault, IllegalPlanError
-from cpsolve.core.grid import Plan, State
+from cpsolve.core.grid import Plan, Pose, State, as_position
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.statement import ILLEGAL, Statement, Status
 from cpsolve.engine.puzzle_type import PuzzleType
@@ -39,17 +39,17 @@ def _faults(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Iterator[tuple[int, F
     """The faults of a plan with their steps. Only the first may be asked for."""
     if not plan:
         yield 0, Fault("the plan is empty; it must at least hold the start")
-    for step, now in enumerate(plan):
+    # The steps are judged up to the first that has too few or too many positions.
+    whole = tuple(takewhile(lambda now: len(now) == len(puzzle.names), plan))
+    if whole:
+        yield from ((0, fault) for fault in _start_faults(kind, puzzle, plan[0]))
+    rules = kind.replay(puzzle, whole)
+    for step in range(len(whole)):
         checkpoint()
-        if len(now) != len(puzzle.names):
-            yield step, Fault(f"{len(now)} positions, not {len(puzzle.names)}")
-        if step:
-            faults = kind.step_faults(puzzle, plan[step - 1], now)
-        else:
-            faults = _start_faults(kind, puzzle, now)
-        for fault in chain(faults, kind.history_faults(puzzle, plan, step)):
-            yield step, fault
-    for fault in kind.ending_faults(puzzle, plan[-1], len(plan) - 1):
+        yield from ((step, fault) for fault in rules.faults_at(step))
+    if len(whole) < len(plan):
+        yield len(whole), Fault(f"{len(plan[len(whole)])} positions, not {len(puzzle.names)}")
+    for fault in rules.ending_faults(len(plan) - 1):
         yield len(plan) - 1, fault._replace(cause=f"the plan ends, but {fault.cause}")
     yield from filter(None, (rule.fault(plan) for rule in kind.own_rules(puzzle)))
 
@@ -63,9 +63,12 @@ def _start_faults(kind: PuzzleType[P], puzzle: P, now: State) -> Iterator[Fault]
 
 
 def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
-    """A plan in Python's own tuples and integers, from lists or arrays of any whole numbers."""
+    """A plan in Python's own tuples and integers, from lists or arrays of any whole numbers.
+
+    A position that is a `Pose` keeps its heading.
+    """
     try:
-        plan = [[tuple(cell) for cell in state] for state in states]
+        plan = [[c if isinstance(c, Pose) else tuple(c) for c in state] for state in states]
     except TypeError:
         raise ValueError("a plan must be a list of steps, each a list of (x, y) cells") from None
     for step, state in enumerate(plan):
@@ -74,7 +77,7 @@ def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
             raise ValueError(f"step {step} of the plan has a position that is not numbers")
         if any(len(cell) != 2 for cell in state) or any(number % 1 for number in numbers):
             raise IllegalPlanError(step, "a position is not a pair of whole numbers")
-    return tuple(tuple((int(x), int(y)) for x, y in state) for state in plan)
+    return tuple(tuple(map(as_position, state)) for state in plan)
 
 
 def judge(kind: PuzzleType[P], puzzle: P, statement: S) -> S:

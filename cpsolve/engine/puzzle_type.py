@@ -1,6 +1,6 @@
 """All that the engine, the pictures and the commands know about a kind of puzzle."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol
 
@@ -38,6 +38,34 @@ class OwnRule(Protocol):
         """The step at which an otherwise legal plan breaks it and how, or None."""
 
 
+class Replay(Protocol):
+    """One plan, judged by a puzzle's rules. A step is judged only if the earlier ones are whole."""
+
+    def faults_at(self, step: int) -> Iterable[Fault]:
+        """The rules that the plan breaks at this step. A legal step has none."""
+
+    def ending_faults(self, step: int) -> Iterable[Fault]:
+        """The reasons why the plan cannot end at this step."""
+
+
+@dataclass(frozen=True)
+class StateByState(Generic[P]):
+    """The replay for rules that need no more of a plan than two states in a row."""
+
+    step_faults: Callable[[P, State, State], Iterable[Fault]]
+    """Lists the reasons why the second state cannot follow the first."""
+    goal_faults: Callable[[P, State], Iterable[Fault]]
+    """Lists the reasons why a state is no goal."""
+    puzzle: P
+    plan: Plan
+
+    def faults_at(self, step: int) -> Iterable[Fault]:
+        return self.step_faults(self.puzzle, self.plan[step - 1], self.plan[step]) if step else ()
+
+    def ending_faults(self, step: int) -> Iterable[Fault]:
+        return self.goal_faults(self.puzzle, self.plan[step])
+
+
 def _nothing(*given: Any) -> Sequence[Any]:
     return ()
 
@@ -68,16 +96,9 @@ class PuzzleType(Generic[P]):
     formats: tuple[Format[P], ...]
 
     start: Callable[[P], State]
-    step_faults: Callable[[P, State, State], Iterable[Fault]]
-    """Lists the reasons why the second state cannot follow the first. A legal step has none."""
-    goal_faults: Callable[[P, State], Iterable[Fault]]
-    """Lists the reasons why a state is no goal."""
+    replay: Callable[[P, Plan], Replay]
     may_idle: bool = False
     """Whether a step may change nothing. If not, such steps are dropped from a model's plan."""
-    history_faults: Callable[[P, Plan, int], Iterable[Fault]] = _nothing
-    """Like `step_faults` for any step of a plan, even step 0, for rules that need more of it."""
-    staying_faults: Callable[[P, State, int], Iterable[Fault]] = _nothing
-    """Lists the reasons why the pieces cannot stay in a goal state for good after this step."""
 
     own_rules: Callable[[P], Sequence[OwnRule]] = _nothing
     """Gives the rules that the user has added to a puzzle."""
@@ -147,11 +168,12 @@ class PuzzleType(Generic[P]):
         rules = (rule.file for rule in self.own_rules(puzzle))
         return settings.model_file or self.file or next(rules, None)
 
-    def may_end(self, puzzle: P, plan: Plan, step: int) -> bool:
-        """Whether a legal plan would still be legal if it ended at this step."""
-        if any(self.ending_faults(puzzle, plan[step], step)):
-            return False
-        return not any(rule.fault(plan[: step + 1]) for rule in self.own_rules(puzzle))
+    def cut(self, puzzle: P, plan: Plan) -> Plan:
+        """A legal plan, up to the first step at which it may end."""
+        replay, rules = self.replay(puzzle, plan), self.own_rules(puzzle)
+        ends = (step for step in range(len(plan)) if not any(replay.ending_faults(step)))
+        parts = (plan[: step + 1] for step in ends)
+        return next(part for part in parts if not any(rule.fault(part) for rule in rules))
 
     def variant(self, puzzle: P) -> Variant:
         """The choices that a command needs besides the puzzle's text, leaving out defaults."""
@@ -159,11 +181,6 @@ class PuzzleType(Generic[P]):
         optional = optional_rules(puzzle)
         rules = {name: value for name, value in rules_in(puzzle).items() if name in optional}
         return {**objective, **rules, **(self.reading_options(puzzle) or {})}
-
-    def ending_faults(self, puzzle: P, now: State, step: int) -> Iterator[Fault]:
-        """The reasons why a plan cannot end at this step, in this state."""
-        yield from self.goal_faults(puzzle, now)
-        yield from self.staying_faults(puzzle, now, step)
 
     def sum_of_costs(self, puzzle: P, plan: Plan) -> int | None:
         """A legal plan's sum of costs, if the puzzle has costs."""

@@ -163,11 +163,11 @@ class SearchState:
         """Replay a plan without keeping it. Return it cut where it first may end, and its cost."""
         kind, puzzle = self.kind, self.puzzle
         replay(kind, puzzle, plan)
-        end = next(step for step in range(len(plan)) if kind.may_end(puzzle, plan, step))
-        cost = kind.cost(puzzle, plan[: end + 1])
+        plan = kind.cut(puzzle, plan)
+        cost = kind.cost(puzzle, plan)
         self.upper_bound = min(self.upper_bound, cost)
         self.require_consistent()
-        return plan[: end + 1], cost
+        return plan, cost
 
     def submit_plan(self, plan: Plan) -> None:
         """Replay a plan, and keep it unless the best plan so far is cheaper."""

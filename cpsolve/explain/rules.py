@@ -75,8 +75,9 @@ def most_telling(puzzle: Puzzle, dropped: list[Dropped]) -> Dropped | None:
         steps = list(pairwise(each.plan))
         moves = (zip(before, now, strict=True) for before, now in steps)
         lengths = [sum(abs(x - u) + abs(y - v) for (x, y), (u, v) in step) for step in moves]
-        illegal = sum(any(kind.step_faults(puzzle, *step)) for step in steps)
-        return any(kind.goal_faults(puzzle, each.plan[-1])), max(lengths, default=0), illegal
+        replay = kind.replay(puzzle, each.plan)
+        illegal = sum(any(replay.faults_at(step)) for step in range(len(each.plan)))
+        return any(replay.ending_faults(len(steps))), max(lengths, default=0), illegal
 
     def can_be_drawn(each: Dropped) -> bool:
         whole = {len(state) for state in each.plan or ()} == {len(puzzle.names)}

@@ -83,20 +83,17 @@ def random_site(rng):
 
 def costs_by_the_checker(puzzle, horizon):
     """The agents' costs in every plan up to the horizon that the checker finds no fault in."""
-    plans = [] if any(checker.history_faults(puzzle, [puzzle.starts], 0)) else [(puzzle.starts,)]
+    start = (puzzle.starts,)
+    plans = [] if any(checker.Replay(puzzle, start).faults_at(0)) else [start]
     for step in range(horizon + 1):
         longer = {}
         for plan in plans:
             now = plan[-1]
-            if not any(
-                [*checker.goal_faults(puzzle, now), *checker.staying_faults(puzzle, now, step)]
-            ):
+            if not any(checker.Replay(puzzle, plan).ending_faults(step)):
                 yield list(checker.costs(puzzle, plan))
             for then in product(*map(puzzle.within_one_step, now)):
                 new = (*plan, then)
-                if not any(checker.step_faults(puzzle, now, then)) and not any(
-                    checker.history_faults(puzzle, new, step + 1)
-                ):
+                if not any(checker.Replay(puzzle, new).faults_at(step + 1)):
                     longer[then, *checker.costs(puzzle, new)] = new
         plans = longer.values()
 

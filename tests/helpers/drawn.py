@@ -7,8 +7,10 @@ from random import Random
 import pytest
 
 from cpsolve import Agents, Blocks, solve
+from cpsolve.core.grid import HEADINGS
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.puzzle import floor_of
 
 MEMORY = 1 << 30
 """A memory limit that no test meets."""
@@ -56,6 +58,44 @@ def random_agents(seed, width=4, height=3, count=3, walls=0.25):
         if len(floor) > count:
             starts, goals = rng.sample(floor, count), rng.sample(floor, count)
             return Agents(tuple(rows), tuple(starts), tuple(goals))
+
+
+def random_fleet(seed, width=3, height=3, count=2, others=True):
+    """Agents that turn, have stops or both. With `others`, any of the other rules may hold too."""
+    rng, puzzle = Random(seed), random_agents(seed, width, height, count, walls=0.15)
+    floor, words = floor_of(puzzle), list(HEADINGS)
+    turning, stopping = rng.choice([(0.8, 0), (0, 0.8), (0.6, 0.6)])
+
+    def for_each(chance, draw, otherwise=None):
+        return [draw() if rng.random() < chance else otherwise for _ in range(count)]
+
+    def stops():
+        return [(rng.choice(floor), rng.choice([0, 0, 1, 2])) for _ in range(rng.randint(1, 2))]
+
+    def closure():
+        first = rng.randint(1, 6)
+        return rng.choice(floor), first, rng.choice([first, first + 2, None])
+
+    heading = for_each(turning, lambda: rng.choice(words))
+    fields = {
+        "heading": heading,
+        "goal_heading": [each and rng.choice([None, None, *words]) for each in heading],
+        "stops": for_each(stopping, stops, ()),
+    }
+    moves = [(a, b) for a in floor for b in puzzle.within_one_step(a) if a < b]
+    rules = [
+        {"no_following": True},
+        {"leave_at_goal": True},
+        {"any_goal": True},
+        {"one_way": rng.sample(moves, min(2, len(moves)))},
+        {"closed": [closure(), closure()]},
+        {"release": for_each(0.6, lambda: rng.randint(1, 3), 0)},
+        {"deadline": for_each(0.6, lambda: rng.randint(4, 14))},
+        {"goals": (), "potential_goals": for_each(0.8, lambda: rng.sample(floor, 2), ())},
+    ]
+    for rule in rules if others else ():
+        fields |= rule if rng.random() < 0.2 else {}
+    return replace(puzzle, **fields)
 
 
 def random_blocks(seed, side=4, count=3):

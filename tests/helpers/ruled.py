@@ -82,7 +82,7 @@ def least_cost(puzzle, rules):
     last_timed, agents, order = max(timed, default=0) + 1, range(len(puzzle.names)), count()
     memories = tuple(rule.step(None, puzzle.starts, puzzle.starts) for rule in rules)
     queue, seen = [(0, 0, (puzzle.starts,), memories, frozenset())], set()
-    if any(checker.history_faults(puzzle, (puzzle.starts,), 0)):
+    if any(checker.Replay(puzzle, (puzzle.starts,)).faults_at(0)):
         return -1
     while queue:
         cost, _, plan, memories, parked = heapq.heappop(queue)
@@ -92,7 +92,7 @@ def least_cost(puzzle, rules):
         if key in seen or BROKEN in memories:
             continue
         seen.add(key)
-        faults = (*checker.goal_faults(puzzle, now), *checker.staying_faults(puzzle, now, t))
+        faults = any(checker.Replay(puzzle, plan).ending_faults(t))
         if not faults and all(r.accepts(m) for r, m in zip(rules, memories, strict=True)):
             return cost
         for agent in agents if puzzle.objective != "makespan" else ():
@@ -102,9 +102,7 @@ def least_cost(puzzle, rules):
         moves = ([now[a]] if a in parked else puzzle.within_one_step(now[a]) for a in agents)
         for then in product(*moves):
             longer = (*plan, then)
-            if not any(checker.step_faults(puzzle, now, then)) and not any(
-                checker.history_faults(puzzle, longer, t + 1)
-            ):
+            if not any(checker.Replay(puzzle, longer).faults_at(t + 1)):
                 after = tuple(r.step(m, now, then) for r, m in zip(rules, memories, strict=True))
                 heapq.heappush(queue, (cost + price, next(order), longer, after, parked))
     return -1

@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
+from itertools import zip_longest
 from typing import Any
 
 import bfs_reference
-from cpsolve.core.grid import DIRECTIONS, Cell, as_names, as_state, rectangle
+from cpsolve.core.grid import DIRECTIONS, Cell, as_heading, as_names, as_state, rectangle
 from cpsolve.core.rules import optional_rule, optional_rules, rules_in, site_rule, site_rules
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
 from cpsolve.puzzles.agents import site
 from cpsolve.puzzles.agents.rows import as_rows
 
-PER_AGENT = ("starts", "goals", "names", "lines", "release", "deadline", "potential_goals")
+PER_AGENT = (
+    *("starts", "goals", "names", "lines"),
+    *("release", "deadline", "potential_goals", "heading", "goal_heading", "stops"),
+)
 """The fields that have one value for each agent, unless they are empty."""
 
 MOST_NAMED = 12  # In a message.
@@ -35,10 +39,16 @@ class Agents:
 
     one_way:          pairs of neighbours. No agent moves from the second cell to the first.
     closed:           triples (cell, first, last). Nobody stands on the cell at those steps.
+                      If `last` is None, the cell stays closed for good.
     release:          for each agent, the last step at which it must still be on its start.
     deadline:         for each agent, the most that it may cost, or None.
     potential_goals:  in place of `goals`: for each agent, the cells on which it may end.
                       An agent with none has no task, and may end anywhere.
+    heading:          for each agent, "north", "east", "south" or "west" if it turns, or None.
+                      In a step it then waits, moves forward, or turns by 90 degrees.
+    goal_heading:     for each agent, the heading with which it must end, or None.
+    stops:            for each agent, the stops that it serves in order before it ends.
+                      Each is a cell, a pair (cell, dwell), or a dict with those two keys.
     """
 
     rows: tuple[str, ...]
@@ -60,6 +70,9 @@ class Agents:
     release: tuple[int, ...] = site_rule(())
     deadline: tuple[int | None, ...] = site_rule(())
     potential_goals: tuple[frozenset[Cell], ...] = site_rule(())
+    heading: tuple[str | None, ...] = site_rule(())
+    goal_heading: tuple[str | None, ...] = site_rule(())
+    stops: tuple[tuple[site.Stop, ...], ...] = site_rule(())
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
@@ -107,6 +120,14 @@ class Agents:
         distinct = {id(cells): cells for cells in lists}
         checked = {key: site.as_goals(cells, is_floor) for key, cells in distinct.items()}
         set_field("potential_goals", tuple(checked[id(cells)] for cells in lists))
+
+        for rule in ("heading", "goal_heading"):
+            words = tuple(as_heading(word, f"a {rule}") for word in self._listed(rule))
+            set_field(rule, words if any(words) else ())
+        if any(last and not first for first, last in zip_longest(self.heading, self.goal_heading)):
+            raise ValueError("an agent with a goal_heading must have a heading too")
+        stops = tuple(site.as_stops(own, is_floor) for own in self._listed("stops"))
+        set_field("stops", stops if any(stops) else ())
 
     def _listed(self, rule: str) -> list[Any]:
         """The values that were given for one of the site's rules."""
@@ -228,6 +249,10 @@ class Agents:
                 yield f"{whose} release at step {release}"
             if self.deadline and self.deadline[agent] is not None:
                 yield f"{whose} deadline at step {self.deadline[agent]}"
+            if self.stops and self.stops[agent]:
+                yield f"{whose} stops"
+            if self.heading and self.heading[agent] and (self.deadline or self.closed):
+                yield f"{whose} turns"  # They only take time, so they matter only if time does.
         if self.one_way:
             yield "the one-way moves"
         if self.closed:

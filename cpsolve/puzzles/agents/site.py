@@ -5,13 +5,15 @@ data raises `ValueError`, to which a file's reader adds the line.
 """
 
 import operator
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from cpsolve.core.grid import Cell, as_cells, neighbours
+from cpsolve.core.grid import NEVER, Cell, as_cells, neighbours
 
 LAST_STEP = 10_000
 """The highest step that a rule may name. A plan lists every agent at every step until then."""
+MOST_STOPS, LONGEST_DWELL = 100, 1000
+"""One agent has at most so many stops, and each has at most this dwell."""
 
 Move = tuple[Cell, Cell]
 IsFloor = Callable[[Cell], bool]
@@ -22,11 +24,18 @@ class Closure(NamedTuple):
 
     cell: Cell
     first: int
-    last: int
+    last: int  # It is NEVER if the cell stays closed for good.
+
+
+class Stop(NamedTuple):
+    """An agent serves a stop by standing on its cell at `dwell` + 1 steps in a row."""
+
+    cell: Cell
+    dwell: int = 0
 
 
 def as_step(value: Any, what: str) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not 0 <= value <= LAST_STEP:
+    if not _is_up_to(value, LAST_STEP):
         raise ValueError(f"{what} must be a step from 0 to {LAST_STEP:,}, not {value!r}")
     return operator.index(value)
 
@@ -50,15 +59,45 @@ def as_closure(closure: Any, is_floor: IsFloor) -> Closure:
     except (TypeError, ValueError):
         raise ValueError("a closure must be a cell, a first step and a last step") from None
     (cell,) = _on_the_floor([cell], is_floor, "closed cells")
-    first, last = as_step(first, "a closure's start"), as_step(last, "a closure's end")
+    first = as_step(first, "a closure's start")
+    last = NEVER if last in (None, NEVER) else as_step(last, "a closure's end")
     if last < first:
         raise ValueError(f"a closure ends at step {last}, before it begins at step {first}")
     return Closure(cell, first, last)
 
 
+def as_stop(stop: Any, is_floor: IsFloor) -> Stop:
+    """A stop that is given as a cell, as a cell and a dwell, or as a mapping with those keys."""
+    try:
+        if isinstance(stop, Mapping):
+            cell, dwell = Stop(**stop)
+        else:
+            cell, dwell = stop if isinstance(stop[0], Iterable) else (stop, 0)
+    except (TypeError, ValueError, LookupError):
+        raise ValueError(f"a stop must be a cell, or a cell and a dwell, not {stop!r}") from None
+    (cell,) = _on_the_floor([cell], is_floor, "stops")
+    if not _is_up_to(dwell, LONGEST_DWELL):
+        raise ValueError(f"a dwell must be from 0 to {LONGEST_DWELL:,} steps, not {dwell!r}")
+    return Stop(cell, operator.index(dwell))
+
+
+def as_stops(stops: Any, is_floor: IsFloor) -> tuple[Stop, ...]:
+    """One agent's stops, in the order in which it serves them."""
+    if not isinstance(stops, Iterable) or isinstance(stops, str | Mapping | set | frozenset):
+        raise ValueError(f"an agent's stops must be a list, not {stops!r}")
+    if len(stops := list(stops)) > MOST_STOPS:
+        raise ValueError(f"an agent has {len(stops):,} stops, but the limit is {MOST_STOPS}")
+    return tuple(as_stop(stop, is_floor) for stop in stops)
+
+
 def as_goals(cells: Iterable[Any], is_floor: IsFloor) -> frozenset[Cell]:
     """One agent's potential goals. An agent with no task has none."""
     return frozenset(_on_the_floor(cells, is_floor, "potential goals"))
+
+
+def _is_up_to(value: Any, most: int) -> bool:
+    """Whether a value is a whole number from 0 to `most`."""
+    return not isinstance(value, bool) and hasattr(value, "__index__") and 0 <= value <= most
 
 
 def _on_the_floor(cells: Iterable[Any], is_floor: IsFloor, what: str) -> tuple[Cell, ...]:

@@ -1,9 +1,10 @@
 """Rigid pieces that slide apart: USACO's "Unlocking Blocks"."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType, StateByState
 from cpsolve.puzzles.blocks import checker, scene, shrink
 from cpsolve.puzzles.blocks.formats import FORMATS
 from cpsolve.puzzles.blocks.pruning import BlockPruning
@@ -22,8 +23,7 @@ BLOCKS = PuzzleType(
     data=Blocks,
     formats=FORMATS,
     start=checker.start,
-    step_faults=checker.step_faults,
-    goal_faults=checker.goal_faults,
+    replay=partial(StateByState, checker.step_faults, checker.goal_faults),
     reference=reference_search,
     solve=solve_whole,
     why_unsolvable=Blocks.why_unsolvable,

@@ -6,7 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType, StateByState
 from cpsolve.formats.format import Format, Generator
 from cpsolve.puzzles.own import puzzle as rules
 from cpsolve.puzzles.own.generate import generate
@@ -34,8 +34,7 @@ def load(file: PythonFile) -> PuzzleType[OwnPuzzle]:
         data=OwnPuzzle,
         formats=(format,),
         start=attrgetter("start"),
-        step_faults=rules.step_faults,
-        goal_faults=rules.goal_faults,
+        replay=partial(StateByState, rules.step_faults, rules.goal_faults),
         reference=search,
         solve=solve_whole,
         bfs_stands_in=True,

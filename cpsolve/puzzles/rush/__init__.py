@@ -1,7 +1,9 @@
 """Rush Hour: cars slide along their lanes until the target car can leave."""
 
+from functools import partial
+
 from cpsolve.engine.horizon import solve_whole
-from cpsolve.engine.puzzle_type import PuzzleType
+from cpsolve.engine.puzzle_type import PuzzleType, StateByState
 from cpsolve.puzzles.rush import checker, scene
 from cpsolve.puzzles.rush.formats import RUSH_FORMAT
 from cpsolve.puzzles.rush.pruning import RushPruning
@@ -15,8 +17,7 @@ RUSH = PuzzleType(
     data=Rush,
     formats=(RUSH_FORMAT,),
     start=checker.start,
-    step_faults=checker.step_faults,
-    goal_faults=checker.goal_faults,
+    replay=partial(StateByState, checker.step_faults, checker.goal_faults),
     reference=reference_search,
     solve=solve_whole,
     bfs_stands_in=True,

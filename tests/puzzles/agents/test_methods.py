@@ -32,6 +32,9 @@ FIELDS = {
     "release": {"release": [1, 0]},
     "deadline": {"deadline": [9, None]},
     "potential_goals": {"goals": (), "potential_goals": [LANES.goals] * 2},
+    "heading": {"heading": ["north", None]},
+    "goal_heading": {"heading": ["north", None], "goal_heading": ["west", None]},
+    "stops": {"stops": [[((2, 0), 1)], []]},
 }
 
 

@@ -27,7 +27,7 @@ from cpsolve.puzzles.generating import (
 
 def generate_site(recipe: Recipe, rng: Random) -> Agents:
     """Make one case with the recipe's site rules or, if it names none, with a random few."""
-    some = rng.sample(list(SITE_RULES), rng.choice((1, 1, 2, 2, 3, 4, 5)))
+    some = rng.sample(list(SITE_RULES[:5]), rng.choice((1, 1, 2, 2, 3, 4, 5)))
     return generate(
         replace(recipe, site_rules=recipe.site_rules or tuple(some)), rng, contest=False
     )

@@ -62,11 +62,7 @@ def could_arrive_sooner(puzzle, plan, agent):
         for path in paths:
             for cell in puzzle.within_one_step(path[-1]):
                 new = with_path([*path, cell])
-                faults = [
-                    *checker.step_faults(puzzle, *new[-2:]),
-                    *checker.history_faults(puzzle, new, step),
-                ]
-                if not faults:
+                if not any(checker.Replay(puzzle, new).faults_at(step)):
                     longer[cell] = [*path, cell]
         paths = list(longer.values())
     return False
@@ -93,9 +89,7 @@ def random_walks(rng, no_following, leave_at_goal):
     puzzle, plan = Agents(rows, starts, starts, no_following=no_following), [tuple(starts)]
     while len(plan) < 14:
         plan.append(tuple(rng.choice(puzzle.within_one_step(cell)) for cell in plan[-1]))
-        if any(checker.step_faults(puzzle, *plan[-2:])) or any(
-            checker.history_faults(puzzle, plan, len(plan) - 1)
-        ):
+        if any(checker.Replay(puzzle, plan).faults_at(len(plan) - 1)):
             plan.pop()
     paths = list(zip(*plan, strict=True))
     if leave_at_goal:
