@@ -12,25 +12,56 @@ A site may have rules of its own:
 
 one_way:          pairs of neighbours. No agent moves from the second cell to the first.
 closed:           triples (cell, first, last). Nobody stands on the cell at those steps.
+                  If `last` is None, the cell is closed for good.
 release:          for each agent, the last step at which it is still on its start.
 deadline:         for each agent, the latest step of its last arrival, or None.
 potential_goals:  in place of `goals`: for each agent, the cells on which it may end.
+heading:          for each agent, the way it faces, or None. If it has one, then in a step it waits,
+                  moves forward, or turns by 90 degrees. It does not turn before its release.
+goal_heading:     for each agent, the way it must face to have arrived, or None.
+stops:            for each agent, pairs (cell, dwell). Before it can arrive, it stands on each cell
+                  in turn at dwell + 1 steps in a row. One step may count for several stops.
 """
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from bfs_reference.search import Cell, CheapestFirst, Outcome, Plan, Search, Subset, Tally, solve
+from bfs_reference.search import (
+    Cell,
+    CheapestFirst,
+    Headings,
+    Outcome,
+    Plan,
+    Search,
+    Subset,
+    Tally,
+    solve,
+)
 
-State = tuple[int, ...]
+FOR_GOOD = sys.maxsize  # Where the steps of a closure stop, if it has no last step.
+FORWARD = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
+SIDEWAYS = {"north": ("west", "east"), "south": ("west", "east")}
+SIDEWAYS |= {"west": ("north", "south"), "east": ("north", "south")}
+
+State = tuple[Any, ...]
 """Each agent's cell, numbered y * width + x because numbers hash faster than pairs.
 
 An agent that is done stays on its goal for good or, with `leave_at_goal`, is gone. It has the
 negative number `~cell`. The states of `Rules.successors` end with the number of their step.
+Those of `Rules.fleet_successors` also have each agent's `Progress`, between the cells and the step.
 """
+
+
+class Progress(NamedTuple):
+    """The way an agent faces, and how far it is with its stops."""
+
+    heading: str | None
+    served: int  # How many stops.
+    stood: int  # At how many steps in a row it has stood on the next one.
 
 
 class Agent(NamedTuple):
@@ -40,6 +71,25 @@ class Agent(NamedTuple):
     goals: frozenset[int]
     release: int
     deadline: int | None
+    heading: str | None
+    goal_heading: str | None
+    stops: tuple[tuple[int, int], ...]
+
+    def standing_on(self, here: int, served: int = 0, stood: int = 0) -> tuple[int, int]:
+        """The `served` and `stood` of its progress after one more step, which it ends here."""
+        for cell, dwell in self.stops[served:]:
+            if cell != here:
+                break
+            if stood < dwell:
+                return served, stood + 1
+            served, stood = served + 1, 0
+        return served, 0
+
+    def given(self, progress: Progress) -> "Agent":
+        """The agent at one step. It has no goal while it has stops left or faces the wrong way."""
+        if progress.served == len(self.stops) and self.goal_heading in (None, progress.heading):
+            return self
+        return self._replace(goals=frozenset())
 
 
 def solve_agents(
@@ -51,10 +101,13 @@ def solve_agents(
     leave_at_goal: bool = False,
     sum_of_costs: bool = False,
     one_way: Collection[tuple[Cell, Cell]] = (),
-    closed: Collection[tuple[Cell, int, int]] = (),
+    closed: Collection[tuple[Cell, int, int | None]] = (),
     release: Sequence[int] = (),
     deadline: Sequence[int | None] = (),
     potential_goals: Sequence[Collection[Cell]] = (),
+    heading: Sequence[str | None] = (),
+    goal_heading: Sequence[str | None] = (),
+    stops: Sequence[Sequence[tuple[Cell, int]]] = (),
     **limits: Any,
 ) -> Outcome:
     """A best plan on a map of `#` and `.`; `plan[t][i]` is agent i's (x, y) after t steps.
@@ -79,8 +132,9 @@ def solve_agents(
 
     closures: dict[int, list[range]] = {}
     for cell, first, last in closed:
-        closures.setdefault(number(cell), []).append(range(first, last + 1))
-    rules = Rules(choices, closures, no_following, leave_at_goal, sum_of_costs, tally)
+        steps = range(first, FOR_GOOD if last is None else last + 1)
+        closures.setdefault(number(cell), []).append(steps)
+    rules = Rules(width, choices, closures, no_following, leave_at_goal, sum_of_costs, tally)
 
     @cache
     def agent(index: int) -> Agent:
@@ -89,6 +143,9 @@ def solve_agents(
             frozenset(map(number, potential_goals[index] if potential_goals else [goals[index]])),
             release[index] if release else 0,
             deadline[index] if deadline else None,
+            heading[index] if heading else None,
+            goal_heading[index] if goal_heading else None,
+            tuple((number(cell), dwell) for cell, dwell in (stops[index] if stops else ())),
         )
 
     def search_of(subset: Subset) -> Search[State]:
@@ -98,13 +155,17 @@ def solve_agents(
         cells = ([max(here, ~here) for here in state[:count]] for state in path)
         return tuple(tuple((here % width, here // width) for here in row) for row in cells)
 
-    return solve(count, search_of, plan_of, tally)
+    def headings_of(path: list[State]) -> Headings:
+        return tuple(tuple(p.heading for p in state[count:-1]) for state in path if any(heading))
+
+    return solve(count, search_of, plan_of, tally, headings_of)
 
 
 @dataclass
 class Rules:
     """The rules that hold for every agent, and the search of some agents under them."""
 
+    width: int
     choices: Callable[[int], list[int]]  # The cell itself, and then those one move from it.
     closures: dict[int, list[range]]  # The steps at which each cell is closed.
     no_following: bool
@@ -114,23 +175,29 @@ class Rules:
 
     def search(self, agents: Sequence[Agent]) -> Search[State]:
         """A search for the best plan of these agents alone."""
-        start = tuple(agent.start for agent in agents)
+        start: State = tuple(agent.start for agent in agents)
         if any(self.is_closed(here, 0) for here in start):
             return Search(start, lambda _: (), lambda _: False, self.tally)
-        named = [steps.stop for closures in self.closures.values() for steps in closures]
+        closed = [steps for closures in self.closures.values() for steps in closures]
+        named = [steps.start if steps.stop == FOR_GOOD else steps.stop for steps in closed]
         named += [agent.release for agent in agents if agent.release]
         named += [agent.deadline for agent in agents if agent.deadline is not None]
         has_choice = any(len(agent.goals) != 1 for agent in agents)
-        if not (
-            named or has_choice or self.no_following or self.leave_at_goal or self.sum_of_costs
-        ):
+        has_option = self.no_following or self.leave_at_goal or self.sum_of_costs
+        is_fleet = any(agent.heading or agent.stops for agent in agents)
+        if not (named or has_choice or has_option or is_fleet):
             goal = tuple(cell for agent in agents for cell in agent.goals)
             return Search(start, self.plain_successors, lambda state: state == goal, self.tally)
 
         successors = partial(self.successors, agents, max(named, default=0))
         is_goal = partial(self.is_goal, agents)
+        if is_fleet:
+            start += tuple(Progress(a.heading, *a.standing_on(a.start)) for a in agents)
+            successors = partial(self.fleet_successors, agents, max(named, default=0))
+            is_goal = partial(self.is_fleet_goal, agents)
         if self.sum_of_costs:
-            return CheapestFirst((*start, 0), successors, is_goal, self.tally, _not_done)
+            price = partial(_not_done, len(agents))
+            return CheapestFirst((*start, 0), successors, is_goal, self.tally, price)
         return Search((*start, 0), successors, is_goal, self.tally)
 
     def plain_successors(self, state: State) -> Iterable[State]:
@@ -157,6 +224,33 @@ class Rules:
             moving = tuple(here for here in chosen if here >= 0)
             for moved in map(iter, self.joint_moves(moving, options)):
                 yield (*[here if here < 0 else next(moved) for here in chosen], next_step)
+
+    def fleet_successors(
+        self, agents: Sequence[Agent], last_named: int, state: State
+    ) -> Iterator[State]:
+        """The steps of `successors`, each with all that the agents' progress may then be."""
+        cells, progress, step = state[: len(agents)], state[len(agents) : -1], state[-1]
+        now = list(map(Agent.given, agents, progress))
+        progress_after = cache(partial(self.progress_after, step + 1))
+        for *moved, next_step in self.successors(now, last_named, (*cells, step)):
+            for after in product(*map(progress_after, agents, progress, cells, moved)):
+                yield (*moved, *after, next_step)
+
+    def progress_after(
+        self, step: int, agent: Agent, before: Progress, here: int, there: int
+    ) -> list[Progress]:
+        """What an agent's progress may be once it is `there`. None is, if it faces another way."""
+        if there < 0:
+            return [before]
+        headings = [before.heading]
+        if before.heading and there != here:
+            (y, x), (next_y, next_x) = divmod(here, self.width), divmod(there, self.width)
+            if (next_x - x, next_y - y) != FORWARD[before.heading]:
+                return []
+        elif before.heading and step > agent.release:
+            headings += SIDEWAYS[before.heading]
+        served, stood = agent.standing_on(there, before.served, before.stood)
+        return [Progress(heading, served, stood) for heading in headings]
 
     def done_or_not(self, step: int, agent: Agent, here: int) -> list[int]:
         """What an agent may be after this step. One that misses its deadline has no choice left."""
@@ -198,6 +292,9 @@ class Rules:
             for agent, here in zip(agents, state, strict=False)
         )
 
+    def is_fleet_goal(self, agents: Sequence[Agent], state: State) -> bool:
+        return self.is_goal(list(map(Agent.given, agents, state[len(agents) : -1])), state)
+
     def may_end(self, agent: Agent, here: int, step: int) -> bool:
         """Whether the agent is on a goal that it never has to move from after this step."""
         if here not in agent.goals:
@@ -208,5 +305,5 @@ class Rules:
         return any(step in steps for steps in self.closures.get(cell, ()))
 
 
-def _not_done(state: State) -> int:
-    return sum(here >= 0 for here in state[:-1])
+def _not_done(count: int, state: State) -> int:
+    return sum(here >= 0 for here in state[:count])

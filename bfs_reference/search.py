@@ -11,6 +11,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 Cell = tuple[int, int]
 Plan = tuple[tuple[Cell, ...], ...]
+Headings = tuple[tuple[str | None, ...], ...]
 Subset = tuple[int, ...]
 State = TypeVar("State", bound=Hashable)
 
@@ -23,6 +24,7 @@ class Outcome(NamedTuple):
     lower_bound: int  # No plan is shorter or, where steps have prices, cheaper.
     stuck: Subset  # When unsolvable: pieces or agents that have no plan even by themselves.
     states: int  # How many were found, in all the searches together.
+    headings: Headings = ()  # Laid out like the plan, with None for an agent that does not turn.
 
 
 class StateLimitError(Exception):
@@ -147,6 +149,7 @@ def solve(
     search_of: Callable[[Subset], Search[State]],
     plan_of: Callable[[list[State]], Plan],
     tally: Tally,
+    headings_of: Callable[[list[State]], Headings] = lambda _: (),
 ) -> Outcome:
     """Search the subsets of `count` pieces or agents, smallest first, and then all together.
 
@@ -169,7 +172,8 @@ def solve(
             if not whole.layer and len(subset) > 3:
                 break  # Unsolvable, and not worth more work to name fewer culprits.
         if whole.finish():
-            return Outcome("optimal", plan_of(whole.path()), whole.depth, (), tally.states)
+            plan, headings = plan_of(whole.path()), headings_of(whole.path())
+            return Outcome("optimal", plan, whole.depth, (), tally.states, headings)
     except StateLimitError:
         if whole is None or whole.layer:
             return Outcome("unknown", None, tally.lower_bound, (), tally.states)

@@ -8,7 +8,16 @@ from itertools import zip_longest
 from typing import Any
 
 import bfs_reference
-from cpsolve.core.grid import DIRECTIONS, Cell, as_heading, as_names, as_state, rectangle
+from cpsolve.core.grid import (
+    DIRECTIONS,
+    NEVER,
+    Cell,
+    as_heading,
+    as_names,
+    as_state,
+    facing,
+    rectangle,
+)
 from cpsolve.core.rules import optional_rule, optional_rules, rules_in, site_rule, site_rules
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
 from cpsolve.core.words import listed
@@ -282,7 +291,10 @@ def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_
     """
     rules: dict[str, Any] = {**rules_in(puzzle), "potential_goals": puzzle.allowed_goals}
     rules.pop("any_goal", None)  # The allowed goals state it.
-    return bfs_reference.solve_agents(
+    rules["closed"] = [
+        (cell, first, None if last == NEVER else last) for cell, first, last in puzzle.closed
+    ]
+    outcome = bfs_reference.solve_agents(
         puzzle.rows,
         puzzle.starts,
         sum_of_costs=puzzle.objective == SUM_OF_COSTS,
@@ -290,3 +302,7 @@ def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_
         **rules,
         **listeners,
     )
+    if not (outcome.plan and outcome.headings):
+        return outcome
+    steps = zip(outcome.plan, outcome.headings, strict=True)
+    return outcome._replace(plan=tuple(tuple(map(facing, *step)) for step in steps))
