@@ -47,6 +47,9 @@ class Value:
     def is_text(self) -> bool:
         return isinstance(self.node, yaml.ScalarNode) and not self.is_empty()
 
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
     def key(self, name: str) -> "Value":
         """One of a mapping's keys, whose line may be above that of its value."""
         node = next(left for left, _ in self.node.value if left.value == name)
@@ -54,7 +57,7 @@ class Value:
 
     def fields(self, *required: str) -> dict[str, "Value"]:
         """The values of a mapping by key, which must include the required ones."""
-        if not isinstance(self.node, yaml.MappingNode):
+        if not self.is_mapping():
             raise self.error("must hold `key: value` pairs")
         fields: dict[str, Value] = {}
         for left, right in self.node.value:

@@ -53,6 +53,18 @@ def as_one_way(cells: Iterable[Any], is_floor: IsFloor, earlier: Container[Move]
     return here, there
 
 
+def as_aisle(first: Cell, last: Cell, is_floor: IsFloor) -> list[Cell]:
+    """The cells of a straight aisle, from one end to the other."""
+    (x, y), (last_x, last_y) = _on_the_floor([first, last], is_floor, "an aisle's ends")
+    if (x == last_x) == (y == last_y):
+        cause = f"an aisle runs along one row or one column, but not from {first} to {last}"
+        raise ValueError(cause)
+    length = abs(last_x - x) + abs(last_y - y)
+    dx, dy = (last_x - x) // length, (last_y - y) // length
+    cells = [(x + dx * along, y + dy * along) for along in range(length + 1)]
+    return list(_on_the_floor(cells, is_floor, "an aisle's cells"))
+
+
 def as_closure(closure: Any, is_floor: IsFloor) -> Closure:
     try:
         cell, first, last = closure

@@ -1,7 +1,11 @@
-"""Moving AI benchmarks: a `.scen` file lists the agents, and names the `.map` they walk on."""
+"""Moving AI benchmarks: a `.scen` file lists the agents, and names the `.map` they walk on.
+
+MAPF_T's scenarios, which begin with `rotation 1`, have a heading after each start and each goal.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -14,6 +18,8 @@ from cpsolve.puzzles.agents.formats.plain import require_plain
 from cpsolve.puzzles.agents.puzzle import Agents
 
 _COLUMNS = "bucket, map, width, height, start x, start y, goal x, goal y, length"
+_TURNING_COLUMNS = "bucket, map, width, height, start x, y, heading, goal x, y, heading, length"
+_HEADINGS = ("north", "east", "south", "west")  # By their numbers in a scenario.
 _NUMBER_AT_THE_END = re.compile(r"(^|\s)[-+]?[0-9]+[,;]?$")
 
 
@@ -24,6 +30,7 @@ class _ScenarioRow(NamedTuple):
     size: Cell
     trip: Trip
     has_length: bool
+    headings: tuple[str, ...]  # At the start and at the goal, if the agent turns.
 
 
 def recognise(source: Source) -> bool:
@@ -44,15 +51,23 @@ def parse(source: Source) -> dict[int, Agents]:
         if source.map_file is not None:
             raise source.error(first[0], "this file holds its own map, so leave out --map")
         first = after
-    if not re.fullmatch(r"version\s+1(\.0*)?", first[1], re.IGNORECASE):
-        raise source.error(first[0], f"expected `version 1`, found {quote(first[1])}")
-    rows = _rows(source, lines, first[0])
+    if not re.fullmatch(r"(version|rotation)\s+1(\.0*)?", first[1], re.IGNORECASE):
+        cause = f"expected `version 1` or `rotation 1`, found {quote(first[1])}"
+        raise source.error(first[0], cause)
+    turns = first[1].lower().startswith("rotation")
+    rows = _rows(source, lines, first[0], turns)
     grid = grid or terrain.named(source, rows[0].trip.line, rows[0].map_name)
     _compare_sizes(source, rows, len(grid[0]), len(grid))
-    return {source.first: place(source, [row.trip for row in rows], grid)}
+    puzzle = place(source, [row.trip for row in rows], grid)
+    if turns:
+        heading, goal_heading = zip(*(row.headings for row in rows), strict=True)
+        puzzle = replace(puzzle, heading=heading, goal_heading=goal_heading)
+    return {source.first: puzzle}
 
 
-def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_ScenarioRow]:
+def _rows(
+    source: Source, lines: Iterator[Line], header: int, turns: bool
+) -> Sequence[_ScenarioRow]:
     """The rows below the header, as many as `--agents` asks for."""
     source.require_within(header, source.agents or 0, limits.AGENTS)
     rows: list[_ScenarioRow] = []
@@ -61,7 +76,8 @@ def _rows(source: Source, lines: Iterator[Line], header: int) -> Sequence[_Scena
         source.require_within(line, len(rows) + 1, limits.AGENTS)
         source.require_no_comment(line, text)
         # The first row decides for all, so that one which is cut short is not taken as whole.
-        row = _row(source, line, text, rows[0].has_length if rows else _has_length(text))
+        has_length = rows[0].has_length if rows else turns or _has_length(text)
+        row = _row(source, line, text, has_length, turns)
         if rows and row.map_name != rows[0].map_name:
             raise source.error(
                 line,
@@ -78,20 +94,28 @@ def _has_length(text: str) -> bool:
     return len(words) > 8 and bool(_NUMBER_AT_THE_END.search(words[-7]))
 
 
-def _row(source: Source, line: int, text: str, has_length: bool) -> _ScenarioRow:
-    wanted = 9 if has_length else 8
+def _row(source: Source, line: int, text: str, has_length: bool, turns: bool) -> _ScenarioRow:
+    whole = 8 if turns else 6  # The columns between the map's name and the length.
+    wanted = 2 + whole + has_length
     # Split from both ends, as a map's name may hold spaces.
     front, *columns = text.rsplit(maxsplit=wanted - 2)
     bucket_and_name = front.split(maxsplit=1)
     if len(bucket_and_name) + len(columns) != wanted:
-        names = _COLUMNS if has_length else _COLUMNS.replace("length", "and maybe a length")
+        names = _TURNING_COLUMNS if turns else _COLUMNS
+        names = names if has_length else names.replace("length", "and maybe a length")
         cause = f"expected {wanted} columns ({names}), found {quote(text)}"
         raise source.error(line, cause)
     expected = "a map's size, a start and a goal in whole numbers"
-    numbers = source.numbers(line, " ".join(columns[:6]), expected, exactly=6)
+    numbers = source.numbers(line, " ".join(columns[:whole]), expected, exactly=whole)
+    codes = (numbers.pop(4), numbers.pop()) if turns else ()
+    for code in codes:
+        if code not in range(len(_HEADINGS)):
+            cause = f"a heading is 0 (north), 1 (east), 2 (south) or 3 (west), not {code}"
+            raise source.error(line, cause)
+    headings = tuple(_HEADINGS[code] for code in codes)
     size, start, goal = zip(numbers[::2], numbers[1::2], strict=True)
     source.require_map_size(line, max(size[0], 1), max(size[1], 1))
-    return _ScenarioRow(bucket_and_name[1], size, Trip(line, start, goal), has_length)
+    return _ScenarioRow(bucket_and_name[1], size, Trip(line, start, goal), has_length, headings)
 
 
 def _compare_sizes(source: Source, rows: Sequence[_ScenarioRow], width: int, height: int) -> None:
@@ -107,7 +131,8 @@ def _compare_sizes(source: Source, rows: Sequence[_ScenarioRow], width: int, hei
             f"but its map is {width} wide and {height} high"
         )
         if _NUMBER_AT_THE_END.search(row.map_name) or (any(row.size) and not row.has_length):
-            raise source.error(line, f"{cause}; are the columns {_COLUMNS}?")
+            names = _TURNING_COLUMNS if row.headings else _COLUMNS
+            raise source.error(line, f"{cause}; are the columns {names}?")
         if row is wrong[0]:
             source.warn(line, f"{cause}; the map's own size is used")
 

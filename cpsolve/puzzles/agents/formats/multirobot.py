@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cpsolve.core.grid import Cell, rectangle
+from cpsolve.core.grid import NEVER, Cell, as_heading, rectangle
 from cpsolve.core.variant import flag
 from cpsolve.core.words import listed
+from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
 from cpsolve.puzzles.agents import site
 from cpsolve.puzzles.agents.formats import terrain
@@ -27,6 +29,8 @@ _UNSOLVED = {
     "dynamic_obstacles": "asks for obstacles that move; list the cells under 'closed' instead",
 }
 _MAP_RULES = ("one_way", "closed")
+_AGENT_RULES = ("release", "deadline", "heading", "goal_heading", "stops")
+_NEVER_BLANK = (*_MAP_RULES, *_AGENT_RULES, "to", "dwell")  # The value may have been forgotten.
 _MOST_REPEATED_GOALS = 4  # A list that is no longer is easier to read than an alias.
 
 
@@ -47,12 +51,11 @@ def parse(source: Source) -> dict[int, Agents]:
     layout = _map_fields(top["map"])
     grid = _terrain(source, layout)
     trips: dict[str, Trip] = {}
-    release, deadline = [], []
+    entries: list[Fields] = []
     teams: dict[int, frozenset[Cell]] = {}  # By node, so that an aliased list is read only once.
     agents = asked_for(source, top["agents"].line, top["agents"].items("an agent"))
     for number, agent in enumerate(agents):
-        optional = ("name", "goal", "potentialGoals", "release", "deadline")
-        fields = _fields(agent, ("start",), *optional)
+        fields = _fields(agent, ("start",), "name", "goal", "potentialGoals", *_AGENT_RULES)
         name = (fields["name"].text() if "name" in fields else "") or str(number)
         if name in trips:
             raise agent.error(f"is named {quote(name)}, like the one on line {trips[name].line}")
@@ -66,16 +69,18 @@ def parse(source: Source) -> dict[int, Agents]:
             trips[name] = Trip(agent.line, start, None, teams[id(goals.node)])
         else:
             trips[name] = Trip(agent.line, start, fields["goal"].pair())
-        release.append(_step(fields.get("release")) or 0)
-        deadline.append(_step(fields.get("deadline")))
+        entries.append({key: field for key, field in fields.items() if not field.is_null()})
     plain = place(source, list(trips.values()), grid, names=list(trips))
     closures = _items(layout, "closed", "a closure")
     puzzle = replace(
         plain,
         one_way=_one_way(_items(layout, "one_way", "a one-way move"), plain.is_free),
         closed=tuple(_closure(each, plain.is_free) for each in closures),
-        release=tuple(release),
-        deadline=tuple(deadline),
+        release=tuple(_step(fields, "release") or 0 for fields in entries),
+        deadline=tuple(_step(fields, "deadline") for fields in entries),
+        heading=tuple(_heading(fields, "heading") for fields in entries),
+        goal_heading=tuple(_heading(fields, "goal_heading") for fields in entries),
+        stops=tuple(_stops(fields, plain.is_free) for fields in entries),
     )
     return {source.first: puzzle}
 
@@ -85,7 +90,7 @@ def _fields(value: "Value", required: tuple[str, ...], *optional: str) -> Fields
     for key, field in value.fields().items():
         if key in _UNSOLVED and not field.is_empty():
             raise field.error(_UNSOLVED[key])
-        if key in (*_MAP_RULES, "release", "deadline") and key in optional and not field.is_given():
+        if key in _NEVER_BLANK and key in optional and not field.is_given():
             raise field.error("has no value; give one, or delete the key")
         if key not in (*required, *optional, *_UNSOLVED) and not key.startswith("x-"):
             known = listed(map(repr, required + optional))
@@ -142,15 +147,30 @@ def _terrain(source: Source, fields: Fields) -> list[str]:
 
 def _one_way(entries: list["Value"], is_floor: site.IsFloor) -> frozenset[site.Move]:
     moves: set[site.Move] = set()
+    written = 0  # Unlike the set, this counts a move again when it is repeated.
     for entry in entries:
-        cells = [cell.pair() for cell in entry.items("each cell of a one-way move")]
-        moves.add(_checked(entry, site.as_one_way, cells, is_floor, moves))
+        if entry.is_mapping():
+            pairs: list[Sequence[Cell]] = [*pairwise(_aisle(entry, is_floor))]
+        else:
+            pairs = [[cell.pair() for cell in entry.items("each cell of a one-way move")]]
+        written += len(pairs)
+        entry.source.require_within(entry.line, written, limits.ONE_WAY_MOVES)
+        for cells in pairs:
+            moves.add(_checked(entry, site.as_one_way, cells, is_floor, moves))
     return frozenset(moves)
 
 
+def _aisle(entry: "Value", is_floor: site.IsFloor) -> list[Cell]:
+    fields = _fields(entry, ("from", "to"))
+    return _checked(entry, site.as_aisle, fields["from"].pair(), fields["to"].pair(), is_floor)
+
+
 def _closure(entry: "Value", is_floor: site.IsFloor) -> site.Closure:
-    fields = _fields(entry, ("cell", "from", "to"))
-    closure = fields["cell"].pair(), fields["from"].whole(), fields["to"].whole()
+    fields = _fields(entry, ("cell", "from"), "to")
+    last = None
+    if (end := fields.get("to")) and not end.is_null():
+        last = _checked(end, site.as_step, end.whole(), "a closure's end")
+    closure = fields["cell"].pair(), fields["from"].whole(), last
     return _checked(entry, site.as_closure, closure, is_floor)
 
 
@@ -160,11 +180,32 @@ def _potential_goals(value: "Value") -> frozenset[Cell]:
     return frozenset(goal.pair() for goal in value.items("each of the 'potentialGoals'"))
 
 
-def _step(value: "Value | None") -> int | None:
-    """An agent's release or deadline, which may be left out or be null."""
-    if value is None or value.is_null():
+def _step(fields: Fields, key: str) -> int | None:
+    """An agent's release or deadline, if it has one."""
+    value = fields.get(key)
+    return _checked(value, site.as_step, value.whole(), value.name) if value else None
+
+
+def _heading(fields: Fields, key: str) -> str | None:
+    """An agent's heading or goal heading, if it has one. Capitals make no difference."""
+    if not (value := fields.get(key)):
         return None
-    return _checked(value, site.as_step, value.whole(), value.name)
+    if "heading" not in fields:
+        raise value.error("is for an agent that turns; give it a 'heading' too")
+    return _checked(value, as_heading, value.text().lower(), value.name)
+
+
+def _stops(fields: Fields, is_floor: site.IsFloor) -> tuple[site.Stop, ...]:
+    stops = [_stop(entry, is_floor) for entry in _items(fields, "stops", "a stop")]
+    return _checked(fields["stops"], site.as_stops, stops, is_floor) if stops else ()
+
+
+def _stop(entry: "Value", is_floor: site.IsFloor) -> site.Stop:
+    if entry.is_text():
+        raise entry.error("must be a cell, as in `stops: [[3, 4], {cell: [0, 2], dwell: 5}]`")
+    fields = _fields(entry, ("cell",), "dwell") if entry.is_mapping() else {"cell": entry}
+    dwell = fields["dwell"].whole() if "dwell" in fields else 0
+    return _checked(entry, site.as_stop, (fields["cell"].pair(), dwell), is_floor)
 
 
 def write(cases: Sequence[Agents]) -> str:
@@ -178,7 +219,8 @@ def write(cases: Sequence[Agents]) -> str:
     if puzzle.closed:
         lines.append("  closed:")
         for cell, first, last in puzzle.closed:
-            lines.append(f"    - {{cell: {list(cell)}, from: {first}, to: {last}}}")
+            end = "" if last == NEVER else f", to: {last}"
+            lines.append(f"    - {{cell: {list(cell)}, from: {first}{end}}}")
     return "\n".join([*lines, "agents:", *_agent_lines(puzzle), ""])
 
 
@@ -194,6 +236,11 @@ def _agent_lines(puzzle: Agents) -> Iterator[str]:
             fields.append(f"release: {puzzle.release[agent]}")
         if puzzle.deadline and puzzle.deadline[agent] is not None:
             fields.append(f"deadline: {puzzle.deadline[agent]}")
+        for rule in ("heading", "goal_heading"):
+            if (words := getattr(puzzle, rule)) and words[agent]:
+                fields.append(f"{rule}: {words[agent]}")
+        if puzzle.stops and puzzle.stops[agent]:
+            fields.append(f"stops: [{', '.join(map(_stop_text, puzzle.stops[agent]))}]")
         yield f"  - {{{', '.join(fields)}}}"
 
 
@@ -209,6 +256,11 @@ def _goal_fields(puzzle: Agents) -> Iterator[str]:
         else:
             anchors[goals] = f"team{len(anchors) + 1}"
             yield f"potentialGoals: &{anchors[goals]} {_cells(sorted(goals))}"
+
+
+def _stop_text(stop: site.Stop) -> str:
+    cell = str(list(stop.cell))
+    return f"{{cell: {cell}, dwell: {stop.dwell}}}" if stop.dwell else cell
 
 
 def _cells(cells: Sequence[Cell]) -> str:

@@ -10,11 +10,11 @@ from pathlib import Path, PureWindowsPath
 from cpsolve.core.words import count
 from cpsolve.formats.text import Line, Source, quote, read_source
 
-FIRST_LINE = r"(version\s+[0-9.]+|type\s+octile|(height|width)\s+[-+]?[0-9]+)$"
+FIRST_LINE = r"((version|rotation)\s+[0-9.]+|type\s+octile|(height|width)\s+[-+]?[0-9]+)$"
 """A pattern for the line that opens a scenario or a map."""
 
 _WORDS = ("type", "height", "width", "map")
-_VERSION = re.compile("version", re.IGNORECASE)
+_VERSION = re.compile("version|rotation", re.IGNORECASE)
 _STRANGER = re.compile("[^.GSE@OTW]")
 # Water cannot be entered from land, so it is a wall to every agent that starts on land.
 _TERRAIN = str.maketrans("GSE@OTW", "...####")
@@ -76,7 +76,7 @@ def is_header(text: str) -> bool:
 
 
 def parse(source: Source, lines: Iterator[Line]) -> tuple[list[str], Line | None]:
-    """A map's rows, and the `version` line below them if there is one."""
+    """A map's rows, and a scenario's first line below them if there is one."""
     size: dict[str, int] = {}
     line = source.first
     for line, text in lines:
