@@ -7,31 +7,47 @@ to a neighbouring cell, all at the same time. Two may neither share a cell nor s
 
 Only the candidates get a variable. That makes the model smaller, but the rules are complete
 without any pruning.
+
+A first reading can end at `never_swap`, since the rules after it are optional. The last of them
+are for agents that turn or have stops, and only those agents get these as well:
+
+    pose[agent][t][cell, heading]   true when it stands on `cell` and faces `heading`
+    ready[t][agent]                 all true when it has served its stops and faces its goal heading
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
+from typing import Any
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 
 from cpsolve import Agents, Cell, Plan
-from cpsolve.models import AgentCandidates, Encoding
+from cpsolve.models import HEADINGS, AgentCandidates, Encoding, Pose
 
 Layer = list[dict[Cell, IntVar]]  # One step's variables: layer[agent][cell].
+Poses = dict[int, list[dict[tuple[Cell, str], IntVar]]]
+Ready = list[list[list[IntVar]]]
 
 # The optional rules that this model knows.
 SUPPORTS = {"no_following", "leave_at_goal"}
 SUPPORTS |= {"one_way", "closed", "release", "deadline", "potential_goals"}
+SUPPORTS |= {"heading", "goal_heading", "stops"}
 
 
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     at = position_variables(model, puzzle, candidates)
+    pose = pose_variables(model, puzzle, at)
+    ready: Ready = [[[] for _ in now] for now in at]
+    start_with_the_heading(model, puzzle, pose)
+    turn_or_step_forward(model, pose)
+    end_with_the_goal_heading(model, puzzle, pose, ready)
+    serve_the_stops(model, puzzle, at, ready)
     stand_on(model, at[0], [[start] for start in puzzle.starts])
     stand_on(model, at[-1], puzzle.allowed_goals)
-    fills = leave_at_goal(model, puzzle, at) if puzzle.leave_at_goal else at
+    fills = leave_at_goal(model, puzzle, at, pose, ready) if puzzle.leave_at_goal else at
     for now, filled in zip(at, fills, strict=True):
         stand_on_one_cell(model, now)
         never_share_a_cell(model, filled)
@@ -42,9 +58,9 @@ def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
             never_follow(model, fills[t], fills[t + 1], t)
     never_go_the_wrong_way(model, puzzle, at)
     keep_off_closed_cells(model, puzzle, fills)
-    wait_for_the_release(model, puzzle, at)
-    meet_the_deadline(model, puzzle, at)
-    return Encoding(model, decode=partial(read_plan, at), at=at)
+    wait_for_the_release(model, puzzle, at, pose)
+    meet_the_deadline(model, puzzle, at, ready)
+    return Encoding(model, decode=partial(read_plan, at, pose), at=at, ready=ready)
 
 
 def position_variables(model: CpModel, puzzle: Agents, candidates: AgentCandidates) -> list[Layer]:
@@ -124,15 +140,24 @@ def never_follow(model: CpModel, now: Layer, then: Layer, t: int) -> None:
             model.add_bool_or(~after[cell], ~in_use[cell], before.get(cell, False))
 
 
-def leave_at_goal(model: CpModel, puzzle: Agents, at: list[Layer]) -> list[Layer]:
-    """An agent stays listed on its goal, but the layers returned have it fill that cell once."""
+def leave_at_goal(
+    model: CpModel, puzzle: Agents, at: list[Layer], pose: Poses, ready: Ready
+) -> list[Layer]:
+    """An agent that is ready on its goal leaves. It stays listed there, and turns no more.
+
+    The layers returned have it fill that cell only until it has left.
+    """
     fills = [[dict(places) for places in now] for now in at]
     for t, (now, then) in enumerate(pairwise(at), 1):
         for agent, goals in enumerate(puzzle.allowed_goals):
             for goal in sorted(goals.intersection(now[agent])):
-                was_there, is_there = now[agent][goal], then[agent].get(goal, False)
+                has_left = all_of(model, [now[agent][goal], *ready[t - 1][agent]])
+                is_there = then[agent].get(goal, False)
                 fills[t][agent][goal] = arrives = model.new_bool_var(f"arrives[{t}][{agent}]")
-                model.add(arrives == is_there - was_there)  # Never -1, so it stays.
+                model.add(arrives == is_there - has_left)  # Never -1, so it stays.
+                for way in HEADINGS if agent in pose else ():
+                    before, after = pose[agent][t - 1 : t + 1]
+                    model.add_bool_or(~has_left, ~before[goal, way], after.get((goal, way), False))
     return fills
 
 
@@ -154,28 +179,125 @@ def keep_off_closed_cells(model: CpModel, puzzle: Agents, fills: list[Layer]) ->
             model.add_bool_and([~places[cell] for places in now if cell in places])
 
 
-def wait_for_the_release(model: CpModel, puzzle: Agents, at: list[Layer]) -> None:
-    """An agent stays on its start until its release."""
+def wait_for_the_release(model: CpModel, puzzle: Agents, at: list[Layer], pose: Poses) -> None:
+    """An agent neither moves nor turns until its release."""
     for agent, release in enumerate(puzzle.release):
-        stay_put(model, [now[agent] for now in at[: release + 1]])
+        steps = pose[agent] if agent in pose else [now[agent] for now in at]
+        stay_put(model, steps[: release + 1])
 
 
-def meet_the_deadline(model: CpModel, puzzle: Agents, at: list[Layer]) -> None:
-    """From its deadline on, an agent stays where it is. Since it ends there, that is a goal."""
+def meet_the_deadline(model: CpModel, puzzle: Agents, at: list[Layer], ready: Ready) -> None:
+    """From its deadline on, an agent is ready and stays where it is. It ends there, on a goal."""
     for agent, deadline in enumerate(puzzle.deadline):
         if deadline is not None:
             stay_put(model, [now[agent] for now in at[deadline:]])
+            if conditions := [each for now in ready[deadline:] for each in now[agent]]:
+                model.add_bool_and(conditions)
 
 
-def stay_put(model: CpModel, steps: list[dict[Cell, IntVar]]) -> None:
-    """An agent is on the same cell in all these steps."""
+def stay_put(model: CpModel, steps: Sequence[Mapping[Any, IntVar]]) -> None:
+    """An agent has the same cell, or the same pose, in all these steps."""
     for before, after in pairwise(steps):
-        for cell, here in before.items():
-            model.add_bool_or(~here, after.get(cell, False))
+        for place, here in before.items():
+            model.add_bool_or(~here, after.get(place, False))
 
 
-def read_plan(at: list[Layer], solver: CpSolver) -> Plan:
-    def chosen(places: dict[Cell, IntVar]) -> Cell:
-        return max(places, key=lambda cell: solver.boolean_value(places[cell]))
+def pose_variables(model: CpModel, puzzle: Agents, at: list[Layer]) -> Poses:
+    """An agent that turns faces exactly one way on the cell where it stands.
 
-    return tuple(tuple(chosen(places) for places in now) for now in at)
+    Four headings for each step would do, but with four for each cell CP-SAT sees what turns cost.
+    """
+    pose: Poses = {agent: [{} for _ in at] for agent, way in enumerate(puzzle.heading) if way}
+    for agent, (t, now) in product(pose, enumerate(at)):
+        for cell, here in now[agent].items():
+            name = f"pose[{puzzle.names[agent]}][{t}][{cell[0]},{cell[1]}"
+            ways = {(cell, way): model.new_bool_var(f"{name},{way}]") for way in HEADINGS}
+            model.add_exactly_one(~here, *ways.values())
+            pose[agent][t] |= ways
+    return pose
+
+
+def start_with_the_heading(model: CpModel, puzzle: Agents, pose: Poses) -> None:
+    """An agent that turns faces its given heading at first."""
+    for agent, steps in pose.items():
+        model.add_bool_or([p for (_, way), p in steps[0].items() if way == puzzle.heading[agent]])
+
+
+def turn_or_step_forward(model: CpModel, pose: Poses) -> None:
+    """An agent that turns stays on its cell and does not face about, or else steps forward.
+
+    As with cells, this is stated for one step later and for one step earlier.
+    """
+    for now, then in (pair for steps in pose.values() for pair in pairwise(steps)):
+        for one, other, sign in ((now, then, 1), (then, now, -1)):
+            for ((x, y), way), here in one.items():
+                dx, dy = HEADINGS[way]
+                nearby = [((x, y), each) for each in HEADINGS if HEADINGS[each] != (-dx, -dy)]
+                nearby.append(((x + sign * dx, y + sign * dy), way))
+                model.add_bool_or(~here, *(other[each] for each in nearby if each in other))
+
+
+def end_with_the_goal_heading(model: CpModel, puzzle: Agents, pose: Poses, ready: Ready) -> None:
+    """An agent faces any goal heading at the last step. It is ready only while it does so."""
+    for agent, wanted in enumerate(puzzle.goal_heading):
+        for t, now in enumerate(pose[agent] if wanted else ()):
+            faces = model.new_bool_var(f"faces_goal_heading[{t}][{puzzle.names[agent]}]")
+            model.add_exactly_one(~faces, *(p for (_, way), p in now.items() if way == wanted))
+            ready[t][agent].append(faces)
+        if wanted:
+            model.add_bool_or(faces)
+
+
+def serve_the_stops(model: CpModel, puzzle: Agents, at: list[Layer], ready: Ready) -> None:
+    """An agent serves its stops in order, by the last step. It is ready only once it has.
+
+    Standing on a stop counts from the step at which the one before it is served.
+    """
+    for agent, stops in enumerate(puzzle.stops):
+        served: list[IntVar] = []  # For each step, whether the stops so far are served by then.
+        for number, (cell, dwell) in enumerate(stops):
+            here = [now[agent].get(cell, model.new_constant(0)) for now in at]
+            counts = [all_of(model, [here[t], *served[t : t + 1]]) for t in range(len(at))]
+            name = f"[{puzzle.names[agent]}][{number}]"
+            served = [model.new_bool_var(f"served[{t}]{name}") for t in range(len(at))]
+            for t, ends_now in enumerate(in_a_row(model, counts, dwell + 1)):
+                earlier = served[t - 1] if t else model.new_constant(0)
+                model.add_bool_or(earlier, ends_now).only_enforce_if(served[t])
+                model.add_bool_and(~earlier, ~ends_now).only_enforce_if(~served[t])
+            model.add_bool_or(served[-1])
+        for t, all_served in enumerate(served):
+            ready[t][agent].append(all_served)
+
+
+def in_a_row(model: CpModel, runs: list[IntVar], length: int) -> list[IntVar]:
+    """For each step, whether the given literals have been true for so many steps in a row.
+
+    Each round joins two runs into one of up to twice the length, so a long dwell takes few rounds.
+    """
+    covered = 1
+    while covered < length:
+        shift = min(covered, length - covered)
+        earlier = [model.new_constant(0)] * shift + runs
+        runs = [all_of(model, both) for both in zip(earlier, runs, strict=False)]
+        covered += shift
+    return runs
+
+
+def all_of(model: CpModel, literals: Sequence[IntVar]) -> IntVar:
+    """A literal that is true exactly when all of these are."""
+    if len(literals) == 1:
+        return literals[0]
+    result = model.new_bool_var("")
+    model.add_bool_and(literals).only_enforce_if(result)
+    model.add_bool_or(result, *(~literal for literal in literals))
+    return result
+
+
+def read_plan(at: list[Layer], pose: Poses, solver: CpSolver) -> Plan:
+    def chosen(places: Mapping[Any, IntVar]) -> Any:
+        return max(places, key=lambda place: solver.boolean_value(places[place]))
+
+    def position(t: int, agent: int) -> Cell:
+        return Pose(*chosen(pose[agent][t])) if agent in pose else chosen(at[t][agent])
+
+    return tuple(tuple(position(t, a) for a in range(len(now))) for t, now in enumerate(at))

@@ -24,7 +24,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cpsolve.core.grid import HEADINGS as HEADINGS
 from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.grid import Pose as Pose
 from cpsolve.models.positions import Positions as Positions
 from cpsolve.models.positions import never_overlap as never_overlap
 from cpsolve.models.positions import one_move_a_step as one_move_a_step
@@ -58,3 +60,6 @@ class Encoding:
     decode: "Callable[[CpSolver], Plan]"
     at: AgentLiterals | None = None
     """The literals that `--rule` needs. A model that breaks a symmetry must not give them."""
+    ready: "Sequence[Sequence[Sequence[IntVar]]] | None" = None
+    """`ready[t][agent]` lists literals that are all true exactly when the agent has served its
+    stops and faces any goal heading. cpsolve adds the sum of costs to the Boolean model by them."""

@@ -27,13 +27,20 @@ AGENTS = [name for name in NAMES if name.startswith("agents")]
 COSTS = {"objective": "sum-of-costs"}
 CHOICE = {"site_rules": ("potential_goals",)}
 ANY_GOAL = {"site_rules": ("release",), "variant": {"any_goal": True}}
+FLEET_RULES = {
+    "start_with_the_heading": "heading",
+    "turn_or_step_forward": "heading",
+    "end_with_the_goal_heading": "goal_heading",
+    "serve_the_stops": "stops",
+}
 RULE_CALL = re.compile(r"^( +)([a-z_]+)\(model, .*\)$", re.MULTILINE)
 DROPPED = [
     (model, call[0])
     for model in NAMES
     for call in RULE_CALL.finditer(source(model))
     # The other optional rules have their mutants below, and in test_optional_rules.py.
-    if call[2] not in (*SITE_RULES, "stay_put", "never_follow", "minimise_the_sum_of_costs")
+    if call[2] not in (*SITE_RULES, *FLEET_RULES)
+    if call[2] not in ("stay_put", "never_follow", "minimise_the_sum_of_costs")
     # A model is still right without a rule that the others imply, or one that breaks symmetry.
     if not re.search(
         rf'def {call[2]}\([^)]*\) -> None:\s+"""(Redundant|Break symmetry)', source(model)

@@ -45,7 +45,7 @@ def test_a_copy_of_a_model_runs():
         ("from itertools import", "from itertool import", "ModuleNotFoundError"),
         ("model.add_at_most_one(rivals)", "model.add_at_most_one(rival)", "NameError"),
         ("model.add_at_most_one(rivals)", "model.add_bool_or(['x'])", "TypeError"),
-        ("solver.boolean_value(places[cell])", "1 / 0", "ZeroDivisionError"),
+        ("solver.boolean_value(places[place])", "1 / 0", "ZeroDivisionError"),
     ],
 )
 def test_an_error_in_a_model_points_to_its_line(old, new, cause):
@@ -60,7 +60,7 @@ def test_an_error_in_a_model_points_to_its_line(old, new, cause):
     [
         ("def build(", "def make(", "has no function build"),
         (
-            "return Encoding(model, decode=partial(read_plan, at), at=at)",
+            "return Encoding(model, decode=partial(read_plan, at, pose), at=at, ready=ready)",
             "return model",
             "must return",
         ),

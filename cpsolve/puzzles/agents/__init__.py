@@ -42,7 +42,7 @@ def _tidied(puzzle: Agents, plan: Plan, memory_limit: int) -> Iterable[Plan]:
 
 
 def _model_for(puzzle: Agents) -> str | None:
-    return "teams" if puzzle.has_choice else None
+    return "teams" if puzzle.suits_teams else None
 
 
 def _compile(puzzle: Agents) -> None:

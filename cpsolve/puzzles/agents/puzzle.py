@@ -191,6 +191,11 @@ class Agents:
         """Whether the agents choose among goals, by either rule."""
         return self.any_goal or bool(self.potential_goals)
 
+    @property
+    def suits_teams(self) -> bool:
+        """Whether there is a choice of goals, and no turns or stops tell team mates apart."""
+        return self.has_choice and not (self.heading or self.stops)
+
     def spelled_out(self) -> "Agents":
         """The same puzzle with every choice listed in `potential_goals`, as a model is given it."""
         if not self.any_goal and all(self.tasks):

@@ -1,6 +1,6 @@
 """The literals from which a subproblem's objective is made: late steps, and needless moves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,18 @@ if TYPE_CHECKING:
 
 
 def late_steps(
-    model: "CpModel", walk: Sequence[Places], left: Mapping[Cell, int]
+    model: "CpModel",
+    walk: Sequence[Places],
+    ready: Sequence[Sequence["IntVar"]],
+    allowed_goals: Container[Cell],
 ) -> list["IntVar"]:
-    """A literal for each step but the last, which is true if the agent is yet to arrive."""
+    """A literal for each step but the last, which is true if the agent is yet to finish."""
     late: list[IntVar] = []
-    for now, then in pairwise(walk):
+    for (now, then), conditions in zip(pairwise(walk), ready, strict=False):
         late.append(is_late := model.new_bool_var(""))
-        goals = [cell for cell in now if not left.get(cell, 1)]
+        for condition in conditions:
+            model.add_bool_or(is_late, condition)
+        goals = [cell for cell in now if cell in allowed_goals]
         model.add_bool_or(is_late, *(now[goal] for goal in goals))
         for goal in goals:
             model.add_bool_or(is_late, ~now[goal], then.get(goal, False))

@@ -114,7 +114,8 @@ class Subproblems:
             added = self._add_rules(model, at, subproblem)
         except TooManyLiterals:
             return Solution({})
-        added["costs"] = self._add_objective(model, at, subproblem)
+        ready = dict(zip(members, zip(*encoding.ready or (), strict=True), strict=False))
+        added["costs"] = self._add_objective(model, at, ready, subproblem)
         attempt = _grown(attempt, model, added, time.perf_counter() - began)
 
         parameters = FOR_THE_LEAST_DELAY if subproblem.from_below else FOR_A_HORIZON
@@ -250,7 +251,11 @@ class Subproblems:
         return [{agent: owned(agent, places) for agent, places in now.items()} for now in at]
 
     def _add_objective(
-        self, model: "CpModel", at: list[dict[int, Places]], subproblem: Subproblem
+        self,
+        model: "CpModel",
+        at: list[dict[int, Places]],
+        ready: Mapping[int, Sequence[Sequence["IntVar"]]],
+        subproblem: Subproblem,
     ) -> int:
         """Minimise the priced members' costs. Return how many constraints that took."""
         before, costs, penalties = len(model.proto.constraints), {}, list[Any]()
@@ -260,7 +265,8 @@ class Subproblems:
         for agent in subproblem.priced:
             walk, left = [now[agent] for now in at], self.windows.left(agent)
             distance = self.distances.distance(agent)
-            late = late_steps(model, walk[distance:], left)
+            goals, conditions = self.puzzle.allowed_goals[agent], ready.get(agent, [()] * len(at))
+            late = late_steps(model, walk[distance:], conditions[distance:], goals)
             costs[agent] = distance + sum(late)
             penalties += needless_moves(model, walk, left) if subproblem.tidy else []
             for t, now in enumerate(walk):

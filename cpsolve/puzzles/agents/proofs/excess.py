@@ -34,7 +34,7 @@ def within_an_excess(search: Search) -> Turns:
     state, sat, puzzle = search.state, search.sat, search.puzzle
     first, waited = state.bound.value, 0.0
     priced = cache(partial(_to_a_priced_goal, search))
-    by_teams = bool(search.settings.model or puzzle.has_choice) and not own_rules_of(puzzle)
+    by_teams = bool(search.settings.model or puzzle.suits_teams) and not own_rules_of(puzzle)
     solver = sat if by_teams else search.subproblems.sat
     while True:
         # Each model reaches twice as far past the first bound as the one before.
