@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle
+from cpsolve import InputError, Plan, Puzzle
 from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
+from cpsolve.cli.outputs import require_outputs, schedule_line
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.errors import blaming
 from cpsolve.core.limits import Limits
@@ -20,7 +21,7 @@ from cpsolve.core.words import count
 from cpsolve.engine.checker import first_fault, judge
 from cpsolve.formats.plans import Entry, for_scenario, read
 from cpsolve.puzzles import type_of, varied
-from cpsolve.runtime.output import printable, require_writable, write_whole
+from cpsolve.runtime.output import printable, write_whole
 
 
 @click.command("check")
@@ -29,6 +30,7 @@ from cpsolve.runtime.output import printable, require_writable, write_whole
 @reading.input_options
 @click.option("--strict", is_flag=True, help="List the contest's guarantees that FILE breaks.")
 @options.as_json
+@options.schedule_out
 @options.picture
 @options.time_limit
 @options.memory_limit
@@ -39,6 +41,7 @@ def command(
     reader: reading.Reader,
     strict: bool,
     as_json: bool,
+    schedule_out: Path | None,
     picture: Path | None,
     time_limit: float,
     memory_limit: int,
@@ -49,8 +52,8 @@ def command(
     schedule or the MAPF tracker's CSV; `-` is standard input. A legal plan need not be a shortest
     one. Without PLANS, only FILE is checked. The limits are for a --puzzle or --rule file.
     """
-    if (as_json or picture) and not plans:
-        raise click.UsageError("--json and --render need PLANS")
+    if (as_json or schedule_out or picture) and not plans:
+        raise click.UsageError("--schedule-out, --json and --render need PLANS")
     statements = read(plans) if plans else []
     limits = Limits(time_limit, memory_limit)
     document = reader.load(file, limits)
@@ -68,11 +71,11 @@ def command(
     with blaming(document.name):
         puzzles = reader.under_rules(puzzles, limits)
 
-    if picture and plans:
+    if plans:
+        files = {"--schedule-out": schedule_out, "--render": picture}
+        require_outputs(files, document, [*document.files, plans, *reader.code])
+    if picture:
         from cpsolve import render
-
-        render.require_suffix(picture)
-        require_writable(picture, [*document.files, plans, *reader.code])
 
     faults = 0
     if strict:
@@ -85,10 +88,12 @@ def command(
     elif not plans:
         click.echo(printable(f"{document.name}: {cases}, format {document.format.name}"))
 
-    shown = []
+    shown, legal = [], []
     for number, (puzzle, entry) in enumerate(zip(puzzles, statements, strict=False), 1):
         statement = _judged(puzzle, entry)
         faults += statement.status == ILLEGAL
+        if statement.plan and statement.status != ILLEGAL:
+            legal.append((puzzle, statement.plan, entry.line))
         if as_json:
             agents = {"agents": entry.row.agents} if entry.row else {}
             click.echo(json.dumps({"case": number, **agents, **_to_json(puzzle, statement)}))
@@ -99,7 +104,16 @@ def command(
             shown.append(render.checked_case(puzzle, statement, _words(statement)))
     if picture:
         write_whole(picture, render.draw(shown, picture.suffix, Path(document.name).name))
+    if schedule_out and len(legal) < len(puzzles):
+        note(f"{schedule_out}: not written, because a case has no legal plan")
+    elif schedule_out:
+        write_whole(schedule_out, "".join(_schedule(str(plans), *each) for each in legal))
     raise SystemExit(Exit.WRONG if faults else Exit.ANSWERED)
+
+
+def _schedule(file: str, puzzle: Puzzle, plan: Plan, line: int) -> str:
+    with blaming(file, line):
+        return schedule_line(puzzle, plan)
 
 
 def _require_one_each(path: Path, entries: Sequence[Entry], cases: int, name: str) -> None:

@@ -89,5 +89,8 @@ memory_limit = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
 picture = click.option("--render", "picture", type=PATH, help="Write a .html page or a .gif.")
+schedule_out = click.option(
+    "--schedule-out", type=PATH, help="Write the agents' actions and their order, as JSON."
+)
 jobs = click.option("--jobs", **COUNT, default=1, show_default=True, help="Processes to use.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

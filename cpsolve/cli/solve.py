@@ -1,7 +1,7 @@
 """The command `cpsolve solve`, which answers each case of an input."""
 
 import json
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,13 +11,14 @@ from typing import Any
 
 import click
 
-from cpsolve import InputError, Puzzle, Result
+from cpsolve import Plan, Puzzle, Result
 from cpsolve.api.backends import WITHIN_THE_GAP
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
 from cpsolve.cli import options, reading
 from cpsolve.cli.check import legal_plans
 from cpsolve.cli.interrupts import Interrupted, Interrupts
+from cpsolve.cli.outputs import require_outputs, schedule_line
 from cpsolve.cli.report import certificate, live_progress, log_line, summary
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.statement import Statement
@@ -25,7 +26,7 @@ from cpsolve.engine.settings import as_gap
 from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
 from cpsolve.puzzles import type_of
-from cpsolve.runtime.output import require_writable, write_whole
+from cpsolve.runtime.output import write_whole
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Output:
     show: bool
     as_json: bool
     plan_out: Path | None
+    schedule_out: Path | None
     picture: Path | None
     log: bool
     quiet: bool
@@ -65,6 +67,7 @@ class Output:
 @click.option("--show", is_flag=True, help="Print each plan as moves and frames.")
 @options.as_json
 @click.option("--plan-out", type=options.PATH, help="Write the plan for mapf-visualizer.")
+@options.schedule_out
 @options.picture
 @click.option("--log", is_flag=True, help="Print each new cost and bound on standard error.")
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
@@ -87,22 +90,16 @@ def command(
         raise click.UsageError("--json goes with neither --yes-no nor --show")
     if start_from == file == Path("-"):
         raise click.UsageError("FILE and --start-from cannot both be standard input")
-    plan_out, picture = output.plan_out, output.picture
-    answer_only = not (output.as_json or output.show or plan_out or picture)
+    plan_out, schedule_out, picture = output.plan_out, output.schedule_out, output.picture
+    files = {"--plan-out": plan_out, "--schedule-out": schedule_out, "--render": picture}
+    answer_only = not (output.as_json or output.show or any(files.values()))
     settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
     inputs += [start_from] if start_from else []
-    if plan_out:
-        if not type_of(document.puzzles[0]).has_scenarios:
-            raise InputError(document.name, None, "--plan-out is for agents; use --json")
-        require_writable(plan_out, inputs)
-    if picture:
-        from cpsolve import render
-
-        render.require_suffix(picture)
-        require_writable(picture, inputs)
-        if plan_out and plan_out.resolve() == picture.resolve():
-            raise InputError(str(picture), None, "is given to both --render and --plan-out")
+    require_outputs(files, document, inputs)
+    if schedule_out and not reader.variant.get("no_following"):
+        why = "a ring of agents that move at once would deadlock"
+        raise click.UsageError(f"--schedule-out needs --no-following, since {why}")
 
     puzzles, stop = document.puzzles, StopCondition(gap=gap or Fraction(0))
     given = (
@@ -128,12 +125,16 @@ def command(
 
                 for line in text.show(case.puzzle, result.plan):
                     click.echo(line)
-            if plan_out or picture:
+            if any(files.values()):
                 solved.append((case.puzzle, result))
 
         if plan_out and solved:
-            _write_plans(plan_out, [result for _, result in solved])
+            _write_plans(plan_out, solved, lambda _, plan: write_visualizer(plan))
+        if schedule_out and solved:
+            _write_plans(schedule_out, solved, schedule_line)
         if picture and solved:
+            from cpsolve import render
+
             title = Path(document.name).name
             write_whole(picture, render.render(solved, picture.suffix.lower(), title))
     raise SystemExit(exit_code)
@@ -178,9 +179,11 @@ def _print_answer(
     return answer is not None
 
 
-def _write_plans(path: Path, results: list[Result]) -> None:
-    plans = [result.plan for result in results if result.plan]
-    if len(plans) == len(results):
-        write_whole(path, "".join(map(write_visualizer, plans)))
+def _write_plans(
+    path: Path, solved: list[tuple[Puzzle, Result]], as_text: Callable[[Puzzle, Plan], str]
+) -> None:
+    texts = [as_text(puzzle, result.plan) for puzzle, result in solved if result.plan]
+    if len(texts) == len(solved):
+        write_whole(path, "".join(texts))
     else:
         note(f"{path}: not written, because a case has no plan")

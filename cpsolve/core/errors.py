@@ -30,12 +30,12 @@ class InputError(CpsolveError):
 
 
 @contextmanager
-def blaming(file: str) -> Iterator[None]:
+def blaming(file: str, line: int | None = None) -> Iterator[None]:
     """A block in which a `ValueError` is this file's fault, and so becomes an `InputError`."""
     try:
         yield
     except ValueError as error:
-        raise InputError(file, None, str(error)) from None
+        raise InputError(file, line, str(error)) from None
 
 
 class TooFewAgentsError(InputError):

@@ -108,6 +108,8 @@ class PuzzleType(Generic[P]):
     """Gives each piece's cost in a legal plan. A puzzle with costs has the field `objective`."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
+    schedule: Callable[[P, Plan], dict[str, Any]] | None = None
+    """Gives a legal plan's action dependency graph. If it has none, that is a `ValueError`."""
 
     reference: Callable[..., Outcome]
     """Runs BFS on a puzzle, with the keywords of `bfs_reference.search.Tally`."""

@@ -8,7 +8,7 @@ from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.engine.running import Work
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
-from cpsolve.puzzles.agents import checker, restrictions, scene
+from cpsolve.puzzles.agents import checker, restrictions, scene, schedule
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
@@ -63,6 +63,7 @@ AGENTS = PuzzleType(
     may_idle=True,
     costs=checker.costs,
     sum_of_distances=cases.sum_of_distances,
+    schedule=schedule.schedule,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,
     scene=scene.lay_out,

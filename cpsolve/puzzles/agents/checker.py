@@ -77,7 +77,7 @@ class Replay:
 
     def ending_faults(self, step: int) -> Iterator[Fault]:
         for agent in range(len(self.names)):
-            if fault := self._unfinished(agent, step):
+            if fault := self.unfinished(agent, step):
                 yield fault
         # Unless the agents leave, none may end on a cell that is yet to close.
         now = () if self.puzzle.leave_at_goal else self.plan[step]
@@ -160,13 +160,13 @@ class Replay:
     def _deadline_faults(self, step: int) -> Iterator[Fault]:
         for agent, deadline in enumerate(self.puzzle.deadline):
             cell = self.plan[step][agent]
-            if step == deadline and (fault := self._unfinished(agent, step)):
+            if step == deadline and (fault := self.unfinished(agent, step)):
                 if not self._is_on_a_goal(agent, cell):
                     yield self._fault(agent, f"is still on {cell} at its deadline", cell)
                 yield fault._replace(cause=f"at its deadline, {fault.cause}")
             elif deadline is not None and step > deadline:
                 change = self._change(agent, step)
-                if change == "moves" or (change and self._unfinished(agent, step)):
+                if change == "moves" or (change and self.unfinished(agent, step)):
                     cause = f"{change} after its deadline at step {deadline}"
                     yield self._fault(agent, cause, cell)
 
@@ -178,7 +178,7 @@ class Replay:
         has_heading = self.puzzle.heading and self.puzzle.heading[agent]
         return "turns" if has_heading and heading_of(new) != heading_of(old) else None
 
-    def _unfinished(self, agent: int, step: int) -> Fault | None:
+    def unfinished(self, agent: int, step: int) -> Fault | None:
         """What the agent has yet to do at this step, if anything."""
         puzzle, cell, goals = self.puzzle, self.plan[step][agent], self._goals[agent]
         if step < self._last_served[agent]:
@@ -221,7 +221,7 @@ class Replay:
         """The agents that have left the map once this step is over."""
         now = self.plan[step] if self.puzzle.leave_at_goal else ()
         on_goals = (agent for agent, cell in enumerate(now) if self._is_on_a_goal(agent, cell))
-        return {agent for agent in on_goals if not self._unfinished(agent, step)}
+        return {agent for agent in on_goals if not self.unfinished(agent, step)}
 
     def _filled(self, step: int) -> dict[Cell, int]:
         """The agent on each cell at this step. One that leaves fills its goal for only one step."""
