@@ -4,10 +4,19 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from cpsolve.core.grid import Cell
 
 WAIT = (0, 0)
+
+
+class Service(NamedTuple):
+    """A figure's stop, and the steps at which it is served. Both are NEVER if it is not."""
+
+    cell: Cell
+    first: int
+    last: int
 
 
 @dataclass(frozen=True)
@@ -24,11 +33,17 @@ class Figure:
     remark: str = ""  # What else holds for it, such as a deadline.
     returns: int | None = None  # The step at which it breaks a rule, although it has left.
     aside: float = 0  # How far right and down it is drawn in a collision, so that it can be read.
+    headings: tuple[str, ...] = ()  # If it turns, the way that it faces after each step.
+    goal_heading: str | None = None
+    services: tuple[Service, ...] = ()
 
     def is_present(self, time: float) -> bool:
         step = math.ceil(time)
         has_left = self.leaves is not None and step > self.leaves and step != self.returns
         return not has_left and step not in self.hidden
+
+    def is_serving(self, time: float) -> bool:
+        return any(first <= time <= last for _, first, last in self.services)
 
     def moves(self) -> list[Cell]:
         """The shift that each step makes."""
@@ -60,6 +75,7 @@ class Scene:
     shared_goals: tuple[frozenset[Cell], ...] = ()  # For each team, the cells on which it may end.
     one_way: tuple[tuple[Cell, Cell], ...] = ()  # Each is a move that may not be made backwards.
     closed: tuple[tuple[Cell, int, int], ...] = ()  # A cell, and its first and last closed step.
+    waits: tuple[tuple[Cell, int], ...] = ()  # A cell, and the steps that figures wait on it.
     move_names: Mapping[int, str] = field(default_factory=dict)  # By step, where a file gives one.
     # If the last step is illegal, these are the numbers of the figures at fault, and the cells.
     blamed: tuple[int, ...] = ()
@@ -71,3 +87,8 @@ class Scene:
 
     def closed_at(self, step: int) -> set[Cell]:
         return {cell for cell, first, last in self.closed if first <= step <= last}
+
+    def stops_after(self, time: float) -> dict[Cell, int]:
+        """Each cell with a stop that is yet to be served, and the figure that serves it next."""
+        stops = [(s.last, s.cell, i) for i, f in enumerate(self.figures) for s in f.services]
+        return {cell: index for last, cell, index in sorted(stops, reverse=True) if last > time}

@@ -23,6 +23,9 @@ class Board {
     this.view = new View(canvas, [scene.width, scene.height], scene.rows.length ? 0 : 1);
     this.walls = scene.rows.length ? this.paintWalls() : null;
     this.ground = newPen(1, 1);
+    // The latest stop is drawn first, so that a cell has the colour of the next to serve it.
+    this.stops = this.figures.flatMap((disc) => disc.services.map((service) => [disc, ...service]));
+    this.stops.sort((a, b) => b.at(-1) - a.at(-1));
   }
 
   /** The discs that stand near a place, or else those that may end there. */
@@ -38,7 +41,7 @@ class Board {
     return goal ? [goal] : (this.scene.shared_goals[team] ?? []);
   }
 
-  draw(time) {
+  draw(time, showsWaits) {
     const { pen, ground, view } = this;
     if (this.groundVersion !== view.version) {
       for (const { canvas } of [pen, ground]) {
@@ -51,10 +54,36 @@ class Board {
     }
     pen.clearRect(0, 0, ...view.device);
     pen.drawImage(ground.canvas, 0, 0);
+    if (showsWaits) this.shadeWaits();
     this.hatchClosed(Math.round(time));
     if (!this.scene.discs) this.drawShapes(time);
     if (time > this.scene.steps - 1) this.markBlame(time);
     if (this.scene.discs) this.drawDiscs(time); // They cover the cross, so that they can be read.
+  }
+
+  /** The longer agents wait on a cell, the darker it is. The darkest comes first in the list. */
+  shadeWaits() {
+    const { pen, colours, scene } = this;
+    this.inCells(pen, () => {
+      pen.fillStyle = colours.alert;
+      for (const [cell, steps] of scene.waits) {
+        pen.globalAlpha = 0.12 + (0.63 * steps) / scene.waits[0][1];
+        pen.fillRect(...cell, 1, 1);
+      }
+    });
+  }
+
+  /** Ring the stops that are yet to be served. If a disc is followed, ring only its own. */
+  ringStops(time) {
+    const { pen, view, followed } = this;
+    this.inCells(pen, () => {
+      for (const [disc, [x, y], , last] of this.stops) {
+        if (last <= time || disc !== (followed ?? disc) || !view.shows([x, y])) continue;
+        pen.beginPath();
+        pen.arc(x + 0.5, y + 0.5, 0.33, 0, 2 * Math.PI);
+        this.stroke(pen, disc.fill, 0.14);
+      }
+    });
   }
 
   /** Cover the cells that are closed at this step, so that a goal still shows through. */
@@ -147,6 +176,9 @@ class Board {
     });
     const detailed = this.figures.length <= CROWD || view.cell >= SMALLEST_DETAILED;
     this.paintGoals(pen, scene.goals, detailed);
+    const turned = this.figures.filter((disc) => disc.goal && disc.goal_heading);
+    const tips = turned.map((disc) => tip(middles(disc, disc.goal)[0], AHEAD[disc.goal_heading[0]]));
+    this.paintTriangles(pen, tips, `${colours.ink}80`);
     this.paintTriangles(pen, scene.exit, this.figures[0].fill);
     const leg = Math.max(0.4, 4 / view.cell); // A cell that closes has a dark corner.
     const corners = scene.closed.map(([[x, y]]) => [[x, y], [x + leg, y], [x, y + leg]]);
@@ -226,6 +258,14 @@ class Board {
       const corner = place.map((at, i) => Math.round(view.origin[i] + at * view.scale - side / 2));
       pen.drawImage((this.discs[fill] ??= this.newDisc(fill, side)), ...corner);
     }
+    const turning = cells.filter(([disc]) => disc.headings);
+    const tips = turning.map(([disc, place]) => tip(place, facing(disc, time)));
+    this.paintTriangles(pen, tips, this.colours.ink);
+    this.inCells(pen, () => {
+      pen.beginPath();
+      for (const [disc, [x, y]] of cells) if (isServing(disc, time)) pen.rect(x - 0.5, y - 0.5, 1, 1);
+      this.stroke(pen, this.colours.ink, 0.07);
+    });
     this.paintLabels(pen, cells, 700, "");
   }
 
@@ -257,6 +297,7 @@ class Board {
       const goals = new Set(this.goalsOf(followed).map(String));
       this.paintGoals(pen, this.scene.goals.filter(([cell]) => goals.has(`${cell}`)), true);
     }
+    this.ringStops(time);
     this.paintDiscs(present, time);
     if (!followed || !isPresent(followed, time)) return;
     this.drawWay(followed, time, Infinity);

@@ -39,6 +39,7 @@ const KEYS = {
   s: () => pan([0, -PAN_PIXELS]),
   d: () => pan([-PAN_PIXELS, 0]),
   "/": () => (element("find").focus(), element("find").select()),
+  h: () => element("waits").click(),
   n: () => followNext(1),
   p: () => followNext(-1),
   Escape: () => (element("keys").hidePopover(), element("find").blur(), goTo(null)),
@@ -48,6 +49,7 @@ const KEYS = {
 /** Whether the focused control works by this key itself. */
 function isTakenBy({ tagName, type }, key) {
   if (type === "text") return key !== "Escape";
+  if (type === "checkbox") return key === " ";
   const upOrDown = key === "ArrowUp" || key === "ArrowDown";
   if (type === "range") return upOrDown;
   return tagName === "SELECT" ? upOrDown : tagName === "BUTTON" && key === " ";
@@ -61,7 +63,7 @@ addEventListener("keydown", (event) => {
   action();
 });
 // A button that was clicked, and not reached by Tab, must leave Space free to play.
-addEventListener("click", ({ target, detail }) => detail && target.closest("button")?.blur());
+addEventListener("click", ({ target, detail }) => detail && target.closest("button, #waits")?.blur());
 
 element("back").onclick = KEYS.ArrowLeft;
 element("forward").onclick = KEYS.ArrowRight;
@@ -69,6 +71,7 @@ element("play").onclick = playOrPause;
 element("zoom-in").onclick = KEYS["+"];
 element("zoom-out").onclick = KEYS["-"];
 element("slider").oninput = (event) => jump(Number(event.target.value));
+element("waits").onchange = refresh;
 element("cases").onchange = (event) => chooseCase(event.target.selectedIndex);
 element("find").oninput = ({ target }) => {
   goTo(board.figures.find(({ name }) => name === target.value.trim()) ?? null, true);

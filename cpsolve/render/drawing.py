@@ -5,13 +5,15 @@ from functools import cache, partial
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from cpsolve.core.grid import DIRECTIONS
+from cpsolve.core.grid import DIRECTIONS, HEADINGS
 from cpsolve.core.scene import Figure, Scene
 from cpsolve.render import labels, style
 from cpsolve.render.style import ALERT, FILLS, GRID, INK, PAPER, RED_CAR, WALL
 
 LARGEST_CELL, SMALLEST_LABELLED, SMALLEST_DISC = 36, 11, 6  # In pixels.
 LARGEST_BOARD = 1000, 720
+TIP = (0.56, 0), (0.33, 0.2), (0.33, -0.2)  # A heading's corners: how far ahead, and to the side.
+GOAL_TIP = "#8c8f96"
 FINE = 4  # Pillow draws jagged curves, so tiles are drawn this much larger and then reduced.
 
 font = cache(ImageFont.load_default)
@@ -41,6 +43,7 @@ class Board:
             for figure, fill in zip(scene.figures, self.fills, strict=True)
         ]
         self.hatching = self._hatching()
+        self.rings = {fill: self._ring(fill) for fill in set(self.fills)}
         self.ground = picture.copy()
         self._draw_ground()
 
@@ -49,6 +52,8 @@ class Board:
         picture = self.ground.copy()
         for cell in self.scene.closed_at(round(time)):
             self._stamp(picture, self.hatching, *cell)
+        for cell, index in self.scene.stops_after(time).items():
+            self._stamp(picture, self.rings[self.fills[index]], *cell)
         shifts = [_shift(figure, time) for figure in self.scene.figures]
         if not self.scene.discs:
             self._draw_shapes(picture, shifts, math.ceil(time))
@@ -58,7 +63,17 @@ class Board:
             if self.scene.discs and figure.is_present(time):
                 aside = figure.aside * last_step_done
                 self._stamp(picture, tile, x + aside, y + aside)
+                if figure.is_serving(time):
+                    self._outline(ImageDraw.Draw(picture), figure, x, y)
+                if figure.headings:
+                    self._draw_tip(picture, x + aside, y + aside, _angle(figure, time), INK)
         return picture
+
+    def _draw_tip(self, picture: Image.Image, x: float, y: float, angle: float, ink: str) -> None:
+        """Draw a heading on the rim of a disc or a goal."""
+        dx, dy = math.cos(angle), math.sin(angle)
+        corners = [(x + 0.5 + a * dx - b * dy, y + 0.5 + a * dy + b * dx) for a, b in TIP]
+        ImageDraw.Draw(picture).polygon([self._pixel(*corner) for corner in corners], ink)
 
     def _draw_shapes(
         self, picture: Image.Image, shifts: list[tuple[float, float]], step: int
@@ -117,6 +132,10 @@ class Board:
         for cell, label, fills, is_diamond in labels.goals(scene):
             self._stamp(self.ground, self._goal(fills, is_diamond), *cell)
             self._stamp(self.ground, self._tile(label), *cell)
+        for figure in scene.figures:
+            if figure.goal and figure.goal_heading:
+                dx, dy = HEADINGS[figure.goal_heading]
+                self._draw_tip(self.ground, *figure.goal, math.atan2(dy, dx), GOAL_TIP)
         leg = max(0.4, 3 / self.cell)  # A cell that closes has a dark corner, which no disc covers.
         for (x, y), _, _ in scene.closed:
             pen.polygon([self._pixel(x, y), self._pixel(x + leg, y), self._pixel(x, y + leg)], WALL)
@@ -154,6 +173,14 @@ class Board:
         polygon(INK)
         tile.paste(bands, mask=tile)
         polygon(None, f"{INK}80", max(3, side // 30))
+        return tile.reduce(FINE)
+
+    def _ring(self, fill: str) -> Image.Image:
+        """The mark of a stop, through which a goal still shows."""
+        side = self.side * FINE
+        tile = Image.new("RGBA", (side, side))
+        box = (side * 0.1, side * 0.1, side * 0.9, side * 0.9)
+        ImageDraw.Draw(tile).ellipse(box, None, fill, side // 7)
         return tile.reduce(FINE)
 
     def _hatching(self) -> Image.Image:
@@ -203,6 +230,12 @@ def _shift(figure: Figure, time: float) -> tuple[float, float]:
     """Where a figure is at a time, which may lie between two steps."""
     (x0, y0), (x1, y1) = figure.path[math.floor(time)], figure.path[math.ceil(time)]
     return x0 + (x1 - x0) * (time % 1), y0 + (y1 - y0) * (time % 1)
+
+
+def _angle(figure: Figure, time: float) -> float:
+    """The way that a figure faces at a time, clockwise from east."""
+    (x0, y0), (x1, y1) = (HEADINGS[figure.headings[t]] for t in (math.floor(time), math.ceil(time)))
+    return math.atan2(y0 + (y1 - y0) * (time % 1), x0 + (x1 - x0) * (time % 1))
 
 
 @cache

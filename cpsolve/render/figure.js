@@ -1,6 +1,7 @@
 // A figure's data, made ready for drawing. Lengths are in cells.
 
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+const AHEAD = { e: [1, 0], w: [-1, 0], s: [0, 1], n: [0, -1] }; // By a heading's first letter.
 
 /** Add its path, outline and bounding box. */
 function prepared(figure, moves) {
@@ -28,13 +29,29 @@ function prepared(figure, moves) {
 const isPresent = ({ leaves, hidden, returns }, time) =>
   (time <= (leaves ?? time) || Math.ceil(time) === returns) && !hidden.includes(Math.ceil(time));
 
-/** Whether a figure moves in the step that leads to this time. Move 0 is to wait. */
+/** Whether a figure acts in the step that leads to this time. Move 0 is to wait. */
 const isMoving = ({ moves }, time) => Boolean(moves[Math.ceil(time) - 1]);
 
 /** Where a figure is at a time between two steps. */
 function position({ xs, ys }, time) {
   const [before, after, part] = [Math.floor(time), Math.ceil(time), time % 1];
   return [xs, ys].map((axis) => axis[before] + (axis[after] - axis[before]) * part);
+}
+
+const isServing = ({ services }, time) =>
+  services.some(([, first, last]) => first <= time && time <= last);
+
+/** The way that a figure faces at a time between two steps, as a vector. */
+function facing({ headings }, time) {
+  const [before, after] = [Math.floor(time), Math.ceil(time)].map((step) => AHEAD[headings[step]]);
+  return before.map((at, i) => at + (after[i] - at) * (time % 1));
+}
+
+/** The corners of the tip that shows a heading, on the rim of the cell with this middle. */
+function tip([x, y], way) {
+  const [dx, dy] = way.map((part) => part / Math.hypot(...way));
+  const corners = [[0.56, 0], [0.33, 0.2], [0.33, -0.2]];
+  return corners.map(([ahead, aside]) => [x + ahead * dx - aside * dy, y + ahead * dy + aside * dx]);
 }
 
 /** The middle of each cell that a figure covers when it is shifted by so much. */

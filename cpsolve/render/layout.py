@@ -1,11 +1,12 @@
 """The scene of any puzzle, and its moves in words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Cell, Plan
-from cpsolve.core.scene import Figure, Scene
+from cpsolve.core.scene import WAIT, Figure, Scene
 from cpsolve.engine.checker import as_plan
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render.style import Case
@@ -76,7 +77,12 @@ def _walled(scene: Scene) -> Scene:
         height=scene.height + 2,
         rows=(wall, *rows, wall) if rows else (),
         figures=tuple(
-            replace(each, path=tuple(map(inside, each.path)), goal=each.goal and inside(each.goal))
+            replace(
+                each,
+                path=tuple(map(inside, each.path)),
+                goal=each.goal and inside(each.goal),
+                services=tuple(stop._replace(cell=inside(stop.cell)) for stop in each.services),
+            )
             for each in scene.figures
         ),
         origin=(scene.origin[0] - 1, scene.origin[1] - 1),
@@ -84,8 +90,28 @@ def _walled(scene: Scene) -> Scene:
         shared_goals=tuple(frozenset(map(inside, goals)) for goals in scene.shared_goals),
         one_way=tuple((inside(here), inside(there)) for here, there in scene.one_way),
         closed=tuple((inside(cell), first, last) for cell, first, last in scene.closed),
+        waits=tuple((inside(cell), steps) for cell, steps in scene.waits),
         blamed_cells=tuple(map(inside, scene.blamed_cells)),
     )
+
+
+def turns_and_services(figure: Figure) -> dict[int, list[str]]:
+    """By step, what a figure does besides moving, as in "turns north" and "serves stop 1"."""
+    words: dict[int, list[str]] = defaultdict(list)
+    for step, (old, new) in enumerate(pairwise(figure.headings), 1):
+        if new != old:
+            words[step].append(f"turns {new}")
+    for number, (_, first, last) in enumerate(figure.services, 1):
+        for step in range(first, min(last + 1, len(figure.path))):
+            words[step].append(f"serves stop {number}")
+    return words
+
+
+def actions(figure: Figure) -> list[str]:
+    """All that a figure does in each step, in words. A wait has none."""
+    words = {move: [] if move == WAIT else [in_words(move)] for move in set(figure.moves())}
+    more, moves = turns_and_services(figure), enumerate(figure.moves(), 1)
+    return [" and ".join(words[move] + more.get(step, [])) for step, move in moves]
 
 
 def in_words(move: Cell) -> str:

@@ -4,13 +4,14 @@ import html
 import json
 from collections.abc import Sequence
 from importlib.resources import files
+from itertools import chain
 from string import Template
 from typing import Any
 
 from cpsolve.core.scene import WAIT
 from cpsolve.puzzles import type_of
 from cpsolve.render import labels, style
-from cpsolve.render.layout import in_words, lay_out_case
+from cpsolve.render.layout import actions, lay_out_case
 from cpsolve.runtime.output import printable
 
 SCRIPTS = ("view", "figure", "board", "player", "controls")
@@ -45,9 +46,11 @@ def _case(case: style.Case) -> dict[str, Any]:
     """One case as the page's scripts read it, which is its scene's fields and some more.
 
     A path is given by its start and its moves, each of which is an index into a list of the moves.
+    A turn or a service counts as a move by (0, 0), and each heading is given by its first letter.
     """
     scene = lay_out_case(case)
-    moves = dict.fromkeys([WAIT, *(move for figure in scene.figures for move in figure.moves())])
+    paths = [list(zip(each.moves(), actions(each), strict=True)) for each in scene.figures]
+    moves = dict.fromkeys([(WAIT, ""), *chain.from_iterable(paths)])
     numbers = {move: number for number, move in enumerate(moves)}
     return {
         **vars(scene),
@@ -56,7 +59,7 @@ def _case(case: style.Case) -> dict[str, Any]:
         "detail": case.detail,
         "steps": scene.steps,
         "piece": type_of(case.puzzle).piece,
-        "moves": [{"word": in_words(move), "by": move} for move in moves],
+        "moves": [{"word": word, "by": by} for by, word in moves],
         "exit": [style.exit_arrow(scene.exit)] if scene.exit else [],
         "one_way": [style.arrow(*move) for move in scene.one_way],
         "goals": list(labels.goals(scene)),
@@ -67,8 +70,9 @@ def _case(case: style.Case) -> dict[str, Any]:
                 "label": labels.figure_label(scene, figure),
                 "fill": fill,
                 "path": figure.path[:1],
-                "moves": [numbers[move] for move in figure.moves()],
+                "moves": [numbers[move] for move in path],
+                "headings": "".join(heading[0] for heading in figure.headings),
             }
-            for figure, fill in zip(scene.figures, style.fills(scene), strict=True)
+            for figure, fill, path in zip(scene.figures, style.fills(scene), paths, strict=True)
         ],
     }

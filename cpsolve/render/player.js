@@ -24,6 +24,7 @@ function openCase(index, step) {
   }
   Object.assign(element("find"), { hidden: !scene.discs, placeholder: `Find ${scene.piece}` });
   element("legend").textContent = scene.legend;
+  element("waits").parentElement.hidden = !scene.waits.length;
   writeKey(scene);
   board = new Board(canvas, scene, colours);
   follow(null);
@@ -103,11 +104,19 @@ function describeMoves(step) {
   const gone = figures.filter(({ leaves }) => leaves === step - 1);
   const move = ({ name, moves }) => `${name} ${scene.moves[moves[step - 1]].word}`;
   const many = (some) => `${some.length} of ${figures.length} ${scene.piece}s`;
+  const act = figures.some((each) => each.headings || each.services.length) ? "are at work" : "move";
   const words = [
-    ...(moving.length > 6 ? [`${many(moving)} move`] : moving.map(move)),
+    ...(moving.length > 6 ? [`${many(moving)} ${act}`] : moving.map(move)),
     ...(gone.length > 6 ? [`${many(gone)} have left`] : gone.map(({ name }) => `${name} has left`)),
   ];
   return words.join(", ") || "All wait";
+}
+
+function describeWaits() {
+  const { waits, origin } = board.scene;
+  if (!waits.length || !element("waits").checked) return "";
+  const [[[x, y], most], total] = [waits[0], waits.reduce((sum, [, steps]) => sum + steps, 0)];
+  return `Most waits: ${most} of ${total}, on (${x + origin[0]}, ${y + origin[1]})`;
 }
 
 function describeOverlaps(step) {
@@ -126,6 +135,7 @@ function refresh() {
   write("followed", describeFollowed(step));
   write("moves", describeMoves(step));
   write("overlaps", board.scene.boxes ? describeOverlaps(step) : "");
+  write("most-waits", describeWaits());
   write("play", playing ? "Pause" : "Play");
   keepAddress();
   frameRequest ||= requestAnimationFrame(onFrame);
@@ -142,7 +152,7 @@ function onFrame(now) {
     keepFollowedInView();
     refresh();
   }
-  board.draw(calm.matches ? Number(element("slider").value) : time);
+  board.draw(calm.matches ? Number(element("slider").value) : time, element("waits").checked);
   lastFrame = now;
   frameRequest = time === target ? 0 : requestAnimationFrame(onFrame);
 }

@@ -6,11 +6,11 @@ from string import ascii_lowercase
 from unicodedata import east_asian_width
 
 from cpsolve.core.errors import IllegalPlanError
-from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.grid import HEADINGS, Cell, Plan
 from cpsolve.core.scene import WAIT, Figure, Scene
 from cpsolve.puzzles import Puzzle, type_of
 from cpsolve.render.labels import goals, key
-from cpsolve.render.layout import in_words, lay_out, lay_out_fault
+from cpsolve.render.layout import actions, in_words, lay_out, lay_out_fault, turns_and_services
 
 LINE = 80  # Frames stand side by side while they fit in this many characters.
 WIDEST, TALLEST = 200, 100  # A larger frame fits no terminal.
@@ -52,26 +52,35 @@ def _steps(scene: Scene) -> Iterator[str]:
     if not scene.steps:
         yield "solved at the start"
     names = [figure.name for figure in scene.figures]
-    for step, moves in enumerate(zip(*map(Figure.moves, scene.figures), strict=True), 1):
-        words = [f"{n} {in_words(by)}" for n, by in zip(names, moves, strict=True) if by != WAIT]
+    for step, done in enumerate(zip(*map(actions, scene.figures), strict=True), 1):
+        words = [f"{name} {what}" for name, what in zip(names, done, strict=True) if what]
         words += [f"{each.name} has left" for each in scene.figures if each.leaves == step - 1]
         yield f"step {step}: {scene.move_names.get(step) or ', '.join(words) or 'all wait'}"
 
 
 def _route(figure: Figure, scene: Scene) -> str:
     """One figure's whole path in words."""
-    runs = [(move, len(list(run))) for move, run in groupby(figure.moves())]
+    more = turns_and_services(figure)
+    parts: list[Cell | str] = [*more.get(0, [])]
+    for step, move in enumerate(figure.moves(), 1):
+        parts += more.get(step, [WAIT]) if move == WAIT else [move, *more.get(step, [])]
+    runs = [(part, len(list(run))) for part, run in groupby(parts)]
     if runs and runs[-1][0] == WAIT:
         runs.pop()
-    words = [
-        f"wait {steps}" if (dx, dy) == WAIT else in_words((dx * steps, dy * steps))
-        for (dx, dy), steps in runs
-    ]
+    words = [part if isinstance(part, str) else _repeated(part, steps) for part, steps in runs]
     if figure.leaves is not None:
         words.append("leaves")
     left, top = scene.origin
     first, last = ((x + left, y + top) for x, y in (figure.path[0], figure.path[-1]))
     return f"{figure.name}, {first} to {last}: {', '.join(words) or 'stays'}"
+
+
+def _repeated(move: Cell, steps: int) -> str:
+    return f"wait {steps}" if move == WAIT else in_words((move[0] * steps, move[1] * steps))
+
+
+def _tip(heading: str | None) -> str:
+    return ARROWS[HEADINGS[heading]] if heading else ""
 
 
 def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
@@ -91,6 +100,7 @@ def _frames(scene: Scene, steps: Sequence[int]) -> Iterator[str]:
     shared = {cell: "+" if "\n" in mark else mark for cell, mark, _, team in goals(scene) if team}
     # After its mark a cell has room for a `!` or `:`, and then for any arrow.
     size = max(map(len, [*labels, *marks.values(), *shared.values()])) + 1 + bool(scene.one_way)
+    size += any(f.headings for f in scene.figures) + any(f.services for f in scene.figures)
     yield ""
     if scene.width * size > WIDEST or scene.height > TALLEST:
         yield f"{scene.width} x {scene.height} cells are too many to draw here; use --render"
@@ -126,6 +136,10 @@ def _key_to_the_site(scene: Scene, labels: list[str]) -> Iterator[str]:
     remarks = [(name, f.remark) for name, f in zip(labels, scene.figures, strict=True) if f.remark]
     for name, remark in remarks if len(remarks) <= MOST_LISTED else ():
         yield f"{name}: {remark}"
+    if any(figure.headings for figure in scene.figures):
+        yield "> < ^ v right after a name or a goal mark its heading"
+    if any(figure.services for figure in scene.figures):
+        yield "@ marks a stop that is yet to be served, and an agent that is serving"
     if scene.one_way:
         yield "> < ^ v between two cells mark a one-way move"
     if scene.closed:
@@ -147,7 +161,7 @@ def _ground(
         ground[y][x] = mark.ljust(size)
     for figure, mark in reversed(marks.items()):  # A goal of several gets the first one's mark.
         for x, y in figure.goal_cells():
-            ground[y][x] = mark.ljust(size)
+            ground[y][x] = (mark + _tip(figure.goal_heading)).ljust(size)
     for x, y in {cell for cell, _, _ in scene.closed}:
         ground[y][x] = f"{ground[y][x].strip('. ')}:".ljust(size)
     return ground
@@ -160,9 +174,12 @@ def _frame(scene: Scene, step: int, ground: list[list[str]], labels: list[str]) 
     marked = set(scene.blamed_cells if is_last else ())
     for x, y in scene.closed_at(step):
         cells[y][x] = "%".ljust(size)
+    for x, y in scene.stops_after(step):
+        cells[y][x] = f"{cells[y][x].strip('. ')}@".ljust(size)
     for index, (figure, label) in enumerate(zip(scene.figures, labels, strict=True)):
+        tip = _tip(figure.headings[step]) if figure.headings else ""
         for x, y in figure.cells(figure.path[step]) if figure.is_present(step) else ():
-            cells[y][x] = label.ljust(size)
+            cells[y][x] = (label + tip + "@" * figure.is_serving(step)).ljust(size)
             if is_last and index in scene.blamed:
                 marked.add((x, y))
     for x, y in marked:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PIL import Image, ImageChops, ImageColor
+from walked import plan_of
 
 from cpsolve.core.result import Proof, Result
 from cpsolve.core.statement import Status
@@ -61,3 +62,8 @@ _BACK = (((1, 0), (3, 0)), ((1, 0), (2, 0)), ((1, 0), (1, 0)), ((1, 0), (0, 0)),
 BACK = Agents(["...."], _BACK[0], _BACK[3], ["a", "b"], leave_at_goal=True), _BACK
 _CRASH = (((0, 0), (2, 0)), ((1, 0), (1, 0)))
 CRASH = Agents(["..."], _CRASH[0], _CRASH[0][::-1], ["a", "b"]), _CRASH
+
+# Agent a starts on its goal. It waits, serves a stop next door, and comes back facing west.
+_ERRAND = plan_of("0,0e 0,0e 1,0e 1,0e 1,0n 1,0w 0,0w")
+_WORK = {"heading": ["east"], "goal_heading": ["west"], "stops": [[((1, 0), 2)]]}
+ERRAND = Agents(["..."], [(0, 0)], [(0, 0)], ["a"], **_WORK), _ERRAND

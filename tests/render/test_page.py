@@ -8,6 +8,7 @@ import pytest
 from pictured import (
     BACK,
     CRASH,
+    ERRAND,
     FEASIBLE,
     LEAVER,
     LIFT,
@@ -379,3 +380,23 @@ def test_the_label_of_a_shared_goal_lies_above_the_trails(visit):
     x, y = (left + right) // 2, (top + bottom) // 2
     on_the_trail = screenshot(page).crop((x - 30, y - 6, x + 30, y))
     assert ImageColor.getrgb(INK) in [colour for _, colour in on_the_trail.getcolors(360)]
+
+
+def test_the_page_shows_headings_stops_and_service_and_shades_the_waits(visit):
+    page = visit((ERRAND[0], optimal(ERRAND[1])))
+    page.keyboard.press("End")  # No ring is left there to be taken for the disc.
+    x, y = on_screen(page)
+    paper, ink, fill = map(ImageColor.getrgb, (PAPER, INK, FILLS[0]))
+
+    def colours(step, *places):
+        page.fill("#slider", str(step))
+        picture = screenshot(page)
+        return [picture.getpixel((x + round(96 * dx), y + round(96 * dy))) for dx, dy in places]
+
+    assert colours(0, (0.38, 0), (1, 0.33)) == [ink, fill]  # The tip and the ring.
+    assert colours(4, (1, -0.38), (1.5, 0.3)) == [ink, ink]  # The tip and the frame.
+    assert page.inner_text("#moves") == "a turns north and serves stop 1"
+    assert colours(6, (1, 0.33), (0.47, 0.47)) == [paper, paper]
+    page.keyboard.press("h")
+    assert [each == paper for each in colours(6, (0.47, 0.47), (1, 0))] == [False, True]
+    assert page.inner_text("#most-waits") == "Most waits: 1 of 1, on (0, 0)"
