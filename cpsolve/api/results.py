@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Plan, headings_of
 from cpsolve.core.result import Proof, Result
 from cpsolve.core.statement import Status
 from cpsolve.core.variant import MAKESPAN
@@ -40,12 +40,24 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
     )
 
 
-def completed(result: Result, puzzle: Puzzle, settings: Settings) -> Result:
-    """The result with its agents' costs, and with a proviso if its bound rests on a user's file."""
+def completed(result: Result, puzzle: Puzzle, settings: Settings, start: Plan | None) -> Result:
+    """The result with all that follows from its plan and from the plan that it started from.
+
+    It also gets a proviso if its bound rests on a user's file.
+    """
     kind = type_of(puzzle)
+    if start:
+        result = replace(result, given_cost=kind.cost(puzzle, start))
     if result.plan and kind.costs:
         costs = tuple(kind.costs(puzzle, result.plan))
-        result = replace(result, costs=costs, sum_of_costs=sum(costs))
+        served = tuple(map(tuple, kind.served(puzzle, result.plan)))
+        result = replace(
+            result,
+            costs=costs,
+            sum_of_costs=sum(costs),
+            headings=headings_of(result.plan),
+            served=served if any(served) else None,
+        )
     if kind.own_rules(puzzle) and result.status is Status.UNKNOWN:
         result = replace(result, reason=f"{result.reason}; it may be that no plan keeps your rule")
     file = settings.model_file or kind.file
@@ -94,7 +106,7 @@ class BestSoFar:
         best = replace(best, solver_calls=self._work[0], solver_conflicts=self._work[1])
         reason = best.reason if best.status is Status.OPTIMAL else STOPPED
         best = replace(best, reason=reason, partly_tidy=bool(best.plan and kind.tidy))
-        return completed(best, self.puzzle, self.settings)
+        return completed(best, self.puzzle, self.settings, self.start)
 
 
 def _rank(result: Result) -> tuple[float, float]:

@@ -15,7 +15,7 @@ from cpsolve.core.grid import Plan
 from cpsolve.core.result import Progress, Result
 from cpsolve.core.words import listed
 from cpsolve.engine import catalog
-from cpsolve.engine.checker import as_plan
+from cpsolve.engine.checker import as_plan, without_spare_headings
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.settings import MEMORY_LIMIT, TIME_LIMIT, Settings, as_gap
 from cpsolve.engine.state import AT_A_PROOF, Attempt, SearchState, StopCondition
@@ -64,7 +64,9 @@ def solve(
     )
     puzzle = with_rules(varied(puzzle, **variant), rule_files(rule))
     stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
-    best = BestSoFar(puzzle, settings, None if start_from is None else as_plan(start_from))
+    best = BestSoFar(puzzle, settings)
+    if start_from is not None:
+        best.start = without_spare_headings(type_of(puzzle), puzzle, as_plan(start_from))
     try:
         return solve_with(
             puzzle, settings, on_progress, stop=stop, start=best.start, on_better=best.keep
@@ -114,7 +116,7 @@ def solve_with(
         result = cp_or_else_bfs(blank, settings)
     else:
         result = run(blank, settings)
-    return completed(result, puzzle, settings)
+    return completed(result, puzzle, settings, start)
 
 
 def require_backend(puzzle: Puzzle, backend: str | None) -> None:

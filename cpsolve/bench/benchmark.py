@@ -13,6 +13,7 @@ from cpsolve.bench.run import Run, measure
 from cpsolve.bench.solvers import Solver
 from cpsolve.bench.suite import Instance
 from cpsolve.bench.summary import Row
+from cpsolve.core.grid import headings_of
 from cpsolve.runtime.output import write_whole
 from cpsolve.runtime.workers import run_all
 
@@ -58,6 +59,7 @@ class Benchmark:
             for done, (run, measurement) in enumerate(finished, earlier + 1):
                 if file := self._plan_file(run, measurement):
                     kept = {key: getattr(measurement, key) for key in KEPT}
+                    kept["headings"] = headings_of(measurement.plan)
                     write_whole(file, json.dumps(kept, separators=(",", ":")) + "\n")
                 self._results.append(run, replace(measurement, plan=None))
                 on_done(f"{run.instance.name}: {run.solver.name}: {measurement.status}", done)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cpsolve.core.errors import IllegalPlanError
+from cpsolve.core.grid import with_headings
 from cpsolve.core.statement import ERROR, ILLEGAL, Statement, Status
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES
 from cpsolve.engine.checker import as_plan, judge
@@ -82,7 +83,7 @@ def read_answer(line: str, puzzle: Puzzle) -> Measurement | None:
             data["sum_of_costs"] = None  # It is taken on trust only where it is the answer.
         measurement = Measurement.from_json(data | ours)
         if data.get("plan") is not None:
-            measurement = with_plan(measurement, puzzle, data["plan"])
+            measurement = with_plan(measurement, puzzle, data["plan"], data.get("headings"))
         if measurement.status in (Status.OPTIMAL, Status.FEASIBLE) and measurement.cost is None:
             raise ValueError(f"{measurement.status} needs {unit} or a plan")
     except (ValueError, TypeError, LookupError, RecursionError) as error:
@@ -92,10 +93,13 @@ def read_answer(line: str, puzzle: Puzzle) -> Measurement | None:
     return measurement
 
 
-def with_plan(statement: Measurement, puzzle: Puzzle, plan: Any) -> Measurement:
+def with_plan(
+    statement: Measurement, puzzle: Puzzle, plan: Any, headings: Any = None
+) -> Measurement:
     """The measurement once this plan has been replayed. A legal plan alone is `feasible`."""
     try:
-        judged = judge(type_of(puzzle), puzzle, replace(statement, plan=as_plan(plan)))
+        plan = with_headings(as_plan(plan), headings)
+        judged = judge(type_of(puzzle), puzzle, replace(statement, plan=plan))
     except IllegalPlanError as error:
         return Measurement(status=ILLEGAL, reason=f"illegal at {error}")
     if judged.status == ILLEGAL:

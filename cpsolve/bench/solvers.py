@@ -56,7 +56,7 @@ class Solver:
             if needed and not type_of(instance.puzzle).has_scenarios:
                 cause = f"has no {{{min(needed)}}} to give peer {self.name}; use {{input}}"
                 raise InputError(instance.name, None, cause)
-            if needed - {"agents"} and instance.site_rules:
+            if needed - {"agents"} and instance.site_rules and not _movingai_files(instance):
                 cause = f"has {listed(instance.site_rules)}, which a Moving AI file cannot hold"
                 advice = f"give peer {self.name} the YAML as {{input}}"
                 raise InputError(instance.name, None, f"{cause}; {advice}")
@@ -140,6 +140,15 @@ def peer_solver(name: str, command: str, settings: Settings) -> Solver:
     )
 
 
+def _movingai_files(instance: Instance) -> dict[str, str]:
+    """The text of an instance's map and scenario by suffix, if such files can hold it."""
+    write = FORMATS["mapf"].movingai_files
+    with suppress(ValueError):
+        if write and type_of(instance.puzzle).has_scenarios:
+            return write(instance.puzzle, STEM)
+    return {}
+
+
 def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     """Write an instance's files, and return the value of each placeholder.
 
@@ -147,10 +156,8 @@ def _write_for_peer(instance: Instance, scratch: Path) -> dict[str, object]:
     """
     puzzle, source = instance.puzzle, scratch / f"{STEM}.in"
     source.write_bytes(instance.text)
-    movingai_files = FORMATS["mapf"].movingai_files
-    if movingai_files and type_of(puzzle).has_scenarios and not instance.site_rules:
-        for suffix, text in movingai_files(puzzle, STEM).items():
-            source.with_suffix(suffix).write_bytes(text.encode())
+    for suffix, text in _movingai_files(instance).items():
+        source.with_suffix(suffix).write_bytes(text.encode())
     return {
         "input": source,
         "plan": scratch / PLAN_NAME,

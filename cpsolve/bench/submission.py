@@ -10,6 +10,7 @@ from cpsolve.bench.suite import Instance
 from cpsolve.bench.summary import Row, faults
 from cpsolve.core.errors import InputError
 from cpsolve.core.variant import SUM_OF_COSTS
+from cpsolve.core.words import listed
 from cpsolve.engine.settings import Settings
 from cpsolve.formats import plans, tracker
 
@@ -23,8 +24,10 @@ def require_submittable(instances: Iterable[Instance], settings: Settings) -> No
         raise InputError("--tracker-csv", None, cause)
     for instance in instances:
         _scenario(instance)
-        has_rules = instance.site_rules or instance.rule_files
-        if instance.variant != {"objective": SUM_OF_COSTS} or has_rules:
+        if rules := instance.site_rules:
+            cause = f"has {listed(rules)}, for which the tracker takes no results"
+            raise InputError(instance.name, None, f"{cause}; leave out --tracker-csv")
+        if instance.variant != {"objective": SUM_OF_COSTS} or instance.rule_files:
             cause = f"needs --objective {SUM_OF_COSTS} and no optional rule, as the tracker has"
             raise InputError("--tracker-csv", None, f"{cause} results for nothing else")
 

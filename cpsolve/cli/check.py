@@ -14,11 +14,12 @@ from cpsolve.cli import options, reading
 from cpsolve.cli.outputs import require_outputs, schedule_line
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.errors import blaming
+from cpsolve.core.grid import Plan, facing, heading_of
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.statement import ILLEGAL, Statement, Status
 from cpsolve.core.words import count
-from cpsolve.engine.checker import first_fault, judge
+from cpsolve.engine.checker import first_fault, judge, without_spare_headings
 from cpsolve.formats.plans import Entry, for_scenario, read
 from cpsolve.puzzles import type_of, varied
 from cpsolve.runtime.output import printable, write_whole
@@ -150,7 +151,9 @@ def _judged(puzzle: Puzzle, entry: Entry) -> Statement:
         ):
             return Statement(status=ILLEGAL, reason="claims a solution, but gives no plan")
         return Statement()
-    judged = judge(kind, puzzle, statement)
+    _compare_headings(puzzle, statement.plan, entry)
+    plan = without_spare_headings(kind, puzzle, statement.plan)
+    judged = judge(kind, puzzle, replace(statement, plan=plan))
     if not (reason := judged.reason):
         return judged
     if kind.has_scenarios and len(statement.plan[0]) < len(puzzle.names):
@@ -160,10 +163,28 @@ def _judged(puzzle: Puzzle, entry: Entry) -> Statement:
         mended = replace(entry.row, flipped=not entry.row.flipped).plan(kind.start(puzzle))
     else:
         remedy = "swapping x and y"
-        mended = tuple(tuple((y, x) for x, y in state) for state in statement.plan)
+        mended = tuple(tuple(facing((at[1], at[0]), heading_of(at)) for at in now) for now in plan)
     if not kind.file and judge(kind, puzzle, replace(statement, plan=mended)).status != ILLEGAL:
         reason += f"; {remedy} would mend it"
     return replace(judged, reason=reason)
+
+
+def _compare_headings(puzzle: Puzzle, plan: Plan, entry: Entry) -> None:
+    """Refuse a plan that lacks a heading which the puzzle needs, and note any that it does not."""
+    kind, untested = type_of(puzzle), []
+    paths = zip(*plan, strict=True)
+    for name, start, path in zip(puzzle.names, kind.start(puzzle), paths, strict=False):
+        headings, who = list(map(heading_of, path)), f"{kind.piece} {name}"
+        if heading_of(start) and None in headings:
+            cause = f"{who} turns, but the plan gives it no heading at step {headings.index(None)}"
+            advice = "give headings as `solve --json` or `--plan-out` writes them"
+            raise InputError(entry.file, entry.line, f"{cause}; {advice}")
+        if not heading_of(start) and any(headings):
+            untested.append(who)
+    if untested:
+        whose = untested[0] + (f" and {len(untested) - 1} more" if untested[1:] else "")
+        why = "the puzzle has no heading to test them against"
+        note(f"{entry.file}:{entry.line}: the headings of {whose} are not tested, as {why}")
 
 
 def legal_plans(path: Path, puzzles: Sequence[Puzzle], scenario: str) -> list[Statement]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from cpsolve.core.grid import headings_of
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
@@ -143,6 +144,7 @@ def to_json(
             "expected": finding.expected,
             "got": finding.failure.verdict.got,
             "plans": [truth.plan for truth in finding.failure.truths],
+            "headings": [headings_of(truth.plan) for truth in finding.failure.truths],
             "file": str(finding.path),
             "command": finding.command,
         },

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from cpsolve import Progress, Result
 from cpsolve.cli.terminal import note, progress_line
-from cpsolve.core.statement import Statement
 from cpsolve.core.variant import amount
 from cpsolve.core.words import count, percent
 from cpsolve.runtime.python_file import PythonFile
@@ -34,12 +32,11 @@ def summary(result: Result, users_file: PythonFile | None = None) -> str:
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
 
 
-def certificate(given: Statement, result: Result) -> str:
+def certificate(result: Result) -> str:
     """How far the plan that a solve started from is from the bound that it ended with."""
-    if not given.plan:
+    if result.given_cost is None:
         return "no plan was given to start from"
-    gap = replace(given, lower_bound=result.lower_bound).gap
-    plan = f"the given plan ({amount(given.cost, given.objective)})"
+    gap, plan = result.given_gap, f"the given plan ({amount(result.given_cost, result.objective)})"
     if gap is None:
         return f"{plan} has no bound to compare with"
     where = f"is {percent(gap)} above" if gap else "is optimal: it meets"

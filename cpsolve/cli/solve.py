@@ -115,11 +115,11 @@ def command(
     exit_code, interrupts = Exit.ANSWERED, Interrupts()
     results = _results(cases, jobs or default_jobs(), stop, interrupts)
     with interrupts.held(), closing(results):
-        for number, (result, case, start) in enumerate(zip(results, cases, given, strict=False), 1):
+        for number, (result, case) in enumerate(zip(results, cases, strict=False), 1):
             if not _print_answer(number, case, result, stop, output):
                 exit_code = Exit.LIMIT
             if start_from and not output.quiet:
-                note(f"case {number}: {certificate(start, result)}")
+                note(f"case {number}: {certificate(result)}")
             if output.show and result.plan:
                 from cpsolve.render import text
 

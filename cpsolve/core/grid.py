@@ -21,6 +21,9 @@ State = tuple[Cell, ...]
 Plan = tuple[State, ...]
 """`plan[t]` is the state after t steps."""
 
+Headings = tuple[tuple[str | None, ...], ...]
+"""`headings[t][i]` is the way that agent i faces after t steps, or None if it does not turn."""
+
 Groups = tuple[tuple[int, ...], ...]
 """Groups of pieces, each piece given by its index in a state."""
 
@@ -70,6 +73,32 @@ def as_heading(word: Any, what: str) -> str | None:
     if word is not None and not (isinstance(word, str) and word in HEADINGS):
         raise ValueError(f"{what} must be north, east, south or west, not {word!r}")
     return word and str(word)
+
+
+def headings_of(plan: Plan | None) -> Headings | None:
+    """The headings in a legal plan, or None if nobody turns."""
+    if not plan or not any(map(heading_of, plan[0])):
+        return None
+    return tuple(tuple(map(heading_of, state)) for state in plan)
+
+
+def with_headings(plan: Plan, headings: Any) -> Plan:
+    """A plan with the headings that are listed beside it. If they are None, it stays as it is."""
+    if headings is None:
+        return plan
+    try:
+        fits = list(map(len, headings)) == list(map(len, plan))
+    except TypeError:
+        fits = False
+    if not fits:
+        raise ValueError("headings must have a word or null for each position of the plan")
+    return tuple(
+        tuple(
+            facing(cell, as_heading(word, f"each of headings[{step}]"))
+            for cell, word in zip(state, words, strict=True)
+        )
+        for step, (state, words) in enumerate(zip(plan, headings, strict=True))
+    )
 
 
 def as_cells(cells: Iterable[Any], what: str) -> tuple[Cell, ...]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from cpsolve.core.statement import Statement, Status
+from cpsolve.core.grid import Headings
+from cpsolve.core.statement import Statement, Status, gap_between
 
 JSON_VERSION = 1
 
@@ -41,9 +42,17 @@ class Result(Statement):
     partly_tidy: bool = False  # Whether a limit cut the tidying of the plan short.
     costs: tuple[int, ...] | None = None  # Each agent's cost, in the plan's order.
     moves: tuple[str | None, ...] | None = None  # Each step's name, if a puzzle file gives them.
+    headings: Headings | None = None
+    served: tuple[tuple[int, ...], ...] | None = None  # For each agent, when each stop is served.
+    given_cost: int | None = None  # That of the plan from which the search started.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)
+
+    @property
+    def given_gap(self) -> float | None:
+        """The gap of the plan from which the search started, to this result's lower bound."""
+        return gap_between(self.given_cost, self.lower_bound)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `cpsolve solve --json` prints, ready for `json.dumps`."""
@@ -62,6 +71,8 @@ class Result(Statement):
             "rules": list(self.rules),
             "lower_bound": self.lower_bound,
             "gap": self.gap,
+            "given_cost": self.given_cost,
+            "given_gap": self.given_gap,
             "backend": self.backend,
             "proof": self.proof.value,
             "solver_calls": self.solver_calls,
@@ -72,6 +83,8 @@ class Result(Statement):
             "cross_checked": self.cross_checked,
             "partly_tidy": self.partly_tidy,
             "moves": self.moves and list(self.moves),
+            "served": self.served and list(map(list, self.served)),
+            "headings": self.headings and list(map(list, self.headings)),
             "plan": self.plan,
         }
 

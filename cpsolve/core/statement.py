@@ -40,6 +40,14 @@ class Bounds(NamedTuple):
         return self.least > other.most or other.least > self.most
 
 
+def gap_between(cost: int | None, bound: int | None) -> float | None:
+    """Cost / lower bound - 1. It is None if either is missing, or only the bound is zero."""
+    if cost is None or bound is None or (bound <= 0 and cost != bound):
+        return None
+    # Subtracting first makes 105 over 100 equal to 0.05, and not a little more.
+    return (cost - bound) / max(bound, 1)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Statement:
     """A solver's status, plan, costs and lower bound. Whatever it leaves unsaid is None.
@@ -69,12 +77,7 @@ class Statement:
 
     @property
     def gap(self) -> float | None:
-        """Cost / lower bound - 1. It is None if either is missing, or only the bound is zero."""
-        cost, bound = self.cost, self.lower_bound
-        if cost is None or bound is None or (bound <= 0 and cost != bound):
-            return None
-        # Subtracting first makes 105 over 100 equal to 0.05, and not a little more.
-        return (cost - bound) / max(bound, 1)
+        return gap_between(self.cost, self.lower_bound)
 
     @property
     def bounds(self) -> Bounds:

@@ -11,7 +11,7 @@ from numbers import Real
 from typing import Any, TypeVar
 
 from cpsolve.core.errors import Fault, IllegalPlanError
-from cpsolve.core.grid import Plan, Pose, State, as_position
+from cpsolve.core.grid import Plan, Pose, State, as_position, facing, heading_of
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.statement import ILLEGAL, Statement, Status
 from cpsolve.engine.puzzle_type import PuzzleType
@@ -78,6 +78,17 @@ def as_plan(states: Iterable[Iterable[Iterable[Any]]]) -> Plan:
         if any(len(cell) != 2 for cell in state) or any(number % 1 for number in numbers):
             raise IllegalPlanError(step, "a position is not a pair of whole numbers")
     return tuple(tuple(map(as_position, state)) for state in plan)
+
+
+def without_spare_headings(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Plan:
+    """The plan without the headings of the pieces that do not turn, which no rule reads."""
+    turning = {piece for piece, start in enumerate(kind.start(puzzle)) if heading_of(start)}
+    return tuple(
+        tuple(cell if piece in turning else facing(cell, None) for piece, cell in enumerate(state))
+        if any(map(heading_of, state))
+        else state
+        for state in plan
+    )
 
 
 def judge(kind: PuzzleType[P], puzzle: P, statement: S) -> S:

@@ -106,6 +106,8 @@ class PuzzleType(Generic[P]):
     """Gives the options without which a puzzle's text would be read as another puzzle."""
     costs: Callable[[P, Plan], Iterable[int]] | None = None
     """Gives each piece's cost in a legal plan. A puzzle with costs has the field `objective`."""
+    served: Callable[[P, Plan], Iterable[Iterable[int]]] = _nothing
+    """Gives, for each piece in a legal plan, the steps at which its stops are served."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
     schedule: Callable[[P, Plan], dict[str, Any]] | None = None

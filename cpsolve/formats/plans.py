@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cpsolve.core.errors import InputError
-from cpsolve.core.grid import Cell, Plan, State
+from cpsolve.core.errors import InputError, blaming
+from cpsolve.core.grid import Cell, Plan, State, facing, heading_of, with_headings
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.statement import Statement, Status
 from cpsolve.core.words import count
@@ -24,7 +24,10 @@ _FIRST_LINE = "|".join(
 _SETTING = re.compile(r"(\w[\w-]*)\s*=\s*(.*)")
 _STEP = re.compile(r"([0-9]{1,9})\s*:(.*)")
 # The visualizer allows a heading after the position, as in (1,2,X_PLUS).
-_POSITION = re.compile(r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*[XY]_[A-Z]+)?\)\s*,?")
+_POSITION = re.compile(
+    r"\(\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*(?:,\s*([XY]_[A-Z]+)\s*)?\)\s*,?"
+)
+_HEADINGS = {"X_PLUS": "east", "X_MINUS": "west", "Y_PLUS": "south", "Y_MINUS": "north"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,12 +83,12 @@ def read(path: str | Path) -> list[Entry]:
     elif not first and source.holds(paths.SCHEDULE):
         source.skip_title(paths.YAML_LINE)
         names, plan = paths.schedule(source)
-        statements = [Entry(plan=plan, line=source.first, names=names, file=source.name)]
+        statements = [Entry(plan=plan, line=source.first, names=names)]
     else:
         statements = _visualizer_statements(source)
     if not statements:
         raise source.error(source.first, "the file holds no plan")
-    return statements
+    return [replace(entry, file=source.name) for entry in statements]
 
 
 def for_scenario(entries: Sequence[Entry], scenario: str, agents: int | None) -> list[Entry]:
@@ -114,7 +117,8 @@ def for_scenario(entries: Sequence[Entry], scenario: str, agents: int | None) ->
 
 def write_visualizer(plan: Plan) -> str:
     """The plan with one line a step. The visualizer needs the last comma, and allows no spaces."""
-    states = ("".join(f"({x},{y})," for x, y in state) for state in plan)
+    ends = {None: "),"} | {heading: f",{word})," for word, heading in _HEADINGS.items()}
+    states = ("".join(f"({at[0]},{at[1]}{ends[heading_of(at)]}" for at in state) for state in plan)
     return "".join(f"{step}:{state}\n" for step, state in enumerate(states))
 
 
@@ -126,7 +130,6 @@ def _tracker_statement(source: Source, row: tracker.Row) -> Entry:
         sum_of_costs=None if is_trackers_count else row.cost,
         row=row,
         line=row.line,
-        file=source.name,
     )
 
 
@@ -168,8 +171,11 @@ def _json_statement(source: Source, line: int, value: Any) -> Entry:
         raise source.error(line, 'the object has no "plan"')
     if not isinstance(status, str | None):
         raise source.error(line, '"status" must be a string or null')
+    if plan is not None:
+        with blaming(source.name, line):
+            plan = with_headings(_json_plan(source, line, plan), value.get("headings"))
     return Entry(
-        plan=None if plan is None else _json_plan(source, line, plan),
+        plan=plan,
         steps=None if steps is None else int(steps),
         status=status or Status.UNKNOWN,
         line=line,
@@ -247,7 +253,8 @@ def _visualizer_statements(source: Source) -> list[Entry]:
         if step != len(log.states):
             raise source.error(line, f"expected step {len(log.states)}, found step {step}")
         log.first_step = log.first_step or line
-        cells = tuple((int(x), int(y)) for x, y in _POSITION.findall(match[2]))
+        found = _POSITION.findall(match[2])
+        cells = tuple(facing((int(x), int(y)), _HEADINGS.get(word)) for x, y, word in found)
         _append(source, line, log.states, cells)
     return [log.entry(source) for log in logs if log.states or log.failed]
 

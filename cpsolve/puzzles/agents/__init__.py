@@ -62,6 +62,7 @@ AGENTS = PuzzleType(
     replay=checker.Replay,
     may_idle=True,
     costs=checker.costs,
+    served=checker.served,
     sum_of_distances=cases.sum_of_distances,
     schedule=schedule.schedule,
     reference=reference_search,

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from cpsolve.core.errors import Fault
-from cpsolve.core.grid import HEADINGS, NEVER, Cell, Plan, State, heading_of
+from cpsolve.core.grid import HEADINGS, NEVER, Cell, Plan, State, facing, heading_of
 from cpsolve.core.words import at_steps
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.site import Stop
 
 
 def start(puzzle: Agents) -> State:
-    return puzzle.starts
+    return tuple(map(facing, puzzle.starts, puzzle.heading)) or puzzle.starts
 
 
 def costs(puzzle: Agents, plan: Plan) -> Iterator[int]:

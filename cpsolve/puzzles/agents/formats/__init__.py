@@ -1,5 +1,6 @@
 """The formats of agents, one module each. docs/formats.md describes them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,7 @@ from cpsolve.puzzles.agents.formats.plain import is_plain
 from cpsolve.puzzles.agents.generate import extremes, guarantees
 from cpsolve.puzzles.agents.generate.cases import generate, generate_site
 from cpsolve.puzzles.agents.generate.shrink import smaller
-from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES
+from cpsolve.puzzles.agents.puzzle import RULES, SITE_RULES, Agents
 
 _VARIANTS = ("objective", *RULES)
 _SCENARIOS = Generator(
@@ -21,6 +22,12 @@ _SCENARIOS = Generator(
     read_map=terrain.read_map,
     variants=_VARIANTS,
 )
+
+
+def _smaller_scenarios(puzzle: Agents) -> Iterator[Agents]:
+    """Headings are kept, since a program that reads them may not read a scenario without them."""
+    return (other for other in smaller(puzzle) if bool(other.heading) == bool(puzzle.heading))
+
 
 HALLOWEEN = Format(
     name="halloween",
@@ -55,7 +62,7 @@ MAPF = Format(
     options=("agents", "map"),
     movingai_files=movingai.files,
     generator=_SCENARIOS,
-    smaller=smaller,
+    smaller=_smaller_scenarios,
 )
 
 YAML = Format(

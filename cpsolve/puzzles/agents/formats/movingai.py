@@ -145,7 +145,10 @@ def write(cases: Sequence[Agents]) -> str:
 
 def files(puzzle: Agents, name: str) -> dict[str, str]:
     """The text of a case's map and scenario, by suffix."""
-    require_plain(puzzle, "Moving AI")
+    # A scenario holds headings only if every agent has both.
+    holds_headings = puzzle.goal_heading and all(puzzle.goal_heading)
+    rest = replace(puzzle, heading=(), goal_heading=()) if holds_headings else puzzle
+    require_plain(rest, "Moving AI")
     return {".map": _write_map(puzzle), ".scen": _write_scenario(puzzle, f"{name}.map")}
 
 
@@ -156,8 +159,10 @@ def _write_map(puzzle: Agents) -> str:
 
 def _write_scenario(puzzle: Agents, map_name: str) -> str:
     """The scenario's text. Its last column, a length that solvers ignore, is left at 0."""
-    rows = (
-        "\t".join(map(str, (0, map_name, puzzle.width, puzzle.height, *start, *goal, 0)))
-        for start, goal in zip(puzzle.starts, puzzle.goals, strict=True)
-    )
-    return "\n".join(["version 1", *rows, ""])
+    lines = ["rotation 1" if puzzle.heading else "version 1"]
+    for agent, cells in enumerate(zip(puzzle.starts, puzzle.goals, strict=True)):
+        columns = [0, map_name, puzzle.width, puzzle.height]
+        for cell, headings in zip(cells, (puzzle.heading, puzzle.goal_heading), strict=True):
+            columns += [*cell, _HEADINGS.index(headings[agent])] if headings else cell
+        lines.append("\t".join(map(str, [*columns, 0])))
+    return "\n".join([*lines, ""])
