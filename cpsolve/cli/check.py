@@ -14,7 +14,7 @@ from cpsolve.cli import options, reading
 from cpsolve.cli.outputs import require_outputs, schedule_line
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.errors import blaming
-from cpsolve.core.grid import Plan, facing, heading_of
+from cpsolve.core.grid import facing, heading_of
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.statement import ILLEGAL, Statement, Status

@@ -83,7 +83,7 @@ def test_bench_keeps_results_under_different_rules_apart():
     ("options", "message"),
     [
         (["--peer=other=solver {scenario}"], "has one_way, which a Moving AI file cannot hold"),
-        (["--tracker-csv=t.csv", "--objective=sum-of-costs"], "no optional rule"),
+        (["--tracker-csv=t.csv", "--objective=sum-of-costs"], "has one_way, for which the tracker"),
     ],
 )
 def test_bench_never_hands_on_a_site_without_its_rules(options, message):

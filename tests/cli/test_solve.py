@@ -77,6 +77,7 @@ def test_json_has_the_documented_keys():
         "costs": None,
         "moves": None,
         "gap": 0,
+        **dict.fromkeys(["headings", "served", "given_cost", "given_gap"]),
     }
 
 
