@@ -30,17 +30,7 @@ from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from bfs_reference.search import (
-    Cell,
-    CheapestFirst,
-    Headings,
-    Outcome,
-    Plan,
-    Search,
-    Subset,
-    Tally,
-    solve,
-)
+from bfs_reference.search import Cell, CheapestFirst, Outcome, Plan, Search, Subset, Tally, solve
 
 FOR_GOOD = sys.maxsize  # Where the steps of a closure stop, if it has no last step.
 FORWARD = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
@@ -155,7 +145,7 @@ def solve_agents(
         cells = ([max(here, ~here) for here in state[:count]] for state in path)
         return tuple(tuple((here % width, here // width) for here in row) for row in cells)
 
-    def headings_of(path: list[State]) -> Headings:
+    def headings_of(path: list[State]) -> tuple[tuple[str | None, ...], ...]:
         return tuple(tuple(p.heading for p in state[count:-1]) for state in path if any(heading))
 
     return solve(count, search_of, plan_of, tally, headings_of)
@@ -239,7 +229,7 @@ class Rules:
     def progress_after(
         self, step: int, agent: Agent, before: Progress, here: int, there: int
     ) -> list[Progress]:
-        """What an agent's progress may be once it is `there`. None is, if it faces another way."""
+        """What an agent's progress may be once it is `there`. It can move only forward."""
         if there < 0:
             return [before]
         headings = [before.heading]

@@ -123,6 +123,8 @@ def command(
         if not (format := replace(reader, input_format=kind).format(subject.limits)):
             raise click.UsageError(f"give one of {', '.join(gen.KINDS)}, --puzzle or files")
         recipe = (replace(drawn, wild=not program) if drawn.wild is None else drawn).recipe(format)
+        # A program or a chosen model need not know every rule.
+        recipe = replace(recipe, any_site_rule=not (program or subject.model))
         seed, cases = gen.chosen_seed(seed), cases or CASES
         inputs = campaign.orders(format, recipe, seed, cases, for_a_program=bool(program))
     else:

@@ -91,7 +91,7 @@ def _name_restrictions(puzzle: Puzzle, horizon: int | None, settings: Settings) 
     """Print the site's restrictions that are to blame, and say whether all of them are needed."""
     needed, minimal = find_restrictions(puzzle, horizon, settings)
     if not needed:
-        _say("", "That is so even with no one-way move, closure, release or deadline.")
+        _say("", "That is so even with all of the site's restrictions lifted.")
         return True
     proviso = "None of them can be left out" if minimal else "A limit was reached, so fewer may do"
     _say("", f"Of the site's rules, these are enough to cause that. {proviso}:")

@@ -38,6 +38,7 @@ class Recipe:
     prefer_quick_bfs: bool = False  # Whether to prefer cases that BFS answers quickly.
     variant: Variant = field(default_factory=dict)
     site_rules: tuple[str, ...] = ()  # The rules that every case has. With none, they vary.
+    any_site_rule: bool = False  # Whether they then vary among all, and not only the usual ones.
 
 
 @dataclass(frozen=True, kw_only=True)

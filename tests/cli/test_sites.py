@@ -133,7 +133,7 @@ def test_why_names_just_the_restrictions_that_are_the_cause(layout, agent, named
     done = run("explain", "in", "--why", "--prune=1")
     assert done.exit_code == 0
     assert re.findall(r"^    ((?:one_way|closed|release|deadline): .*)", done.stdout, re.M) == named
-    assert ("even with no one-way move" in done.stdout) == (not named)
+    assert ("restrictions lifted" in done.stdout) == (not named)
 
 
 def test_a_model_that_does_not_list_a_sites_rule_is_refused():

@@ -4,23 +4,31 @@ import json
 import shlex
 import sys
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, count
 from pathlib import Path
 from random import Random
 
 import pytest
 from commands import run
+from drawn import open_field
 
 import cpsolve
 from cpsolve import Agents
+from cpsolve.core.grid import NEVER
+from cpsolve.difftest import campaign
 from cpsolve.difftest.inputs import Input
 from cpsolve.difftest.reference import truth
 from cpsolve.formats.format import Recipe
 from cpsolve.puzzles import FORMATS
 from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents.generate import cases
+from cpsolve.puzzles.agents.generate.cases import USUAL_RULES
+from cpsolve.puzzles.agents.generate.sites import with_rules
 from cpsolve.puzzles.agents.puzzle import SITE_RULES, floor_of
+from cpsolve.puzzles.agents.restrictions import without
 
 YAML = FORMATS["yaml"]
+FLEET = ("heading", "goal_heading", "stops")
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -41,11 +49,11 @@ def shrunk(puzzle, fails, format=YAML):
     return case.puzzles[0]
 
 
-@pytest.mark.parametrize("rules", [*combinations(SITE_RULES, 1), tuple(SITE_RULES)], ids="+".join)
+@pytest.mark.parametrize("rules", [*combinations(SITE_RULES, 1), USUAL_RULES, FLEET], ids="+".join)
 def test_gen_writes_a_solvable_case_with_just_the_chosen_rules(rules):
     assert run("gen", "yaml", "--seed", 1, "--out", ".", *asking_for(rules)).exit_code == 0
     (puzzle,) = cpsolve.read("yaml-1.in")
-    assert AGENTS.rules_of(puzzle) == rules
+    assert AGENTS.rules_of(puzzle) == (FLEET[:2] if rules == ("goal_heading",) else rules)
     assert int(Path("yaml-1.out").read_text()) == truth(puzzle).answer >= 0
 
 
@@ -54,13 +62,52 @@ def test_the_rules_vary_unless_they_are_chosen():
     subsets = {AGENTS.rules_of(drawn(seed)) for seed in range(8)}
     assert len(subsets) > 4
     assert all(subsets)
-    assert set().union(*subsets) == set(SITE_RULES)
+    assert set().union(*subsets) == set(USUAL_RULES)
 
 
-@pytest.mark.parametrize("rule", ["one_way", "closed", "release"])
+@pytest.mark.parametrize(
+    ("words", "rules"),
+    [([], SITE_RULES), (["--model=boolean"], USUAL_RULES), (["--program=cat"], USUAL_RULES)],
+)
+def test_unasked_diff_draws_headings_and_stops_only_for_cpsolve_itself(words, rules, monkeypatch):
+    seen = set()
+
+    def note_the_rules(recipe, rng, *, contest):
+        seen.update(recipe.site_rules)
+        return Agents([".."], [(0, 0)], [(1, 0)])
+
+    monkeypatch.setattr(cases, "generate", note_the_rules)
+    monkeypatch.setattr(campaign, "run", lambda _, inputs, *a, **k: [i.make() for i in inputs])
+    assert run("diff", "yaml", "--seed=1", "--cases=30", *words).exit_code == 0
+    assert seen == set(rules)
+
+
+def test_a_cell_closes_for_good_only_beside_headings_or_stops():
+    def ends(*rules):
+        sites = (with_rules(Random(seed), open_field(3, 2), rules) for seed in range(20))
+        return {closure.last for site in sites if site for closure in site.closed}
+
+    assert NEVER in ends("closed", "stops") - ends(*USUAL_RULES)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_drawn_deadline_allows_for_an_agents_stops_and_turns(seed):
+    sites = (
+        with_rules(Random(f"{seed}/{n}"), open_field(3, 1), [*FLEET, "deadline"]) for n in count()
+    )
+    assert truth(next(filter(None, sites))).plan
+
+
+@pytest.mark.parametrize(("rules", "distance"), [({}, 7), ({"heading": ["east"]}, 9)])
+def test_the_sum_of_distances_counts_stops_and_turns(rules, distance):
+    puzzle = Agents(["...."], [(0, 0)], [(1, 0)], stops=[[((1, 0), 2), (3, 0)]], **rules)
+    assert AGENTS.sum_of_distances(puzzle) == distance
+
+
+@pytest.mark.parametrize("rule", ["one_way", "closed", "release", "heading", "stops"])
 def test_a_drawn_rule_mostly_changes_the_answer(rule):
-    cases = [drawn(seed, rule) for seed in range(8)]
-    assert sum(truth(c).answer > truth(replace(c, **{rule: ()})).answer for c in cases) > 4
+    sites = [drawn(seed, rule) for seed in range(8)]
+    assert sum(truth(each).answer > truth(without(each, rule)).answer for each in sites) > 4
 
 
 def test_a_climb_keeps_the_chosen_rules():
@@ -84,7 +131,7 @@ def test_shrinking_drops_the_rules_that_a_failure_does_not_need(rule):
     def matters(puzzle):
         return truth(puzzle).answer > truth(replace(puzzle, **{rule: ()})).answer
 
-    first = next(filter(matters, (drawn(seed, *SITE_RULES, count=2) for seed in range(50))))
+    first = next(filter(matters, (drawn(seed, *USUAL_RULES, count=2) for seed in range(50))))
     smallest = shrunk(first, matters)
     assert AGENTS.rules_of(smallest) == (rule,)
     assert len(floor_of(smallest)) < len(floor_of(first))
@@ -100,7 +147,7 @@ def test_shrinking_moves_the_rules_with_their_cells_and_simplifies_them():
         release=[70],
         deadline=[900],
     )
-    smallest = shrunk(puzzle, lambda each: len(AGENTS.rules_of(each)) == len(SITE_RULES))
+    smallest = shrunk(puzzle, lambda each: len(AGENTS.rules_of(each)) == len(USUAL_RULES))
     assert smallest == Agents(
         ["..."],
         [(0, 0)],
@@ -109,6 +156,32 @@ def test_shrinking_moves_the_rules_with_their_cells_and_simplifies_them():
         closed=[((1, 0), 0, 0)],
         release=[1],
         deadline=[0],
+    )
+
+
+def test_shrinking_simplifies_headings_stops_and_closures_for_good():
+    def fails(each):
+        has_dwell = any(dwell for stops in each.stops for _, dwell in stops)
+        is_for_good = any(last == NEVER for *_, last in each.closed)
+        return len(each.starts) == 2 and each.goal_heading and has_dwell and is_for_good
+
+    puzzle = Agents(
+        ["......"],
+        [(2, 0), (3, 0)],
+        [(2, 0), (3, 0)],
+        closed=[((3, 0), 40, None), ((2, 0), 7, None)],
+        heading=["east", "west"],
+        goal_heading=["north", "south"],
+        stops=[[(0, 0)], [(5, 0), ((3, 0), 90), (1, 0)]],
+    )
+    assert shrunk(puzzle, fails) == Agents(
+        [".."],
+        [(0, 0), (1, 0)],
+        [(0, 0), (1, 0)],
+        closed=[((0, 0), 0, None)],
+        heading=[None, "west"],
+        goal_heading=[None, "south"],
+        stops=[[], [((1, 0), 1)]],
     )
 
 

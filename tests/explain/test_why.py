@@ -1,12 +1,15 @@
 """`explain --why`: the pieces to blame, the rules needed, and the plan without one of them."""
 
+import math
 import re
 import time
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 from commands import run
-from drawn import agents, by_bfs, random_agents, random_blocks
+from drawn import agents, by_bfs, random_agents, random_blocks, random_fleet
 from folders import EXAMPLES
 from pysat.formula import CNF
 from pysat.solvers import Solver
@@ -86,6 +89,20 @@ def test_the_set_is_stuck_and_minimal_by_bfs(draw, seed):
     everyone = range(len(found.puzzle.names))
     for gone in everyone if len(everyone) > 1 else ():
         assert not too_slow(found.puzzle.subset([kept for kept in everyone if kept != gone]))
+
+
+@pytest.mark.parametrize("leave_at_goal", [False, True])
+@pytest.mark.parametrize("seed", range(8))
+def test_lifting_a_restriction_never_makes_a_fleet_harder(seed, leave_at_goal):
+    def steps(puzzle):
+        return math.inf if (answer := by_bfs(puzzle)) < 0 else answer
+
+    puzzle = replace(random_fleet(seed, width=3, height=2), leave_at_goal=leave_at_goal)
+    every = list(AGENTS.restrictions(puzzle))
+    assert AGENTS.only_under(puzzle, every) == puzzle
+    Random(seed).shuffle(every)
+    answers = [steps(AGENTS.only_under(puzzle, every[:n])) for n in range(len(every) + 1)]
+    assert answers == sorted(answers)
 
 
 def test_a_set_that_a_limit_left_unchecked_is_not_called_minimal(monkeypatch):

@@ -19,10 +19,27 @@ def restrictions_of(puzzle: Agents) -> Iterator[Restriction]:
     for agent, last in enumerate(puzzle.deadline):
         if last is not None:
             yield Restriction("deadline", agent, f"agent {puzzle.names[agent]} at step {last}")
+    for agent, stops in enumerate(puzzle.stops):
+        for index, (cell, dwell) in enumerate(stops):
+            where = f"{cell} with dwell {dwell}" if dwell else cell
+            yield Restriction("stops", (agent, index), f"agent {puzzle.names[agent]} on {where}")
+    for rule in ("goal_heading", "heading"):
+        for agent, word in enumerate(getattr(puzzle, rule)):
+            if word:
+                yield Restriction(rule, agent, f"agent {puzzle.names[agent]} facing {word}")
+
+
+def without(puzzle: Agents, rule: str) -> Agents:
+    """The puzzle with one whole rule lifted."""
+    return only_under(puzzle, (each for each in restrictions_of(puzzle) if each.rule != rule))
 
 
 def only_under(puzzle: Agents, restrictions: Iterable[Restriction]) -> Agents:
-    """The puzzle with its other restrictions lifted, which is never harder."""
+    """The puzzle with its other restrictions lifted, which is never harder.
+
+    An agent can keep to its old path, and wait where it turned. Under `leave_at_goal` it may then
+    leave sooner, which hinders nobody. A goal heading is lifted together with its heading.
+    """
     kept = {(each.rule, each.key) for each in restrictions}
     return replace(
         puzzle,
@@ -31,5 +48,14 @@ def only_under(puzzle: Agents, restrictions: Iterable[Restriction]) -> Agents:
         release=tuple(s if ("release", a) in kept else 0 for a, s in enumerate(puzzle.release)),
         deadline=tuple(
             s if ("deadline", a) in kept else None for a, s in enumerate(puzzle.deadline)
+        ),
+        heading=tuple(h if ("heading", a) in kept else None for a, h in enumerate(puzzle.heading)),
+        goal_heading=tuple(
+            h if {("heading", a), ("goal_heading", a)} <= kept else None
+            for a, h in enumerate(puzzle.goal_heading)
+        ),
+        stops=tuple(
+            tuple(stop for index, stop in enumerate(stops) if ("stops", (a, index)) in kept)
+            for a, stops in enumerate(puzzle.stops)
         ),
     )

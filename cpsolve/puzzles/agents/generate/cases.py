@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from random import Random
-from typing import Any
 
 from bfs_reference import Outcome
 from cpsolve.core.grid import neighbours, rectangle
@@ -14,6 +13,7 @@ from cpsolve.puzzles.agents.generate import draws, guarantees
 from cpsolve.puzzles.agents.generate.redrawing import redrawn
 from cpsolve.puzzles.agents.generate.sites import walks, with_rules
 from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents, floor_of, reference_search
+from cpsolve.puzzles.agents.restrictions import without
 from cpsolve.puzzles.generating import (
     GLANCE_STATES,
     MOST_SEARCHED,
@@ -24,13 +24,18 @@ from cpsolve.puzzles.generating import (
     measured,
 )
 
+USUAL_RULES = ("one_way", "closed", "release", "deadline", "potential_goals")
+"""What is drawn unasked. A change here would give each seed another case."""
+
 
 def generate_site(recipe: Recipe, rng: Random) -> Agents:
     """Make one case with the recipe's site rules or, if it names none, with a random few."""
-    some = rng.sample(list(SITE_RULES[:5]), rng.choice((1, 1, 2, 2, 3, 4, 5)))
-    return generate(
-        replace(recipe, site_rules=recipe.site_rules or tuple(some)), rng, contest=False
-    )
+    among = SITE_RULES if recipe.any_site_rule else USUAL_RULES
+    some = rng.sample(among, rng.choice((1, 1, 2, 2, 3, 4, 5)))
+    rules = recipe.site_rules or tuple(some)
+    if "goal_heading" in rules and "heading" not in rules:
+        rules += ("heading",)
+    return generate(replace(recipe, site_rules=rules), rng, contest=False)
 
 
 def generate(recipe: Recipe, rng: Random, *, contest: bool) -> Agents:
@@ -100,11 +105,11 @@ def _interest_of_a_site(recipe: Recipe, puzzle: Agents, answer: int) -> float:
     alone = [least(puzzle.subset([agent])) for agent in range(len(puzzle.names))]
     chance = 1 if answer > (max(alone) if puzzle.objective == MAKESPAN else sum(alone)) else 0.2
     # A choice of goals cannot be taken away, as the other rules can.
-    without: list[dict[str, Any]] = [{r: ()} for r in recipe.site_rules if r != "potential_goals"]
-    if not without:
+    rules = [rule for rule in recipe.site_rules if rule != "potential_goals"]
+    if not rules:
         return chance
-    matter = sum(least(replace(puzzle, **change)) < answer for change in without)
-    return chance * max(0.1, matter / len(without))
+    matter = sum(least(without(puzzle, rule)) < answer for rule in rules)
+    return chance * max(0.1, matter / len(rules))
 
 
 def _leaves_its_goal(outcome: Outcome) -> bool:

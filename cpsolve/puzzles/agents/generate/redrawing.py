@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cpsolve.core.grid import Cell
 from cpsolve.puzzles.agents.puzzle import Agents, rows_of
-from cpsolve.puzzles.agents.site import Closure
+from cpsolve.puzzles.agents.site import Closure, Stop
 
 
 def redrawn(
@@ -32,6 +32,9 @@ def redrawn(
     closed = (
         Closure(new, first, last) for old, first, last in puzzle.closed for new in kept([old])
     )
+    stops = (
+        tuple(Stop(new, dwell) for old, dwell in own for new in kept([old])) for own in puzzle.stops
+    )
     try:
         return replace(
             puzzle,
@@ -42,6 +45,7 @@ def redrawn(
             lines=(),
             one_way=frozenset((move[0], move[1]) for move in moves if len(move) == 2),
             closed=tuple(closed),
+            stops=tuple(stops),
             potential_goals=tuple(teams[cells] for cells in puzzle.potential_goals),
         )
     except ValueError:

@@ -57,12 +57,13 @@ def _changed(puzzle: Agents, border: int) -> Iterator[Agents | None]:
 
 
 def _near_walks(puzzle: Agents, free: set[Cell], reach: int) -> set[Cell]:
-    """The floor within `reach` steps of one shortest walk of each agent."""
+    """The floor within `reach` steps of shortest walks to each agent's goals and stops."""
     near = set()
     lists = puzzle.potential_goals or [[goal] for goal in puzzle.goals]
-    for start, goals in zip(puzzle.starts, lists, strict=True):
+    for agent, (start, goals) in enumerate(zip(puzzle.starts, lists, strict=True)):
         steps = distances(start, free)
-        near |= {start, *(cell for goal in goals for cell in way_back(goal, steps))}
+        ends = [*goals, *(stop.cell for stop in (puzzle.stops[agent] if puzzle.stops else ()))]
+        near |= {start, *(cell for end in ends for cell in way_back(end, steps))}
     for _ in range(reach):
         near |= free.intersection(onward for cell in near for onward in neighbours(cell))
     return near

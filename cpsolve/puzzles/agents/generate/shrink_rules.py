@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from cpsolve.core.grid import parts_of
-from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.puzzles.agents.site import Closure
+from cpsolve.core.grid import NEVER, parts_of
+from cpsolve.puzzles.agents.puzzle import SITE_RULES, Agents
+from cpsolve.puzzles.agents.restrictions import without
+from cpsolve.puzzles.agents.site import Closure, Stop
 
 T = TypeVar("T")
 
@@ -16,15 +17,21 @@ def size_of_rules(puzzle: Agents) -> int:
     """A number that falls whenever a rule is dropped or simplified."""
     return (
         len(puzzle.one_way)
-        + sum(1 + last + (last - first) for _, first, last in puzzle.closed)
+        + sum(1 + last + (last - first) for _, first, last in puzzle.closed if last != NEVER)
+        + sum(NEVER + first for _, first, last in puzzle.closed if last == NEVER)
         + sum(puzzle.release)
         + sum(1 + step for step in puzzle.deadline if step is not None)
         + sum(map(len, puzzle.potential_goals))
+        + sum(map(bool, puzzle.heading + puzzle.goal_heading))
+        + sum(1 + dwell for stops in puzzle.stops for _, dwell in stops)
     )
 
 
 def simpler_rules(puzzle: Agents) -> Iterator[Agents]:
     """The same map and agents, under fewer or simpler rules."""
+    for rule in SITE_RULES:
+        if getattr(puzzle, rule) and rule != "potential_goals":
+            yield without(puzzle, rule)
     for change in _changes(puzzle):
         with suppress(ValueError):
             yield replace(puzzle, **change)
@@ -32,9 +39,6 @@ def simpler_rules(puzzle: Agents) -> Iterator[Agents]:
 
 def _changes(puzzle: Agents) -> Iterator[dict[str, Any]]:
     """New values for the puzzle's fields. Some of them may not make a puzzle."""
-    for rule in ("one_way", "closed", "release", "deadline"):
-        if getattr(puzzle, rule):
-            yield {rule: ()}
     if puzzle.potential_goals and all(puzzle.potential_goals):
         yield {"potential_goals": (), "goals": tuple(map(min, puzzle.potential_goals))}
     yield from ({"one_way": moves} for moves in _fewer(sorted(puzzle.one_way)))
@@ -48,11 +52,33 @@ def _changes(puzzle: Agents) -> Iterator[dict[str, Any]]:
         for step in () if deadline is None else (None, *_below(deadline)):
             yield {"deadline": _with(puzzle.deadline, agent, step)}
     for index, (cell, first, last) in enumerate(puzzle.closed):
-        shorter = [(first, first + length) for length in _below(last - first)]
-        shorter += [(last - length, last) for length in _below(last - first)]
-        earlier = [(step, step + last - first) for step in _below(first)]
-        for steps in shorter + earlier:
+        for steps in _shorter_or_earlier(first, last):
             yield {"closed": _with(puzzle.closed, index, Closure(cell, *steps))}
+    for agent in range(len(puzzle.heading)):
+        no_goal_heading = puzzle.goal_heading and _with(puzzle.goal_heading, agent, None)
+        yield {"heading": _with(puzzle.heading, agent, None), "goal_heading": no_goal_heading}
+        yield {"goal_heading": no_goal_heading}
+    for agent, stops in enumerate(puzzle.stops):
+        yield from ({"stops": _with(puzzle.stops, agent, own)} for own in _simpler_stops(stops))
+
+
+def _shorter_or_earlier(first: int, last: int) -> Iterator[tuple[int, int]]:
+    """Simpler steps for a closure."""
+    if last == NEVER:
+        yield first, first
+        yield from ((step, NEVER) for step in _below(first))
+        return
+    yield from ((first, first + length) for length in _below(last - first))
+    yield from ((last - length, last) for length in _below(last - first))
+    yield from ((step, step + last - first) for step in _below(first))
+
+
+def _simpler_stops(stops: Sequence[Stop]) -> Iterator[Sequence[Stop]]:
+    """None of an agent's stops, then fewer of them, and then all with one dwell shortened."""
+    yield ()
+    yield from _fewer(stops)
+    for index, (cell, dwell) in enumerate(stops):
+        yield from (_with(stops, index, Stop(cell, shorter)) for shorter in _below(dwell))
 
 
 def _fewer(items: Sequence[T]) -> Iterator[list[T]]:

@@ -9,12 +9,14 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from cpsolve.core.grid import Cell, distances, neighbours
-from cpsolve.puzzles.agents.puzzle import Agents, floor_of
-from cpsolve.puzzles.agents.site import LAST_STEP, Closure, Move
+from cpsolve.core.grid import HEADINGS, NEVER, Cell, distances, neighbours
+from cpsolve.puzzles.agents.puzzle import Agents, floor_of, reference_search
+from cpsolve.puzzles.agents.site import LAST_STEP, Closure, Move, Stop
+from cpsolve.puzzles.generating import QUICK_STATES
 
 SMALL_FLOOR = 20  # The most floor cells of a small map.
 TEAM_SIZE = 10  # On a large map.
+DWELLS = (0, 0, 1, 2)
 
 
 def with_rules(rng: Random, puzzle: Agents, rules: Sequence[str]) -> Agents | None:
@@ -27,14 +29,21 @@ def with_rules(rng: Random, puzzle: Agents, rules: Sequence[str]) -> Agents | No
 
 
 def walks(puzzle: Agents) -> list[int]:
-    """Each agent's distance to its nearest goal, with no rule in its way.
+    """Each agent's steps through its stops to its nearest goal, with nothing in its way.
 
-    The pruning's own distances would import NumPy.
+    Turns count only on a small map. The pruning's own distances would import NumPy.
     """
+    if puzzle.heading and _is_small(puzzle):
+        free = replace(puzzle, one_way=frozenset(), closed=(), release=(), deadline=())
+        alone = (free.subset([agent]) for agent in range(len(puzzle.names)))
+        return [reference_search(each, QUICK_STATES).lower_bound for each in alone]
     floor, lengths = set(floor_of(puzzle)), []
-    for start, goals in zip(puzzle.starts, puzzle.allowed_goals, strict=True):
-        nearest_first = distances(start, floor).items()
-        lengths.append(next((steps for cell, steps in nearest_first if cell in goals), 0))
+    for agent, (here, goals) in enumerate(zip(puzzle.starts, puzzle.allowed_goals, strict=True)):
+        spent = 0
+        for stop, dwell in puzzle.stops[agent] if puzzle.stops else ():
+            here, spent = stop, spent + distances(here, floor).get(stop, 0) + dwell
+        nearest_first = distances(here, floor).items()
+        lengths.append(spent + next((steps for cell, steps in nearest_first if cell in goals), 0))
     return lengths
 
 
@@ -65,7 +74,11 @@ def _closed(rng: Random, puzzle: Agents) -> list[Closure]:
     closures = []
     for _ in range(rng.randint(1, 3) + len(cells) // 30 if cells else 0):
         first = rng.randint(0, span)
-        closures.append(Closure(rng.choice(cells), first, first + rng.randint(0, span // 2)))
+        cell, last = rng.choice(cells), first + rng.randint(0, span // 2)
+        # Only beside headings or stops, so that seeds keep their cases under the other rules.
+        if (puzzle.heading or puzzle.stops) and _is_small(puzzle) and rng.random() < 0.3:
+            last = NEVER
+        closures.append(Closure(cell, first, last))
     return closures
 
 
@@ -79,8 +92,9 @@ def _deadline(rng: Random, puzzle: Agents) -> list[int | None]:
     share, span = rng.choice((0.4, 0.4, 1)), _span(puzzle)
     slacks = (0, 0, 1, 1, 2, 3, 5) if _is_small(puzzle) else range(2 * span, 3 * span)
     release = puzzle.release or [0] * len(puzzle.starts)
+    pace = 2 if puzzle.heading and not _is_small(puzzle) else 1  # Each move may need a turn.
     return [
-        min(LAST_STEP, wait + walk + rng.choice(slacks)) if rng.random() < share else None
+        min(LAST_STEP, wait + pace * walk + rng.choice(slacks)) if rng.random() < share else None
         for wait, walk in zip(release, walks(puzzle), strict=True)
     ]
 
@@ -97,9 +111,30 @@ def _potential_goals(rng: Random, puzzle: Agents) -> list[frozenset[Cell]]:
     return [teams[agent % count] for agent in range(len(puzzle.goals))]
 
 
-# Deadlines come last, because they depend on the goals and the releases.
+def _heading(rng: Random, puzzle: Agents) -> list[str | None]:
+    """Headings for some of the agents or for all."""
+    share = rng.choice((0.6, 1))
+    return [rng.choice(list(HEADINGS)) if rng.random() < share else None for _ in puzzle.starts]
+
+
+def _goal_heading(rng: Random, puzzle: Agents) -> list[str | None]:
+    """Goal headings for most of the agents that turn."""
+    return [first and rng.choice([None, *HEADINGS]) for first in puzzle.heading]
+
+
+def _stops(rng: Random, puzzle: Agents) -> list[list[Stop]]:
+    """Up to two stops for each agent. They lie on only a few cells, so that agents share them."""
+    cells = rng.choices(floor_of(puzzle), k=1 + len(puzzle.starts))
+    counts = rng.choices((0, 1, 1, 2), k=len(puzzle.starts))
+    return [[Stop(rng.choice(cells), rng.choice(DWELLS)) for _ in range(n)] for n in counts]
+
+
+# The rules of time come last, because they depend on how long the agents need.
 _DRAWS: dict[str, Callable[[Random, Agents], Any]] = {
     "potential_goals": _potential_goals,
+    "heading": _heading,
+    "goal_heading": _goal_heading,
+    "stops": _stops,
     "one_way": _one_way,
     "closed": _closed,
     "release": _release,
