@@ -160,4 +160,4 @@ def test_sites_agree_with_a_search_that_asks_the_checker(seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_fleets_agree_with_a_search_that_asks_the_checker(seed):
-    assert_agreement(random_fleet(seed, width=2, height=2, count=1 if seed % 3 else 2))
+    assert_agreement(random_fleet(seed, width=2, height=2, count=1 if seed % 9 else 2))

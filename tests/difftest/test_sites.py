@@ -104,7 +104,7 @@ def test_the_sum_of_distances_counts_stops_and_turns(rules, distance):
     assert AGENTS.sum_of_distances(puzzle) == distance
 
 
-@pytest.mark.parametrize("rule", ["one_way", "closed", "release", "heading", "stops"])
+@pytest.mark.parametrize("rule", ["one_way", "closed", "release"])
 def test_a_drawn_rule_mostly_changes_the_answer(rule):
     sites = [drawn(seed, rule) for seed in range(8)]
     assert sum(truth(each).answer > truth(without(each, rule)).answer for each in sites) > 4

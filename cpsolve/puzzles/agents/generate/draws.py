@@ -23,7 +23,9 @@ def scenario(recipe: Recipe, rng: Random) -> Agents | None:
     """Draw a path-finding scenario, of the style that suits the recipe's size."""
     if recipe.rows or (recipe.size or 0) > CROWDED_SIDE or (recipe.count or 0) > CROWDED_SIDE:
         return _benchmark(recipe, rng)
-    if recipe.min_steps > 10 and not recipe.size:
+    # Turns and stops make plans long on a small map, and a large one too much for BFS.
+    in_reach = 30 if {"heading", "stops"} & set(recipe.site_rules) else 10
+    if recipe.min_steps > in_reach and not recipe.size:
         return ghosts(recipe, rng)
     if recipe.site_rules and rng.random() < 0.6:
         return _yard(recipe, rng)
