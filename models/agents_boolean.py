@@ -156,8 +156,8 @@ def leave_at_goal(
                 fills[t][agent][goal] = arrives = model.new_bool_var(f"arrives[{t}][{agent}]")
                 model.add(arrives == is_there - has_left)  # Never -1, so it stays.
                 for way in HEADINGS if agent in pose else ():
-                    before, after = pose[agent][t - 1 : t + 1]
-                    model.add_bool_or(~has_left, ~before[goal, way], after.get((goal, way), False))
+                    faced, faces = (step.get((goal, way), 0) for step in pose[agent][t - 1 : t + 1])
+                    model.add(faces == faced).only_enforce_if(has_left)
     return fills
 
 
@@ -206,14 +206,15 @@ def pose_variables(model: CpModel, puzzle: Agents, at: list[Layer]) -> Poses:
     """An agent that turns faces exactly one way on the cell where it stands.
 
     Four headings for each step would do, but with four for each cell CP-SAT sees what turns cost.
+    A candidate that is a `Pose` has only its own heading.
     """
     pose: Poses = {agent: [{} for _ in at] for agent, way in enumerate(puzzle.heading) if way}
     for agent, (t, now) in product(pose, enumerate(at)):
         for cell, here in now[agent].items():
             name = f"pose[{puzzle.names[agent]}][{t}][{cell[0]},{cell[1]}"
-            ways = {(cell, way): model.new_bool_var(f"{name},{way}]") for way in HEADINGS}
-            model.add_exactly_one(~here, *ways.values())
-            pose[agent][t] |= ways
+            ways = [cell.heading] if isinstance(cell, Pose) else list(HEADINGS)
+            pose[agent][t] |= {(cell, way): model.new_bool_var(f"{name},{way}]") for way in ways}
+            model.add_exactly_one(~here, *(pose[agent][t][cell, way] for way in ways))
     return pose
 
 

@@ -145,11 +145,6 @@ def as_names(names: Iterable[Any] | None, default: range) -> tuple[str, ...]:
     return tuple(map(str, () if names is None else names)) or tuple(map(str, default))
 
 
-def arrival_of(path: Sequence[Cell]) -> int:
-    """The step from which a path stays on its last cell."""
-    return max((t + 1 for t, cell in enumerate(path) if cell != path[-1]), default=0)
-
-
 def in_steps(paths: Sequence[Sequence[Cell]]) -> Plan:
     """The plan of one path for each piece. A piece whose path is over waits at its last cell."""
     length = max(map(len, paths))

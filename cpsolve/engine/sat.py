@@ -7,14 +7,14 @@ OR-Tools is imported only to build a model, because that import takes longer tha
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError, LimitError
-from cpsolve.core.grid import Plan, arrival_of
+from cpsolve.core.grid import Plan
 from cpsolve.core.limits import stoppable
 from cpsolve.core.variant import MAKESPAN, Objective
 from cpsolve.engine.catalog import Model
@@ -102,7 +102,9 @@ class Sat:
         if self.load_model().takes_candidates:
             pruning = kind.pruning(puzzle, self.settings.memory_limit)
             return self.attempt(puzzle, pruning.along(plan), scope).plan
-        journeys = self.minimise(puzzle, _relaxation_along(plan), scope, lambda delay: None)
+        assert kind.costs
+        relaxation = _relaxation_along(plan, kind.costs(puzzle, plan))
+        journeys = self.minimise(puzzle, relaxation, scope, lambda delay: None)
         return None if any(journey.delay for journey in journeys) else plan
 
     def attempt(
@@ -262,10 +264,10 @@ def _minimises(model: "CpModel") -> bool:
     return model.has_objective() and model.proto.objective.scaling_factor >= 0
 
 
-def _relaxation_along(plan: Plan) -> Relaxation:
+def _relaxation_along(plan: Plan, costs: Iterable[int]) -> Relaxation:
     """A relaxation in which an agent has no delay only if it follows the whole of its path."""
     windows = [
-        Window(arrival_of(path), len(path), [[cell] for cell in path], shortcuts={})
-        for path in zip(*plan, strict=True)
+        Window(cost, len(path), [[cell] for cell in path], shortcuts={})
+        for cost, path in zip(costs, zip(*plan, strict=True), strict=True)
     ]
     return Relaxation(windows, cuts=())

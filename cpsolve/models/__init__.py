@@ -43,7 +43,10 @@ Pair = tuple[int, int]
 """Two pieces (a, b), with a < b."""
 
 AgentCandidates = Sequence[Sequence[Sequence[Cell]]]
-"""`candidates[t][agent]` lists the cells where the agent may stand after t steps."""
+"""`candidates[t][agent]` lists the cells where the agent may stand after t steps.
+
+Where a plan is only to be found, a cell may be a `Pose`. The agent then needs no other heading.
+"""
 
 AgentLiterals = Sequence[Sequence[Mapping[Cell, "IntVar"]]]
 """`at[t][agent][cell]` is true exactly when the agent stands on that candidate after t steps."""

@@ -15,18 +15,20 @@ def start(puzzle: Agents) -> State:
 
 
 def costs(puzzle: Agents, plan: Plan) -> Iterator[int]:
-    """Each agent's cost in a legal plan.
+    """Each agent's cost in a legal plan."""
+    return (cost_of(puzzle, agent, path) for agent, path in enumerate(zip(*plan, strict=True)))
 
-    That is the step from which its stops are served, and it stays on its goal with any goal heading.
-    """
-    for agent, steps in enumerate(served(puzzle, plan)):
-        goal, cost, least = plan[-1][agent], len(plan) - 1, steps[-1] if steps else 0
-        heading = puzzle.goal_heading and puzzle.goal_heading[agent]
-        while cost > least and (before := plan[cost - 1][agent]) == goal:
-            if heading and heading_of(before) != heading:
-                break
-            cost -= 1
-        yield cost
+
+def cost_of(puzzle: Agents, agent: int, path: Sequence[Cell]) -> int:
+    """The step from which an agent's stops are served, and it keeps its goal and goal heading."""
+    least = max(_served(puzzle.stops[agent], path), default=0) if puzzle.stops else 0
+    cost = len(path) - 1
+    heading = puzzle.goal_heading and puzzle.goal_heading[agent]
+    while cost > least and (before := path[cost - 1]) == path[-1]:
+        if heading and heading_of(before) != heading:
+            break
+        cost -= 1
+    return cost
 
 
 def served(puzzle: Agents, plan: Plan) -> list[list[int]]:

@@ -163,8 +163,9 @@ class Agents:
     def within_one_step(self, cell: Cell) -> tuple[Cell, ...]:
         """The cell itself, then its free neighbours."""
         if cell not in self._within_one_step:
-            around = ((cell[0] + dx, cell[1] + dy) for dx, dy in DIRECTIONS)
-            self._within_one_step[cell] = (cell, *filter(self.is_free, around))
+            x, y = cell  # If it is a pose, its heading must not be handed to later callers.
+            around = ((x + dx, y + dy) for dx, dy in DIRECTIONS)
+            self._within_one_step[cell] = ((x, y), *filter(self.is_free, around))
         return self._within_one_step[cell]
 
     @cached_property

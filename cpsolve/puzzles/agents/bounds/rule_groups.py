@@ -7,9 +7,9 @@ paths in the best plan.
 
 from collections.abc import Sequence
 
-from cpsolve.core.grid import arrival_of
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound
+from cpsolve.puzzles.agents.checker import cost_of
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.own_rules.candidates import Path, paths_of
 from cpsolve.puzzles.agents.own_rules.literals import TooManyLiterals
@@ -48,7 +48,7 @@ def add_group(search: Search, agents: Sequence[int], cost: int) -> None:
 def _least_cost(search: Search, group: Group, best: list[Path], horizon: int) -> int:
     """A bound on what a group costs alone, which is found by asking for less than it costs now."""
     subproblems, distance = search.subproblems, search.distances.distance
-    cost = sum(arrival_of(best[agent]) for agent in group)
+    cost = sum(cost_of(search.puzzle, agent, best[agent]) for agent in group)
     slack = cost - 1 - sum(map(distance, group))
     arrivals = {agent: distance(agent) + slack for agent in group}
     most = search.sat.largest_model

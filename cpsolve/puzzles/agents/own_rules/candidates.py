@@ -7,15 +7,15 @@ rule may forbid just those.
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
-from cpsolve.core.grid import Cell, Plan
+from cpsolve.core.grid import Cell, Plan, facing
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph.candidates import Column, reach_of
 from cpsolve.puzzles.agents.graph.distances import Distances
 
-CONSTRAINTS_PER_CANDIDATE = 4
+CONSTRAINTS_PER_CANDIDATE, CONSTRAINTS_IF_AGENTS_TURN = 4, 13
 
 Path = Sequence[Cell]
-"""One agent's cell at each step. It stays on the last one."""
+"""One agent's position at each step. It stays on the last one."""
 
 
 class Windows:
@@ -24,14 +24,23 @@ class Windows:
     def __init__(self, distances: Distances) -> None:
         self.distances, self.puzzle = distances, distances.motion.puzzle
         self.left = cache(lambda agent: distances.by_cell(distances.to_goal(agent)))
-        """For an agent, the moves from each cell to its nearest goal."""
+        """For an agent, the fewest steps that it can have left on each cell."""
         self.steps = lru_cache(2 * len(self.puzzle.names))(self._steps)
+        self.constraints_per_candidate = (
+            CONSTRAINTS_IF_AGENTS_TURN if self.puzzle.heading else CONSTRAINTS_PER_CANDIDATE
+        )
 
     def _steps(self, agent: int, arrival: int) -> dict[Cell, range]:
-        """The steps at which the agent can be on each cell, if it is to arrive by this step."""
-        reach = reach_of(self.distances, agent, arrival)
+        """The steps at which the agent can be on each cell, if it is to arrive by this step.
+
+        With turns or stops a reach lists a cell several times. Its range then spans all of those.
+        """
+        reach, steps = reach_of(self.distances, agent, arrival), dict[Cell, range]()
         ranges = map(range, reach.first.tolist(), (reach.last + 1).tolist())
-        return dict(zip(reach.motion.cells(reach.cells), ranges, strict=True))
+        for cell, own in zip(reach.motion.cells(reach.cells), ranges, strict=True):
+            known = steps.get(cell, own)
+            steps[cell] = range(min(known.start, own.start), max(known.stop, own.stop))
+        return steps
 
     def columns(self, arrivals: Mapping[int, int], horizon: int, most: float) -> dict[int, Column]:
         """The cells on all the paths by which these agents arrive by these steps.
@@ -39,10 +48,8 @@ class Windows:
         There are none if they would take more than so many constraints.
         """
         reaches = {agent: reach_of(self.distances, agent, last) for agent, last in arrivals.items()}
-        if (
-            sum(reach.size(horizon) for reach in reaches.values()) * CONSTRAINTS_PER_CANDIDATE
-            > most
-        ):
+        size = sum(reach.size(horizon) for reach in reaches.values())
+        if size * self.constraints_per_candidate > most:
             return {}
         return {agent: reach.column(horizon) for agent, reach in reaches.items()}
 
@@ -52,7 +59,8 @@ class Windows:
             return pinned(path, horizon)
         checkpoint()
         steps, column = self.steps(agent, arrival), []
-        for t, centre in enumerate(pinned(path, horizon)):
+        for t, (position,) in enumerate(pinned(path, horizon)):
+            centre = [facing(position, None)]  # Within a tube, the agent may face any way.
             cells = set(centre)
             for _ in range(radius):
                 cells.update(*map(self.puzzle.within_one_step, tuple(cells)))
@@ -61,7 +69,7 @@ class Windows:
 
 
 def pinned(path: Path, horizon: int) -> Column:
-    """Candidates that hold only this path."""
+    """Candidates that hold only this path, with any headings that it has."""
     return [[path[min(t, len(path) - 1)]] for t in range(horizon + 1)]
 
 

@@ -14,6 +14,7 @@ from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
 from cpsolve.engine.parameters import FOR_A_HORIZON
 from cpsolve.engine.sat import Sat
+from cpsolve.puzzles.agents.checker import cost_of
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -140,9 +141,8 @@ class Rule:
 @lru_cache(maxsize=4)  # The search state replays a plan, and then asks again where it may end.
 def _fault(rule: Rule, plan: Plan) -> tuple[int, Fault] | None:
     """Test a plan, and make sure of what the proofs assume about final waits."""
-    holds, moving = _holds_however_pruned(rule, plan), plan
-    while len(moving) > 1 and moving[-2] == moving[-1]:
-        moving = moving[:-1]
+    costs = map(partial(cost_of, rule.puzzle), rule.present, zip(*plan, strict=True))
+    holds, moving = _holds_however_pruned(rule, plan), plan[: max(costs) + 1]
     waits = len(plan) - len(moving)
     longer = moving + plan[-1:] * max(waits, rule.long_wait)
     if holds and not _holds(rule, longer):

@@ -7,19 +7,15 @@ Each small group that breaks the rule gets its cheapest paths, as if it were alo
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from cpsolve.core.grid import arrival_of
 from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.pruning import Bound
 from cpsolve.puzzles.agents import AGENTS
+from cpsolve.puzzles.agents.checker import cost_of
 from cpsolve.puzzles.agents.loop import Search, Turns
-from cpsolve.puzzles.agents.own_rules.candidates import (
-    CONSTRAINTS_PER_CANDIDATE,
-    Path,
-    paths_of,
-    pinned,
-)
+from cpsolve.puzzles.agents.own_rules.candidates import Path, paths_of, pinned
 from cpsolve.puzzles.agents.own_rules.literals import TooManyLiterals
 from cpsolve.puzzles.agents.own_rules.subproblems import LARGEST_GROUP, Subproblem, doubling
 from cpsolve.puzzles.agents.own_rules.ties import Group
@@ -53,7 +49,7 @@ class Planner:
 
     def __init__(self, search: Search, hint: Sequence[Path]) -> None:
         self.state, self.distances = search.state, search.distances
-        self.agents = search.pruning.agents
+        self.agents, self.cost_of = search.pruning.agents, partial(cost_of, search.puzzle)
         self.subproblems, self.windows = search.subproblems, search.subproblems.windows
         try:
             self.groups = self.subproblems.likely_groups(hint)
@@ -76,7 +72,7 @@ class Planner:
         """
         guide, subproblems = list(guide), self.subproblems
         while groups := [group for group, paths in self.rerouted.items() if paths]:
-            steps, group = max((max(arrival_of(guide[a]) for a in g), g) for g in groups)
+            steps, group = max((max(self.cost_of(a, guide[a]) for a in g), g) for g in groups)
             if steps <= self.state.target:
                 break
             scope = f"{subproblems.who(group)} alone"
@@ -122,7 +118,7 @@ class Planner:
             deadlines = self.distances.motion.deadlines
             most = max(deadlines[agent] - self.distances.distance(agent) for agent in group)
             solution = self.subproblems.cheapest(group, subproblem, doubling(most))
-            arrivals = {agent: arrival_of(path) for agent, path in solution.paths.items()}
+            arrivals = {agent: self.cost_of(agent, path) for agent, path in solution.paths.items()}
             # Whatever the paths cost beyond their arrivals is the price of collisions.
             if arrivals and solution.least > sum(arrivals.values()):
                 delay = max(arrivals[agent] - self.distances.distance(agent) for agent in group)
@@ -134,7 +130,7 @@ class Planner:
     def follow(self, guide: Sequence[Path], hint: Sequence[Path]) -> None:
         """Submit the plans that the tubes around a guide hold."""
         state, changed = self.state, self._near_a_change(guide, hint)
-        longest = max(map(arrival_of, guide))
+        longest = max(map(self.cost_of, self.agents, guide))
         tubes = (tuple(near if a in changed else far for a in self.agents) for near, far in RADII)
         for radii in dict.fromkeys(tubes):
             if state.puzzle.objective == MAKESPAN:
@@ -154,10 +150,10 @@ class Planner:
         columns = {}
         for agent, (path, radius) in enumerate(zip(guide, radii, strict=True)):
             # In the narrowest tube nobody leaves its goal to make way, which would cost it much.
-            arrival = min(horizon, arrival_of(path) + 1) if radius == 1 else horizon
+            arrival = min(horizon, self.cost_of(agent, path) + 1) if radius == 1 else horizon
             columns[agent] = self.windows.tube(agent, path, radius, arrival, horizon)
         size = sum(len(cells) for column in columns.values() for cells in column)
-        if size * CONSTRAINTS_PER_CANDIDATE > self.subproblems.sat.largest_model:
+        if size * self.windows.constraints_per_candidate > self.subproblems.sat.largest_model:
             return False
         scope = f"tubes of radius {max(radii)}"
         subproblem = Subproblem(
