@@ -1,6 +1,6 @@
 """Compiles the kernels, by calling each on a tiny puzzle.
 
-Those for the sum of costs and for a choice of goals wait until they are needed.
+Those that only some puzzles use wait until they are needed.
 """
 
 from dataclasses import replace
@@ -13,6 +13,7 @@ from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.plans import lacam
 from cpsolve.puzzles.agents.plans.tidy import tidied
+from cpsolve.puzzles.agents.pruning import forward
 from cpsolve.puzzles.agents.pruning.assignment import Assignments
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.routing.lns import Lns
@@ -28,6 +29,8 @@ def compile_for(puzzle: Agents) -> None:
     compile_once("the router", call_routing_kernels)
     if puzzle.objective != MAKESPAN:
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
+    if puzzle.heading or puzzle.stops:
+        compile_once("the search with stops and turns", call_layer_kernels)
     if puzzle.has_choice:
         compile_once("the search for a choice of goals", call_choice_kernels)
 
@@ -41,6 +44,13 @@ def call_routing_kernels() -> None:
     routes.put_all(distances.motion.paths((PLAN[0], ((1, 1), (1, 1)), PLAN[-1])))
     routes.conflicts()
     routes.raise_tolls(0, 0)
+    forward.fewest_steps(distances.motion, [0])
+
+
+def call_layer_kernels() -> None:
+    distances = Distances(Motion(replace(CROSSING, heading=("east", None))), MEMORY_LIMIT)
+    distances.to_goal(0)
+    distances.from_start(0)
 
 
 def call_choice_kernels() -> None:

@@ -50,7 +50,9 @@ NO_RULE: frozenset[str] = frozenset()
 UNTIMED = frozenset({"no_following", "leave_at_goal"})
 TIMED = frozenset({"closed", "release", "deadline"})
 CHOICE = frozenset({"any_goal", "potential_goals"})
-ROUTED = UNTIMED | TIMED | {"one_way"}  # Those that `graph/motion.py` tells the router of.
+TURNING = frozenset({"heading", "goal_heading"})
+LAYERED = TURNING | {"stops"}  # Under these, an agent's state is more than its cell.
+ROUTED = UNTIMED | TIMED | LAYERED | {"one_way"}  # Those that `graph/` tells the router of.
 ASSIGNED = ROUTED | CHOICE  # A plan for the assigned goals is a plan for any choice of them.
 BUILT_IN = frozenset({*RULES, *SITE_RULES})
 UNROUTED = BUILT_IN - ASSIGNED  # The new rules, which the solvers know nothing of.
@@ -220,7 +222,7 @@ METHODS = (
         MAKESPAN,
         UNTIMED,
         _after_the_distances,
-        ignores=TIMED | UNROUTED,
+        ignores=TIMED | LAYERED | UNROUTED,
         backends=EVERY_BACKEND,
     ),
     Method("a small model", grow_if_small, MAKESPAN, BUILT_IN, lambda _: AT_ONCE, backends=[None]),
@@ -233,7 +235,7 @@ METHODS = (
         ignores=BUILT_IN,
         backends=EVERY_BACKEND,
     ),
-    Method("the teams' flows", raise_by_flows, MAKESPAN, ASSIGNED, _with_a_choice),
+    Method("the teams' flows", raise_by_flows, MAKESPAN, ASSIGNED - LAYERED, _with_a_choice),
     # The makespan.
     Method("negotiation at the bound", at_the_bound, MAKESPAN, ASSIGNED, _unless_out_of_reach),
     Method(
@@ -256,7 +258,12 @@ METHODS = (
         backends=EVERY_BACKEND,
     ),
     Method(
-        "LaCAM", lacam.first_plan, EITHER, ASSIGNED - TIMED, _lacam, ignores={"closed", "deadline"}
+        "LaCAM",
+        lacam.first_plan,
+        EITHER,
+        ASSIGNED - TIMED - LAYERED,
+        _lacam,
+        ignores={"closed", "deadline"},
     ),
     Method(
         "the search for the makespan",
@@ -277,7 +284,14 @@ METHODS = (
         has_own_thread=True,
     ),
     Method("the Lagrangian bound", raise_by_prices, SUM_OF_COSTS, ROUTED, _prices),
-    Method("components", solve_by_components, SUM_OF_COSTS, ROUTED, _components, needs_plan=True),
+    Method(
+        "components",
+        solve_by_components,
+        SUM_OF_COSTS,
+        ROUTED - LAYERED,
+        _components,
+        needs_plan=True,
+    ),
     Method(
         "mending",
         mend,
@@ -289,7 +303,7 @@ METHODS = (
         "the delays of all the agents",
         solve_as_one,
         SUM_OF_COSTS,
-        ROUTED,
+        ROUTED - LAYERED,
         lambda search: _once(_wants_relaxations(search)),
         backends=["cp"],
     ),

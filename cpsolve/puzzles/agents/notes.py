@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cpsolve.core.grid import Plan
-from cpsolve.puzzles.agents.graph.motion import Ints
+from cpsolve.puzzles.agents.graph.states import Ints
 from cpsolve.puzzles.agents.routing.prices import NO_TOLLS, Tolls
 
 

@@ -13,7 +13,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, PLACES, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import PLACES, Motion
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Ints
 from cpsolve.puzzles.agents.routing.router import ARRIVING, LEAVING
 
 EVERYONE = -1
@@ -85,7 +86,8 @@ class GoalCuts:
     The passer pays when it leaves that cell. One that came back to it would pay twice, which would
     be unsound if that were its cheapest path. So the router lets it wait on the cell for free. For
     each path that comes back, there is then one that waits instead, and pays no more than is due.
-    Nobody can wait through a closure, so a goal that has one gets no cuts.
+    Nobody can wait through a closure, so a goal that has one gets no cuts. An agent with stops may
+    have to come back, so it is no passer.
     """
 
     def __init__(self, motion: Motion, steps: int) -> None:
@@ -93,6 +95,8 @@ class GoalCuts:
         self.owners = np.full(motion.size, NOWHERE)
         self.owners[motion.goals] = motion.agents
         self.owners[motion.closures[:, 0]] = NOWHERE
+        stops = motion.puzzle.stops or [()] * len(motion.agents)
+        self.is_passer = np.array([not own for own in stops])
 
     def broken(self, walks: Walks) -> Ints:
         keys = self._passings(walks)
@@ -116,7 +120,7 @@ class GoalCuts:
         """A key for each move out of another agent's goal, with the step before that move."""
         step, cell, _ = _parts(self.motion, walks.needed)
         owner = self.owners[cell]
-        chosen = (owner != NOWHERE) & (owner != walks.movers)
+        chosen = (owner != NOWHERE) & (owner != walks.movers) & self.is_passer[walks.movers]
         passings = walks.movers[chosen], owner[chosen], step[chosen] - 1
         return np.asarray(np.ravel_multi_index(passings, self.shape))
 

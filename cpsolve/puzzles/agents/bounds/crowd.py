@@ -17,7 +17,8 @@ from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import NoPlanError
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
 
 BUDGET = 200_000  # Each unit takes about a microsecond.
@@ -47,7 +48,7 @@ def stuck(distances: Distances) -> Sequence[int]:
     motion = distances.motion
     search, left = _RoomSearch(motion), set(motion.agents)
     while len(left) > FEW:
-        room = distances.to_goal(min(left)) < FAR
+        room = distances.from_nearest(motion.choices[min(left)], motion.moves_back) < FAR
         agents, cells = np.flatnonzero(room[motion.starts]).tolist(), np.flatnonzero(room)
         left.difference_update(agents)
         # Agents that stay can come to fill any set of the cells, so there are this many states.

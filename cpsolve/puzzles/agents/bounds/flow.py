@@ -22,7 +22,8 @@ from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import Bound, NoPlanError
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, Bools, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Bools, Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.runtime.kernels import kernel
 

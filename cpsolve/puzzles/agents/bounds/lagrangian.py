@@ -23,7 +23,8 @@ from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound
 from cpsolve.puzzles.agents.bounds.constraints import EVERYONE, Constraints, Walks, all_constraints
 from cpsolve.puzzles.agents.graph.distances import AgentArrays, Distances, table_of
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, PLACES, Graph, Ints, claims
+from cpsolve.puzzles.agents.graph.motion import PLACES, claims
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Graph, Ints, cell_of
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.routing import router
 from cpsolve.puzzles.agents.routing.prices import (
@@ -43,9 +44,9 @@ from cpsolve.puzzles.agents.routing.router import (
     NODES_PER_SLICE,
     Costs,
     Fees,
-    PathQuery,
     Workspace,
     fees_due,
+    query_for,
     route,
 )
 from cpsolve.runtime.kernels import helper, kernel
@@ -139,7 +140,7 @@ class Lagrangian:
         self._arrivals = np.full(len(self._paths), NO_PATH, np.int64)
         self._places = np.full((3, *self._paths.shape), NOWHERE, np.int32)
         self._width = router.widest(horizon, memory_limit)
-        self._workspace = router.new_workspace(self._width, self.motion.size, horizon)
+        self._workspace = router.new_workspace(self._width, self.motion.most_slots, horizon)
 
     def sweep(self) -> None:
         """Find the bound at the present prices, and then improve them."""
@@ -231,10 +232,9 @@ def _route_from(sweep: Sweep, agent: int) -> tuple[int, int, int]:
             limit = min(limit, _walk(sweep, agent, steps))
         elif not len(workspace.fees.cells):
             limit = least + 1
-        to_goal, searching = table_of(agents, agent)
-        start, goal, release = agents.starts[agent], agents.goals[agent], agents.releases[agent]
+        to_goal, searching = table_of(sweep.graph, agents, agent)
         deadline = min(agents.deadlines[agent], steps - 1)
-        query = PathQuery(start, goal, release, deadline, to_goal, limit, sweep.width, agent)
+        query = query_for(agents, agent, deadline, to_goal, limit, sweep.width, agent)
         path = sweep.paths[agent * steps : (agent + 1) * steps]
         arrival, cost, searched, is_exact = route(
             sweep.graph, sweep.prices, query, COSTS, workspace, path
@@ -264,7 +264,7 @@ def _walk(sweep: Sweep, agent: int, steps: int) -> int:
     for step in range(1, steps):
         at = agent * steps + step
         cell, move, needed = claims(sweep.graph, sweep.paths, at, step - arrival)
-        fee = first_fees[sweep.paths[at - 1]] if step <= arrival else NO_FEE
+        fee = first_fees[cell_of(sweep.graph, sweep.paths[at - 1])] if step <= arrival else NO_FEE
         leaving = fees_due(fees, fee, LEAVING, step)
         if needed != NOWHERE:
             cost += entry(sweep.prices, step, needed) + leaving

@@ -15,14 +15,15 @@ from cpsolve.core.grid import Cell
 from cpsolve.core.limits import checkpoint
 from cpsolve.engine.pruning import Candidates
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FAR, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import FAR, Ints
 
 Column = Sequence[Sequence[Cell]]
 """One agent's candidates at each step."""
 
 
 class Reach(NamedTuple):
-    """For each cell that one agent can use, the first and the last step at which it can."""
+    """For each state that one agent can use: its cell, and the first and last step for that."""
 
     motion: Motion
     start: Cell
@@ -30,8 +31,11 @@ class Reach(NamedTuple):
     first: Ints
     last: Ints  # It is FAR for a goal, where the agent may stay.
     arrival: int  # The last step at which it may arrive.
+    has_layers: bool  # Whether several of the states may have one cell.
 
     def size(self, horizon: int) -> int:
+        if self.has_layers:
+            return len(self.visits(horizon))
         return int(self._lengths(horizon).sum())
 
     def visits(self, horizon: int) -> Ints:
@@ -40,7 +44,8 @@ class Reach(NamedTuple):
         steps = np.arange(lengths.sum()) + np.repeat(
             self.first + lengths - lengths.cumsum(), lengths
         )
-        return np.sort(steps * self.motion.size + np.repeat(self.cells, lengths))
+        visits = np.sort(steps * self.motion.size + np.repeat(self.cells, lengths))
+        return visits[np.diff(visits, prepend=-1) > 0]
 
     def column(self, horizon: int, visits: Ints | None = None) -> Column:
         """These of its visits, or all of them, as the cells of each step."""
@@ -66,11 +71,21 @@ def reach_of(distances: Distances, agent: int, arrival: int, priced: Ints | None
     motion, deadline = distances.motion, min(arrival, distances.motion.deadlines[agent])
     detour = distances.detour(agent, deadline)
     first, left = distances.first_steps(agent, detour), distances.to_goal(agent, detour)
-    last = deadline - left if priced is None else np.minimum(deadline - left, arrival - priced)
-    cells = np.flatnonzero(first <= last)
-    staying = np.where(left[cells] == 0, FAR, last[cells])
-    latest = int(last[cells].max(initial=0))
-    return Reach(motion, motion.puzzle.starts[agent], cells, first[cells], staying, latest)
+    states = motion.states[agent]
+    cells = states.cells_of(states.by_slot())
+    last = (
+        deadline - left if priced is None else np.minimum(deadline - left, arrival - priced[cells])
+    )
+    used = np.flatnonzero(first <= last)
+    return Reach(
+        motion=motion,
+        start=motion.puzzle.starts[agent],
+        cells=cells[used],
+        first=first[used],
+        last=np.where(left[used] == 0, FAR, last[used]),
+        arrival=int(last[used].max(initial=0)),
+        has_layers=not states.is_plain,
+    )
 
 
 def as_candidates(motion: Motion, columns: Sequence[Column]) -> Candidates:

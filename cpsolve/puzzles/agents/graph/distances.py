@@ -1,55 +1,73 @@
-"""Each agent's distance to its goal from every cell, which is all that guides the searches."""
+"""Each agent's distance to its goal from every state, which is all that guides the searches."""
 
+from collections import Counter
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from cpsolve.core.grid import Cell
 from cpsolve.puzzles.agents.graph import sipp
-from cpsolve.puzzles.agents.graph.motion import FAR, FOR_GOOD, NOWHERE, Ints, Motion, spread
+from cpsolve.puzzles.agents.graph.motion import FOR_GOOD, Motion
+from cpsolve.puzzles.agents.graph.states import (
+    FAR,
+    NOWHERE,
+    Graph,
+    Ints,
+    spread,
+    spread_from,
+    spread_to,
+)
 from cpsolve.runtime.kernels import helper, kernel
 
 
 class AgentArrays(NamedTuple):
     """All the agents' starts, goals and distances, in the form that kernels can read."""
 
-    starts: memoryview
+    starts: memoryview  # These are states, and the goals are cells.
     goals: memoryview
     lengths: memoryview  # Each agent's distance from its start to its goal.
     releases: memoryview
     deadlines: memoryview
+    layers: memoryview  # The agents' layers end to end.
+    first_layers: memoryview  # Where each agent's begin, and then where the last one's end.
     tables: memoryview  # The agents' tables end to end, or room for one if they are not kept.
-    moves_back: memoryview
+    first_slots: memoryview  # Where each agent's begins if they are, and then their total size.
     queue: memoryview
 
 
 class Distances:
-    """The agents' tables of distances. They are all kept if they fit in `most_bytes`.
+    """The agents' tables of distances, by slot. They are all kept if they fit in `most_bytes`.
 
     Otherwise a table is searched again whenever it is needed, and only as far as is asked for.
     """
 
     def __init__(self, motion: Motion, most_bytes: int) -> None:
         self.motion = motion
-        self.are_kept = 4 * motion.size * len(motion.agents) <= most_bytes
-        self.tables = np.empty((len(motion.agents) if self.are_kept else 1, motion.size), np.int32)
-        self._queue = np.empty(2 * motion.size + 2, np.int32)
+        self._first_slots = [0, *accumulate(states.size for states in motion.states)]
+        self.are_kept = 4 * self._first_slots[-1] <= most_bytes
+        slots = self._first_slots[-1] if self.are_kept else motion.most_slots
+        self.tables, self._queue = (
+            np.empty(slots, np.int32),
+            np.empty(2 * motion.most_slots + 2, np.int32),
+        )
         self._moves: dict[int, int] = {}
         self._steps: dict[int, int] = {}
 
     def distance(self, agent: int) -> int:
         """The steps that the agent needs alone, with any waiting. It is FAR if there is no way."""
         if agent not in self._steps:
-            steps = self.fewest_moves(agent)
-            if steps < FAR and len(self.motion.closures):
+            motion, steps = self.motion, self.fewest_moves(agent)
+            if steps < FAR and (len(motion.closures) or len(motion.until_release(agent)) > 1):
                 path = self.earliest_path(agent)
                 steps = FAR if path is None else len(path) - 1
             elif 0 < steps < FAR:
-                steps += self.motion.releases[agent]
+                steps += motion.releases[agent]
             self._steps[agent] = steps
         return self._steps[agent]
 
     def fewest_moves(self, agent: int) -> int:
+        """The agent's distance if it never had to wait. Turns and steps of service count too."""
         if agent not in self._moves:
             self.to_goal(agent, 0)
         return self._moves[agent]
@@ -72,53 +90,74 @@ class Distances:
 
     def roomy_horizon(self) -> int:
         """A horizon that seldom gets in the way of a cheap plan for the sum of costs."""
-        longest = max(map(self.distance, self.motion.agents))
-        return longest + min(longest // 2, 150) + 20
+        longest, queues = max(map(self.distance, self.motion.agents)), Counter[Cell]()
+        for cell, dwell in chain.from_iterable(self.motion.puzzle.stops):
+            queues[cell] += dwell + 2
+        return longest + min(longest // 2, 150) + 20 + max(queues.values(), default=0)
 
     def arrays(self) -> AgentArrays:
         """What a kernel needs to route any agent. Another thread may use the result."""
         motion, lengths = self.motion, list(map(self.distance, self.motion.agents))
+        layers = [np.asarray(states.layers) for states in motion.states]
         return AgentArrays(
-            starts=motion.starts.data,
+            starts=np.array(list(map(motion.start, motion.agents)), np.int32).data,
             goals=motion.goals.data,
             lengths=np.array(lengths, np.int64).data,
             releases=np.array(motion.releases, np.int64).data,
             deadlines=np.array(motion.deadlines, np.int64).data,
-            tables=(self.tables if self.are_kept else self.tables.copy()).ravel().data,
-            moves_back=motion.moves_back.ravel().data,
+            layers=np.concatenate(layers).data,
+            first_layers=np.array([0, *accumulate(map(len, layers))], np.int64).data,
+            tables=(self.tables if self.are_kept else self.tables.copy()).data,
+            first_slots=np.array(self._first_slots, np.int64).data,
             queue=self._queue.copy().data,
         )
 
     def to_goal(self, agent: int, detour: int = FOR_GOOD) -> Ints:
-        """The moves from each cell to the agent's nearest goal. The next call may overwrite them.
+        """The steps from each slot to the agent's nearest goal. The next call may overwrite them.
 
         It is exact on every walk from the start that is at most `detour` longer than the shortest.
         """
-        motion = self.motion
-        table: Ints = self.tables[agent if self.are_kept else 0]
+        motion, first = self.motion, self._first_slots[agent] if self.are_kept else 0
+        states, goals = motion.states[agent], motion.choices[agent]
+        table: Ints = self.tables[first : first + states.size]
         if not (self.are_kept and agent in self._moves):
-            start, reach = motion.starts[agent : agent + 1], FOR_GOOD if self.are_kept else detour
-            self._search(table, motion.moves_back, motion.choices[agent], start, reach)
-            self._moves[agent] = int(table[start[0]])
+            start = np.array([motion.start(agent)])
+            if states.is_plain:
+                reach = FOR_GOOD if self.are_kept else detour
+                self._search(table, motion.moves_back, goals, start, reach)
+            else:
+                table.fill(FAR)
+                ends = self._queue.data, goals.data, table.data
+                motion.run(spread_to, motion.graph, states.layers, *ends)
+            self._moves[agent] = int(table[states.slots(start)[0]])
         return table
 
     def from_start(self, agent: int, detour: int = FOR_GOOD) -> Ints:
-        """The distances from the agent's start, which are exact on the same walks."""
-        motion, table = self.motion, np.empty(self.motion.size, np.int32)
-        start = motion.starts[agent : agent + 1]
-        self._search(table, motion.moves, start, motion.choices[agent], detour)
+        """The steps to each slot after the agent's release, which are exact on the same walks."""
+        motion, states = self.motion, self.motion.states[agent]
+        table, start = np.full(states.size, FAR, np.int32), motion.until_release(agent)[-1:]
+        if states.is_plain:
+            self._search(table, motion.moves, start, motion.choices[agent], detour)
+        else:
+            ends = self._queue.data, int(start[0]), table.data
+            motion.run(spread_from, motion.graph, states.layers, *ends)
         return table
 
     def first_steps(self, agent: int, detour: int = FOR_GOOD) -> Ints:
         """Like `from_start`, but with the steps that the agent waits for its release."""
-        steps = self.from_start(agent, detour).astype(np.int64)
-        steps[steps > 0] += self.motion.releases[agent]
+        steps = self.from_start(agent, detour).astype(np.int64) + self.motion.releases[agent]
+        waiting = self.motion.states[agent].slots(self.motion.until_release(agent))
+        steps[waiting] = range(len(waiting))
         return steps
 
-    def by_cell(self, table: Ints) -> dict[Cell, int]:
-        """A table's entries for the cells that it reaches, from the nearest on."""
-        cells = np.argsort(table, kind="stable")[: np.count_nonzero(table < FAR)]
-        return dict(zip(self.motion.cells(cells), table[cells].tolist(), strict=True))
+    def left_by_cell(self, agent: int) -> dict[Cell, int]:
+        """The least distance to the agent's goal of any state on each cell, from the nearest on."""
+        table, states = self.to_goal(agent), self.motion.states[agent]
+        slots = np.argsort(table, kind="stable")[: np.count_nonzero(table < FAR)]
+        cells = states.cells_of(states.by_slot()[slots])
+        nearest = np.sort(np.unique(cells, return_index=True)[1])
+        steps = table[slots[nearest]].tolist()
+        return dict(zip(self.motion.cells(cells[nearest]), steps, strict=True))
 
     def from_nearest(self, cells: Ints, moves: Ints) -> Ints:
         """The number of these moves from the nearest of these cells to each other."""
@@ -142,15 +181,23 @@ class Distances:
 
 
 @helper
-def table_of(agents: AgentArrays, agent: int) -> tuple[memoryview, int]:
+def layers_of(agents: AgentArrays, agent: int) -> memoryview:
+    return agents.layers[agents.first_layers[agent] : agents.first_layers[agent + 1]]
+
+
+@helper
+def table_of(graph: Graph, agents: AgentArrays, agent: int) -> tuple[memoryview, int]:
     """An agent's table, which the next call may overwrite, and the nodes that it is worth."""
-    cells = len(agents.moves_back) // 4
-    if len(agents.tables) == cells * len(agents.goals):
-        return agents.tables[agent * cells : (agent + 1) * cells], 0
-    for cell in range(cells):
-        agents.tables[cell] = FAR
+    first, end = agents.first_slots[agent], agents.first_slots[agent + 1]
+    if len(agents.tables) == agents.first_slots[len(agents.goals)]:
+        return agents.tables[first:end], 0
+    for slot in range(end - first):
+        agents.tables[slot] = FAR
+    if len(layers := layers_of(agents, agent)):
+        goals = agents.goals[agent : agent + 1]
+        return agents.tables, spread_to(graph, layers, agents.queue, goals, agents.tables)
     agents.queue[0] = agents.goals[agent]
-    return agents.tables, spread(agents.moves_back, agents.queue, 1, agents.tables) // 4
+    return agents.tables, spread(graph.moves_back, agents.queue, 1, agents.tables) // 4
 
 
 @kernel

@@ -9,7 +9,8 @@ A path *claims* places at each step, and a plan is legal when no place is claime
   long as any other cell that it leaves.
 
 A site's rules are data here. A one-way aisle is a missing move. Closures, releases and deadlines
-limit the steps at which one agent may be on a cell, whatever the others do.
+limit the steps at which one agent may be on a cell, whatever the others do. Headings and stops
+make an agent's *state* more than its cell, as `states.py` says. A path is a state for each step.
 
 The solvers read the rules from here. The checker, the BFS and the model files read the puzzle
 itself, so that they remain independent of this file.
@@ -18,44 +19,39 @@ itself, so that they remain independent of this file.
 import math
 from collections.abc import Iterable
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cpsolve.core.grid import DIRECTIONS, Cell, Plan
+from cpsolve.core.grid import DIRECTIONS, HEADINGS, NEVER, Cell, Plan, Pose, heading_of
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
+from cpsolve.puzzles.agents.graph.states import (
+    FAR,
+    NOWHERE,
+    WAIT,
+    Bools,
+    Graph,
+    Ints,
+    States,
+    after,
+    cell_of,
+    served,
+    spread,
+)
 from cpsolve.puzzles.agents.puzzle import Agents
-from cpsolve.runtime.kernels import PLAIN_SECONDS, Runner, helper, kernel
+from cpsolve.runtime.kernels import PLAIN_SECONDS, Runner, helper
 
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-
-NOWHERE = -1
 FOR_GOOD = 1 << 40
-FAR = 1 << 29
-"""The distance of a cell that cannot be reached, or that was not searched."""
 PLACES = 5
 """Each cell has this many places to claim: the cell itself, and the way out in each direction."""
 SURELY_COMPILED_POSITIONS = 150_000
 """From so many agents times cells on, plain Python would take longer than to import Numba."""
 NODES_PER_EFFORT, PLAIN_NODES_PER_EFFORT = 10_000_000, 100_000
 """The router's nodes in one unit of effort, when it is compiled and when it is plain Python."""
-
-
-class Graph(NamedTuple):
-    """A motion in the form that kernels can read."""
-
-    moves: memoryview  # `moves[4 * cell + direction]` is the next cell, or NOWHERE.
-    lingers: bool
-    leaves: bool
-    goal_held_for: int  # For how many steps after its arrival an agent claims its goal.
-    first_closures: memoryview  # The number of each cell's first closure, and then their count.
-    closed_from: memoryview  # The first step of each closure, in the order of the cells.
-    closed_until: memoryview  # The last step of each.
 
 
 class Motion:
@@ -73,18 +69,21 @@ class Motion:
         floor = text.reshape(puzzle.height, -1) == ord(".")
         self._number(floor)
         ends = np.union1d(self.starts, self.numbers(set().union(*set(puzzle.allowed_goals))))
+        ends = np.union1d(ends, self.numbers(stop.cell for own in puzzle.stops for stop in own))
         queue, table = np.resize(ends, self.size + 1), np.full(self.size, FAR, np.int32)
         if self.run(spread, self.moves.ravel().data, queue.data, len(ends), table.data) < self.size:
             floor[self.ys, self.xs] = table < FAR
             self._number(floor)
         self._bar_wrong_ways()
         self._list_closures()
+        self._list_states()
         self.releases = puzzle.release or (0,) * len(self.agents)
         deadlines = puzzle.deadline or (None,) * len(self.agents)
         self.deadlines = [FAR - 1 if step is None else step for step in deadlines]
         numbered = {goals: self.numbers(sorted(goals)) for goals in set(puzzle.allowed_goals)}
         self.choices = [numbered[goals] for goals in puzzle.allowed_goals]
         """For each agent, the goals that it may take."""
+        self._allowed = self.choices
         self.has_choice = puzzle.has_choice
         """Whether the agents have yet to be assigned their goals."""
 
@@ -94,6 +93,8 @@ class Motion:
         self.goal_held_for = int(self.lingers) if self.leaves else FOR_GOOD
         self.graph = Graph(
             moves=self.moves.ravel().data,
+            moves_back=self.moves_back.ravel().data,
+            cell_bits=self.states[0].cell_bits,
             lingers=self.lingers,
             leaves=self.leaves,
             goal_held_for=self.goal_held_for,
@@ -134,6 +135,40 @@ class Motion:
         """For each cell, the first step at which a path may end there."""
         if not self.puzzle.leave_at_goal:
             np.maximum.at(self.settles_from, self.closures[:, 0], self.closures[:, 2] + 1)
+        # A cell that nobody may ever enter is as good as a wall, so the distances go round it.
+        cells, first, last = self.closures.T
+        if len(walls := cells[(first <= 1) & (last == NEVER)]):
+            self.moves_back = self.moves_back.copy()
+            self.moves[np.isin(self.moves, walls)] = self.moves_back[walls] = NOWHERE
+
+    def _list_states(self) -> None:
+        puzzle, shared = self.puzzle, cache(States)
+        self.states: list[States] = []
+        """The layers of each agent."""
+        for agent in self.agents:
+            own = puzzle.stops[agent] if puzzle.stops else ()
+            stops = tuple((int(self._numbers[y + 1, x + 1]), dwell) for (x, y), dwell in own)
+            turns = bool(puzzle.heading and puzzle.heading[agent])
+            goal_heading = puzzle.goal_heading[agent] if puzzle.goal_heading else None
+            self.states.append(shared(self.size, turns, goal_heading, stops))
+        self.most_slots = max(states.size for states in self.states)
+
+    def start(self, agent: int) -> int:
+        """The agent's state at step 0."""
+        states, cell = self.states[agent], int(self.starts[agent])
+        if states.is_plain:
+            return cell
+        layer = _direction(self.puzzle.heading[agent]) if states.turns else 0
+        return served(self.graph, states.layers, layer << states.cell_bits | cell)
+
+    def until_release(self, agent: int) -> Ints:
+        """The agent's states from step 0 to its release, for as long as they change by service."""
+        path, layers = [self.start(agent)], self.states[agent].layers
+        while len(path) <= self.releases[agent]:
+            if (state := after(self.graph, layers, path[-1], WAIT)) == path[-1]:
+                break
+            path.append(state)
+        return np.array(path, np.int32)
 
     @property
     def goals(self) -> Ints:
@@ -168,27 +203,51 @@ class Motion:
         cells: list[Cell] = self._cells[numbers].tolist()
         return cells
 
-    def plan(self, paths: Ints) -> Plan:
-        """The plan in which each agent is on the cell `paths[agent, step]`."""
-        plan = []
-        for state in paths.T:
-            checkpoint()
-            plan.append(tuple(self.cells(state)))
+    def plan(self, paths: Ints, agents: Iterable[int] | None = None) -> Plan:
+        """The plan in which the agents, or only these, are in the states `paths[agent, step]`."""
+        chosen = self.agents if agents is None else agents
+        return tuple(zip(*(self._positions(agent, paths[agent]) for agent in chosen), strict=True))
+
+    def _positions(self, agent: int, path: Ints) -> list[Cell]:
+        """The cells of an agent's path, or its poses if it turns."""
+        checkpoint()
+        states = self.states[agent]
         if self.leaves and self.puzzle.has_choice:
             # An agent that crosses another of its goals leaves there.
-            for step in range(1, len(plan)):
-                moves = zip(plan[step - 1], plan[step], self.puzzle.allowed_goals, strict=True)
-                plan[step] = tuple(old if old in goals else new for old, new, goals in moves)
-        return tuple(plan)
+            is_final = np.isin(path, states.final(self._allowed[agent]))
+            is_gone = np.logical_or.accumulate(is_final)
+            path = np.where(is_gone, path[is_final.argmax()], path)
+        if not states.turns:
+            return self.cells(states.cells_of(path))
+        distinct, index = np.unique(path, return_inverse=True)
+        headings = np.array(list(HEADINGS))[states.headings_of(distinct)].tolist()
+        poses = list(map(Pose, self.cells(states.cells_of(distinct)), headings))
+        return [poses[each] for each in index.tolist()]
 
     def paths(self, plan: Plan) -> Ints:
-        """A plan as `paths[agent, step]`."""
-        return np.stack([self.numbers(state) for state in plan], axis=1)
+        """A legal plan as `paths[agent, step]`. Turns after an agent's arrival are left out."""
+        paths = np.stack([self.numbers(now) for now in plan], axis=1)
+        for agent, states in enumerate(self.states):
+            if not states.is_plain:
+                path, layer = paths[agent], 0
+                for step, cell in enumerate(path.tolist()):
+                    if states.turns:
+                        layer += _direction(heading_of(plan[step][agent])) - layer % 4
+                    path[step] = served(self.graph, states.layers, layer << states.cell_bits | cell)
+                    layer = int(path[step]) >> states.cell_bits
+                is_away = ~np.isin(path, states.final(states.cells_of(path[-1:])))
+                arrival = np.flatnonzero(is_away).max(initial=-1) + 1
+                path[arrival:] = path[min(arrival, len(path) - 1)]
+        return paths
 
     @cached_property
     def _cells(self) -> NDArray[Any]:
         """Each cell as a tuple. A large plan shares these, which saves most of its memory."""
         return np.fromiter(zip(self.xs.tolist(), self.ys.tolist(), strict=True), object, self.size)
+
+
+def _direction(heading: str | None) -> int:
+    return list(HEADINGS).index(str(heading))
 
 
 def _plain_seconds(puzzle: Agents) -> float:
@@ -223,7 +282,7 @@ def claims(graph: Graph, paths: memoryview, at: int, past_arrival: int) -> tuple
     They are the cell that the agent claims, the place that its move claims, and the place that its
     move needs free. `past_arrival` is how long before this step the agent arrived.
     """
-    before, now = paths[at - 1], paths[at]
+    before, now = cell_of(graph, paths[at - 1]), cell_of(graph, paths[at])
     if past_arrival > graph.goal_held_for:
         return NOWHERE, NOWHERE, NOWHERE
     if before == now:
@@ -234,26 +293,3 @@ def claims(graph: Graph, paths: memoryview, at: int, past_arrival: int) -> tuple
     needed = crossing(graph, before, direction)
     # Opposite directions differ in their last bit.
     return PLACES * now, needed if graph.lingers else crossing(graph, now, direction ^ 1), needed
-
-
-@kernel
-@helper
-def spread(moves: memoryview, queue: memoryview, sources: int, table: memoryview) -> int:
-    """Fill in each cell's distance from the first few in the queue, and count the cells reached.
-
-    This is a breadth-first search. The table must be all FAR, and the queue one cell longer.
-    """
-    for index in range(sources):
-        table[queue[index]] = 0
-    done, end = 0, sources
-    while done < end:
-        cell = queue[done]
-        onward = table[cell] + 1
-        for direction in range(4):  # To compute in place of a branch triples the speed.
-            near = moves[4 * cell + direction]
-            near = cell if near == NOWHERE else near
-            known = table[near]
-            queue[end], table[near] = near, min(known, onward)
-            end += known == FAR
-        done += 1
-    return end

@@ -11,16 +11,17 @@ from heapq import heappop, heappush
 import numpy as np
 
 from cpsolve.core.limits import checkpoint
-from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, WAIT, Ints, after, cell_of, slot_of
 
 Node = tuple[int, int]
-"""A cell, and the last step of one of its safe intervals."""
+"""A state, and the last step of one of its cell's safe intervals."""
 
 
 def earliest_path(motion: Motion, agent: int, to_goal: Ints) -> Ints | None:
     """A path on which the agent, alone on the map, arrives soonest, or None if it has none."""
-    start, left = int(motion.starts[agent]), to_goal.data
-    opens, closes = next(_safe_intervals(motion, start))
+    graph, layers, start = motion.graph, motion.states[agent].layers, motion.start(agent)
+    opens, closes = next(_safe_intervals(motion, cell_of(graph, start)), (FAR, FAR))
     if opens:
         return None
     earliest = int(motion.settles_from[motion.choices[agent]].min())
@@ -33,28 +34,32 @@ def earliest_path(motion: Motion, agent: int, to_goal: Ints) -> Ints | None:
         if node in reached and reached[node][0] <= step:
             continue
         reached[node] = step, parent
-        cell, closes = node
-        if not left[cell] and (motion.leaves or closes == FAR):
+        state, closes = node
+        if not to_goal.data[slot_of(graph, layers, state)] and (motion.leaves or closes == FAR):
             return _path_to(node, reached)
-        soonest = max(step, motion.releases[agent]) + 1
-        for near in motion.graph.moves[4 * cell : 4 * cell + 4]:
-            if near == NOWHERE or left[near] == FAR:
+        # During a service even a wait leads to another state, so each step is a node of its own.
+        is_serving = after(graph, layers, state, WAIT) != state
+        latest = step + 1 if is_serving else closes + 1
+        for action in range(WAIT + is_serving):
+            near = after(graph, layers, state, action)
+            if near == NOWHERE or (left := to_goal.data[slot_of(graph, layers, near)]) == FAR:
                 continue
-            for first, last in _safe_intervals(motion, near):
-                if (then := max(soonest, first)) <= min(closes + 1, last):
-                    arrival = max(then + left[near], earliest)
-                    heappush(queue, (arrival, left[near], then, (near, last), node))
+            soonest = (step if action == WAIT else max(step, motion.releases[agent])) + 1
+            for first, last in _safe_intervals(motion, cell_of(graph, near)):
+                if (then := max(soonest, first)) <= min(latest, last):
+                    heappush(queue, (max(then + left, earliest), left, then, (near, last), node))
     return None
 
 
 def _safe_intervals(motion: Motion, cell: int) -> Iterator[tuple[int, int]]:
-    """The first and last step of each. The last interval ends at FAR."""
+    """The first and last step of each. The last ends at FAR, unless the cell closes for good."""
     graph, opens = motion.graph, 0
     for closure in range(graph.first_closures[cell], graph.first_closures[cell + 1]):
         if opens < graph.closed_from[closure]:
             yield opens, graph.closed_from[closure] - 1
         opens = max(opens, graph.closed_until[closure] + 1)
-    yield opens, FAR
+    if opens < FAR:
+        yield opens, FAR
 
 
 def _path_to(node: Node, reached: dict[Node, tuple[int, Node | None]]) -> Ints:

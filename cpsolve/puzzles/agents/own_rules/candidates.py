@@ -23,7 +23,7 @@ class Windows:
 
     def __init__(self, distances: Distances) -> None:
         self.distances, self.puzzle = distances, distances.motion.puzzle
-        self.left = cache(lambda agent: distances.by_cell(distances.to_goal(agent)))
+        self.left = cache(distances.left_by_cell)
         """For an agent, the fewest steps that it can have left on each cell."""
         self.steps = lru_cache(2 * len(self.puzzle.names))(self._steps)
         self.constraints_per_candidate = (

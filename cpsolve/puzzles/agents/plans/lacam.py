@@ -14,7 +14,8 @@ import numpy as np
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, PLACES, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import PLACES, Motion
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.plans.pibt import NOBODY, Step, advance
 
@@ -65,7 +66,7 @@ def _search(distances: Distances, tries: int, random: Random) -> Ints | None:
     step = Step(
         graph=motion.graph,
         goals=motion.goals.data,
-        to_goal=distances.tables.ravel().data,
+        to_goal=distances.tables.data,
         before=before.data,
         after=after.data,
         standing=np.full(motion.size, NOBODY, np.int32).data,
@@ -100,7 +101,7 @@ def _fixed_moves(state: _State, distances: Distances, random: Random) -> Iterato
     choices: list[list[int]] = []
     yield ()
     for agent in state.order:
-        cell, to_goal = int(state.cells[agent]), distances.tables[agent]
+        cell, to_goal = int(state.cells[agent]), distances.to_goal(agent)
         around = [] if cell == NOWHERE else distances.motion.moves[cell].tolist()
         cells = [cell, *(near for near in around if near != NOWHERE and to_goal[near] != FAR)]
         choices.append(random.sample(cells, len(cells)))

@@ -10,7 +10,8 @@ backs away and pulls the other along, until they come to a junction (Okumura, 20
 
 from typing import NamedTuple
 
-from cpsolve.puzzles.agents.graph.motion import FAR, NOWHERE, PLACES, Graph
+from cpsolve.puzzles.agents.graph.motion import PLACES
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Graph
 from cpsolve.puzzles.agents.routing.prices import scrambled
 from cpsolve.runtime.kernels import helper, kernel
 

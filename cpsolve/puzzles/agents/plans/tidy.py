@@ -12,15 +12,8 @@ import numpy as np
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import (
-    NOWHERE,
-    PLACES,
-    Graph,
-    Ints,
-    Motion,
-    crossing,
-    is_closed,
-)
+from cpsolve.puzzles.agents.graph.motion import PLACES, Motion, crossing, is_closed
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Graph, Ints
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.routing.prices import USER, Prices, entry
 from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
@@ -95,8 +88,11 @@ class Tidying:
         """Look briefly for a path that arrives sooner, or as soon with fewer moves."""
         routes = self.routes
         path, arrival = routes.paths[agent], int(routes.arrivals[agent])
-        moves = int(np.count_nonzero(path[1:] != path[:-1]))
-        may_gain = moves > routes.distances.fewest_moves(agent) or arrival > routes.earliest(agent)
+        states, fewest = self.motion.states[agent], routes.distances.fewest_moves(agent)
+        moves = int(
+            np.count_nonzero(np.diff(states.cells_of(path)) | np.diff(states.headings_of(path)))
+        )
+        may_gain = np.count_nonzero(np.diff(path)) > fewest or arrival > routes.earliest(agent)
         return may_gain and self._improve(agent, moves, STRAIGHT_BEAM)
 
     def _hasten(self, agent: int) -> bool:
@@ -108,24 +104,26 @@ class Tidying:
         if deadline < routes.earliest(agent):
             return False
         from_start = routes.distances.from_start(agent, routes.distances.detour(agent, deadline))
+        is_plain = self.motion.states[agent].is_plain  # The backward search knows only cells.
         for width in TIDYING_BEAMS:
-            if not self._may_arrive(agent, deadline, from_start, PROOF_WIDTH * width):
+            if is_plain and not self._may_arrive(agent, deadline, from_start, PROOF_WIDTH * width):
                 return False
             if self._improve(agent, 0, width):
                 return True
+            if not is_plain and routes.was_exact:
+                return False
         self.is_stuck = True
         return False
 
     def _may_arrive(self, agent: int, deadline: int, from_start: Ints, width: int) -> bool:
         """False if a search of this width proves that the agent cannot meet the deadline."""
         routes, motion = self.routes, self.motion
-        tables = motion.moves_back.ravel().data, from_start.data
         scratch = np.empty(2 * motion.size + 2, np.int32).data, np.zeros(motion.size, np.int32).data
         path = routes.paths[agent].copy()
         routes.lift(agent)
         arrival = Arrival(int(path[-1]), motion.releases[agent], deadline)
         may = motion.run(
-            _search_back, motion.graph, routes.prices, *tables, arrival, width, *scratch
+            _search_back, motion.graph, routes.prices, from_start.data, arrival, width, *scratch
         )
         routes.put(agent, path)
         return may
@@ -146,7 +144,6 @@ class Tidying:
 def _search_back(
     graph: Graph,
     prices: Prices,
-    moves_back: memoryview,
     from_start: memoryview,
     arrival: Arrival,
     width: int,
@@ -174,7 +171,7 @@ def _search_back(
             if entry(prices, step, PLACES * cell) >= USER or is_closed(graph, cell, step):
                 continue
             for side in range(-1, 4 if step > release else 0):
-                near = cell if side < 0 else moves_back[4 * cell + side]
+                near = cell if side < 0 else graph.moves_back[4 * cell + side]
                 if near == NOWHERE or seen_at[near] == step or from_start[near] >= step:
                     continue
                 if near == goal and graph.leaves:

@@ -19,7 +19,7 @@ from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound
 from cpsolve.engine.state import Feasibility
 from cpsolve.puzzles.agents.graph.candidates import Column, Reach, as_candidates, reach_of
-from cpsolve.puzzles.agents.graph.motion import FAR, Ints
+from cpsolve.puzzles.agents.graph.states import FAR, Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.own_rules.subproblems import Subproblem

@@ -14,7 +14,7 @@ from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import NoPlanError
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FAR, Bools, Ints
+from cpsolve.puzzles.agents.graph.states import FAR, Bools, Ints
 from cpsolve.puzzles.agents.pruning.hungarian import FORBIDDEN, Matching
 
 BYTES_PER_CHOICE = 50
@@ -48,7 +48,8 @@ class Assignments:
         It is exact unless closures are in the way, which is looked into once a pair is chosen.
         """
         for agent, own in enumerate(motion.choices):
-            steps = distances.first_steps(agent)[own]
+            states = motion.states[agent]
+            steps = distances.first_steps(agent)[states.slots(states.final(own))].min(axis=1)
             self._record(agent, own, np.maximum(steps, motion.settles_from[own]))
         self._exact: set[tuple[int, int]] = set()
         self.least_makespan = self._soonest_end()

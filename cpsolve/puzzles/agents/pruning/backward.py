@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpsolve.puzzles.agents.graph.motion import Bools, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import Bools, Ints
 from cpsolve.puzzles.agents.pruning.joint import JointSearch, JointSpace
 
 BEAM_WIDTH = 4

@@ -9,7 +9,7 @@ OR-Tools has solvers for this problem, but a time limit cannot stop them, and th
 
 import numpy as np
 
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, Ints
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Ints
 from cpsolve.runtime.kernels import Runner, kernel
 
 FORBIDDEN = 1 << 61

@@ -10,21 +10,30 @@ from functools import cached_property
 import numpy as np
 
 from cpsolve.core.limits import checkpoint
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, Bools, Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Bools, Ints
 
 TABULATED_STATES = 1 << 16
 SUCCESSORS_AT_ONCE = 1 << 21
 WIDE_LAYER = 200
+DEEPEST = (1 << 16) - 1  # Only long services go deeper, and their search reads no depths.
 
 
 class JointSpace:
     """The joint states and moves of some number of agents on one map.
 
     The space serves any agents, unless each has its `own_moves`, as when they leave at their goals.
+    An agent's digits may then be other than cells, and `own_cells` gives the cell of each.
     """
 
-    def __init__(self, motion: Motion, agents: int, own_moves: Sequence[Ints] = ()) -> None:
-        self.motion, self.own_moves = motion, own_moves
+    def __init__(
+        self,
+        motion: Motion,
+        agents: int,
+        own_moves: Sequence[Ints] = (),
+        own_cells: Sequence[Ints] = (),
+    ) -> None:
+        self.motion, self.own_moves, self.own_cells = motion, own_moves, own_cells
         self.base = len(own_moves[0]) if own_moves else motion.size
         self.size: int = self.base**agents
         self.weights = [self.base**i for i in range(agents)]
@@ -83,15 +92,15 @@ class JointSpace:
 
     def _legal_moves(self, states: Ints) -> tuple[Ints, Ints]:
         """Each joint move, as the index of its state and the state that it reaches."""
-        old = [self.cells(states, agent) for agent in range(len(self.weights))]
-        rows = np.arange(len(states))
+        digits = [self.cells(states, agent) for agent in range(len(self.weights))]
+        old = [self._stood_on(agent, each) for agent, each in enumerate(digits)]
+        rows, reached = np.arange(len(states)), np.zeros(len(states), np.int64)
         new: list[Ints] = []
-        for agent in range(len(old)):
+        for agent, weight in enumerate(self.weights):
             checkpoint()
-            here = old[agent][rows]
             moves = self.own_moves[agent] if self.own_moves else self.motion.neighbours
-            there = moves.take(here, axis=0)
-            legal = there >= 0
+            onward = moves.take(digits[agent][rows], axis=0)
+            here, there, legal = old[agent][rows], self._stood_on(agent, onward), onward >= 0
             for other in range(agent):
                 swap = np.where(new[other] == here, old[other][rows], -1)
                 legal &= (there != new[other][:, None]) & (there != swap[:, None])
@@ -99,12 +108,15 @@ class JointSpace:
                 if other != agent:
                     legal &= there != old[other][rows][:, None]
             if self.own_moves:  # There is room for all off the map.
-                legal |= there == self.motion.size
+                legal |= (there == self.motion.size) & (onward >= 0)
             chosen = np.flatnonzero(legal)
             kept = chosen // there.shape[1]
-            rows = rows[kept]
+            rows, reached = rows[kept], reached[kept] + weight * onward.ravel()[chosen]
             new = [*(cells[kept] for cells in new), there.ravel()[chosen]]
-        return rows, sum((c * w for c, w in zip(new[1:], self.weights[1:], strict=True)), new[0])
+        return rows, reached
+
+    def _stood_on(self, agent: int, digits: Ints) -> Ints:
+        return self.own_cells[agent][digits] if self.own_cells else digits
 
 
 class JointSearch:
@@ -130,7 +142,7 @@ class JointSearch:
             jointly = jointly.compress(touching)
         for reached in space.successors(jointly):
             found.append(_distinct(reached.compress(self.marks.take(reached) == 0)))
-            self.marks[found[-1]] = self.depth + 1
+            self.marks[found[-1]] = min(self.depth + 1, DEEPEST)
         self.frontier = np.concatenate(found) if found else jointly
 
     def _move_in_turn(self, states: Ints) -> Ints:

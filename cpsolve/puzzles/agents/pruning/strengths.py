@@ -19,7 +19,8 @@ from cpsolve.core.words import listed
 from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.puzzles.agents.graph.candidates import Reach, as_candidates, reach_of
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import Ints, Motion
+from cpsolve.puzzles.agents.graph.motion import Motion
+from cpsolve.puzzles.agents.graph.states import Ints
 from cpsolve.puzzles.agents.pruning import forward
 from cpsolve.puzzles.agents.pruning.assignment import Assignments
 from cpsolve.puzzles.agents.pruning.backward import JointSubset
@@ -61,7 +62,7 @@ class AgentPruning:
         self.motion = Motion(puzzle)
         self.distances = Distances(self.motion, memory_limit // 4)
         self.state_budget = memory_limit // BYTES_PER_JOINT_STATE if direction else 0
-        self.places = self.motion.size + self.motion.leaves
+        self.places = self.motion.most_slots + self.motion.leaves
         self.constraints_per_candidate = 7 if self.motion.lingers else 4
         self.strength = 0
         self.exact = False

@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.core.grid import Plan
-from cpsolve.puzzles.agents.graph.distances import AgentArrays, Distances, table_of
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, PLACES, Graph, Ints
+from cpsolve.puzzles.agents.graph.distances import AgentArrays, Distances, layers_of, table_of
+from cpsolve.puzzles.agents.graph.motion import PLACES
+from cpsolve.puzzles.agents.graph.states import NOWHERE, WAIT, Graph, Ints, after, cell_of, slot_of
 from cpsolve.puzzles.agents.routing import router
 from cpsolve.puzzles.agents.routing.prices import (
     NO_TOLLS,
@@ -32,8 +33,8 @@ from cpsolve.puzzles.agents.routing.router import (
     NO_PATH,
     NODES_PER_SLICE,
     Costs,
-    PathQuery,
     Workspace,
+    query_for,
     route,
 )
 from cpsolve.puzzles.agents.routing.routes import Routes, arrival_of
@@ -96,7 +97,7 @@ class Lns:
         routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
         most_tolls = routes.paths.size // 2  # A hash table has room for only so many.
         motion.run(add_tolls, routes.prices, tolls, most_tolls)
-        workspace = router.new_workspace(BEAM, motion.size, routes.horizon)
+        workspace = router.new_workspace(BEAM, motion.most_slots, routes.horizon)
         agents, board = self.distances.arrays(), self._board()
         enough = max(enough, self.distances.total())
         while self.effort < until and self.cost > enough:
@@ -190,36 +191,28 @@ def _gather(
     members[0], size, wanted, nodes = leader, 1, 2 + _below(board, len(members) - 1), 0
     for _ in range(WALKS):
         agent = members[_below(board, size)]
-        to_goal, searching = table_of(agents, agent)
-        arrival = board.arrivals[agent]
+        to_goal, searching = table_of(graph, agents, agent)
+        arrival, layers = board.arrivals[agent], layers_of(agents, agent)
         step = _below(board, arrival)
-        cell = board.paths[agent * steps + step]
+        state = board.paths[agent * steps + step]
         nodes += searching + 1
         while size < wanted:
             step += 1
-            onward, turn = NOWHERE, _below(board, 5)
-            for each in range(5):
-                direction = (turn + each) % 5
-                near = cell if direction == 4 else graph.moves[4 * cell + direction]
-                if near != NOWHERE and step + to_goal[near] < arrival:
+            onward, turn = NOWHERE, _below(board, WAIT + 1)
+            for each in range(WAIT + 1):
+                near = after(graph, layers, state, (turn + each) % (WAIT + 1))
+                if near != NOWHERE and step + to_goal[slot_of(graph, layers, near)] < arrival:
                     onward = near
             if onward == NOWHERE:
                 break
-            other = _occupant(prices, board, step, onward)
-            if other == NOWHERE and onward != cell:
-                other = _occupant(prices, board, step - 1, onward)
-                if (
-                    other != NOWHERE
-                    and not graph.lingers
-                    and board.paths[other * steps + step] != cell
-                ):
-                    other = NOWHERE
+            here, there = cell_of(graph, state), cell_of(graph, onward)
+            other = _in_the_way(graph, prices, board, step, here, there)
             for index in range(size):
                 other = NOWHERE if other == members[index] else other
             if other != NOWHERE:
                 members[size] = other
                 size += 1
-            cell, nodes = onward, nodes + 2
+            state, nodes = onward, nodes + 2
         if size == wanted:
             break
     first = _below(board, 2)  # Half of the time, the delayed agent goes first.
@@ -230,12 +223,30 @@ def _gather(
 
 
 @helper
-def _occupant(prices: Prices, board: Board, step: int, cell: int) -> int:
+def _in_the_way(
+    graph: Graph, prices: Prices, board: Board, step: int, here: int, there: int
+) -> int:
+    """An agent that a step from one cell to another would conflict with, or NOWHERE."""
+    other = _occupant(graph, prices, board, step, there)
+    if other == NOWHERE and there != here:
+        other = _occupant(graph, prices, board, step - 1, there)
+        if other != NOWHERE and not graph.lingers and _cell(graph, board, other, step) != here:
+            return NOWHERE
+    return other
+
+
+@helper
+def _cell(graph: Graph, board: Board, agent: int, step: int) -> int:
+    return cell_of(graph, board.paths[agent * (len(board.paths) // len(board.arrivals)) + step])
+
+
+@helper
+def _occupant(graph: Graph, prices: Prices, board: Board, step: int, cell: int) -> int:
     """An agent that is on this cell at this step, or NOWHERE."""
     steps = len(board.paths) // len(board.arrivals)
     if entry(prices, step, PLACES * cell) >= USER:
         for agent in range(len(board.arrivals)):
-            if board.paths[agent * steps + step] == cell:
+            if cell_of(graph, board.paths[agent * steps + step]) == cell:
                 return agent
     return NOWHERE
 
@@ -260,11 +271,10 @@ def _reroute(
     done, nodes = 0, size * steps
     while done < size:
         agent, path = board.members[done], _row(board.new_paths, done, steps)
-        to_goal, searching = table_of(agents, agent)
-        start, goal, release = agents.starts[agent], agents.goals[agent], agents.releases[agent]
+        to_goal, searching = table_of(graph, agents, agent)
         deadline = min(agents.lengths[agent] + spare, agents.deadlines[agent], steps - 1)
         seed = _below(board, 1 << 20)
-        query = PathQuery(start, goal, release, deadline, to_goal, EARLIEST.claim, BEAM, seed)
+        query = query_for(agents, agent, deadline, to_goal, EARLIEST.claim, BEAM, seed)
         arrival, _, searched, _ = route(graph, prices, query, EARLIEST, workspace, path)
         nodes += searching + searched
         if arrival == NO_PATH:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from cpsolve.puzzles.agents.graph.motion import NOWHERE
+from cpsolve.puzzles.agents.graph.states import NOWHERE
 from cpsolve.puzzles.agents.routing.router import Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
 

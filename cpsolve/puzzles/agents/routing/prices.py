@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.core.limits import require_room
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, PLACES, Graph, claims
+from cpsolve.puzzles.agents.graph.motion import PLACES, claims
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Graph, cell_of
 from cpsolve.runtime.kernels import helper, kernel
 
 USER = 1 << 16  # An entry is its number of users times this, plus its toll.
@@ -210,7 +211,7 @@ def mark_rivals(
 @kernel
 def last_passing(prices: Prices, graph: Graph, path: memoryview, arrival: int) -> int:
     """The last step before a booked path's arrival at which another claims its goal, or -1."""
-    goal = PLACES * path[arrival]
+    goal = PLACES * cell_of(graph, path[arrival])
     for step in range(arrival - 1, 0, -1):
         cell, move, _ = claims(graph, path, step, step - arrival)
         if entry(prices, step, goal) >= USER and cell != goal and move != goal:

@@ -4,7 +4,7 @@ It knows no other agent, and no rule beyond what `Graph` says. A path pays for e
 arrival, for each move, and for each place that it needs, which includes its goal after its arrival.
 It may also have *fees*, which are prices for this one agent alone.
 
-The search is dynamic programming over the steps. A *node* is a cell at a step, with the cheapest
+The search is dynamic programming over the steps. A *node* is a state at a step, with the cheapest
 way to it. Each step's nodes are made from those of the step before, and a node is dropped if no
 path through it could cost less than the limit. That much is exact. To be quicker, the search may
 keep only the most promising nodes of each step, which makes it a beam search.
@@ -17,7 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, PLACES, Graph, crossing, is_closed
+from cpsolve.puzzles.agents.graph.distances import AgentArrays, layers_of
+from cpsolve.puzzles.agents.graph.motion import PLACES, crossing, is_closed
+from cpsolve.puzzles.agents.graph.states import NOWHERE, WAIT, Graph, after, cell_of, slot_of
 from cpsolve.puzzles.agents.routing.prices import Prices, price, record, scrambled
 from cpsolve.runtime.kernels import helper, kernel
 
@@ -39,7 +41,7 @@ class Costs(NamedTuple):
     """What a path pays the router besides tolls, and how its beam is led."""
 
     step: int
-    move: int
+    move: int  # A turn pays this too.
     claim: int  # For each other path that claims a place which this one needs.
     noise: int  # A bit mask. Each node costs a random number within it, which breaks ties.
     greed: int  # What a beam takes each step of distance left to cost.
@@ -62,11 +64,12 @@ NO_FEES = Fees(*[np.zeros(0, np.int64).data] * len(Fees._fields))
 class PathQuery(NamedTuple):
     """The path that is wanted, and how widely to look for it."""
 
-    start: int
+    start: int  # This is a state, and the goal is a cell.
     goal: int
+    layers: memoryview
     release: int  # It may not move until this step is over.
     deadline: int
-    to_goal: memoryview  # The distance of each cell.
+    to_goal: memoryview  # The distance of each slot.
     limit: int  # A path that costs this much is no path.
     width: int  # The most nodes to keep of each step.
     seed: int
@@ -75,10 +78,10 @@ class PathQuery(NamedTuple):
 class Workspace(NamedTuple):
     """The memory of a search. Nodes are numbered in the order of their steps."""
 
-    cells: memoryview
+    states: memoryview
     parents: memoryview  # The index of each node's parent among the nodes of the step before.
     costs: memoryview  # What the way to each node pays, leaving out its steps.
-    offers: memoryview  # Each cell's best offer in the step being made. The last is NOWHERE's.
+    offers: memoryview  # Each slot's best offer in the step being made. The last is NOWHERE's.
     ranks: memoryview  # For each node of that step, how promising it is. The least is the best.
     scratch: memoryview
     staying: memoryview  # For each step, what the goal costs after an arrival at that step.
@@ -94,21 +97,38 @@ def widest(horizon: int, memory_limit: int) -> int:
     return max(1, nodes // (2 * horizon + 2))
 
 
-def new_workspace(width: int, cells: int, horizon: int) -> Workspace:
+def new_workspace(width: int, slots: int, horizon: int) -> Workspace:
     """Room for a search of this width. Only the part that a search touches takes up memory."""
-    nodes = min(cells, 2 * width + 1) * (horizon + 1) + cells + 1
+    nodes = min(slots, 2 * width + 1) * (horizon + 1) + slots + 1
     return Workspace(
-        cells=np.zeros(nodes, np.int32).data,
+        states=np.zeros(nodes, np.int32).data,
         parents=np.zeros(nodes, np.int32).data,
         costs=np.zeros(nodes, np.int64).data,
-        offers=np.append(np.full(cells, NO_OFFER), 0).data,
-        ranks=np.zeros(cells, np.int64).data,
-        scratch=np.zeros(cells, np.int64).data,
+        offers=np.append(np.full(slots, NO_OFFER), 0).data,
+        ranks=np.zeros(slots, np.int64).data,
+        scratch=np.zeros(slots, np.int64).data,
         staying=np.zeros(horizon + 2, np.int64).data,
         ending=np.zeros(horizon + 2, np.int64).data,
         firsts=np.zeros(horizon + 2, np.int64).data,
-        first_fees=np.full(cells, NO_FEE, np.int64).data,
+        first_fees=np.full(slots, NO_FEE, np.int64).data,
         fees=NO_FEES,
+    )
+
+
+@helper
+def query_for(
+    agents: AgentArrays,
+    agent: int,
+    deadline: int,
+    to_goal: memoryview,
+    limit: int,
+    width: int,
+    seed: int,
+) -> PathQuery:
+    """The query for one of the agents, made within a kernel."""
+    start, goal, layers = agents.starts[agent], agents.goals[agent], layers_of(agents, agent)
+    return PathQuery(
+        start, goal, layers, agents.releases[agent], deadline, to_goal, limit, width, seed
     )
 
 
@@ -127,13 +147,13 @@ def route(
     Return its arrival or NO_PATH, its cost, the number of nodes, and whether the search was exact.
     """
     _price_the_goal(graph, prices, query, costs, workspace, len(path) - 1)
-    workspace.cells[0], workspace.costs[0] = query.start, 0
+    workspace.states[0], workspace.costs[0] = query.start, 0
     first, end, step, limit, is_exact = 0, 1, 0, query.limit, True
     best, arrival = NOWHERE, NO_PATH
     while first < end:
         workspace.firsts[step] = first
         for node in range(first, end):
-            if workspace.cells[node] == query.goal:
+            if _is_final(graph, query, workspace.states[node]):
                 total = workspace.costs[node] + costs.step * step + workspace.staying[step]
                 if total < limit:
                     best, arrival, limit = node, step, total
@@ -143,10 +163,20 @@ def route(
         first, end = end, _expand(graph, prices, query, costs, workspace, step, first, end)
         end = _price_and_drop(graph, prices, query, costs, workspace, step, first, end, limit)
         if end - first > query.width:
-            end, is_exact = _narrow(query, workspace, first, end), False
+            end, is_exact = _narrow(graph, query, workspace, first, end), False
     if best != NOWHERE:
         _trace(workspace, best, arrival, path)
     return arrival, limit, end, is_exact
+
+
+@helper
+def _left(graph: Graph, query: PathQuery, state: int) -> int:
+    return query.to_goal[slot_of(graph, query.layers, state)]
+
+
+@helper
+def _is_final(graph: Graph, query: PathQuery, state: int) -> bool:
+    return cell_of(graph, state) == query.goal and not _left(graph, query, state)
 
 
 @helper
@@ -197,29 +227,37 @@ def _expand(
     """
     new_end = end
     for node in range(first, end):
-        cell = workspace.cells[node]
-        if graph.leaves and cell == query.goal:
+        state = workspace.states[node]
+        cell = cell_of(graph, state)
+        if graph.leaves and _is_final(graph, query, state):
             continue
         here = record(prices, step, cell) - PLACES * cell
         offer, fee = workspace.costs[node] * PARENTS + node - first, workspace.first_fees[cell]
         leaving = fees_due(workspace.fees, fee, LEAVING, step)
         refund = price(prices.entries[here + PLACES * cell], costs.claim) if leaving else 0
-        new_end = _offer(workspace, cell, offer - refund * PARENTS, new_end)
+        near = after(graph, query.layers, state, WAIT)
+        new_end = _offer(graph, query, workspace, near, offer - refund * PARENTS, new_end)
         if step <= query.release:
             continue
         for direction in range(4):
             way = price(prices.entries[here + crossing(graph, cell, direction)], costs.claim)
-            extra = costs.move + way + leaving + fees_due(workspace.fees, fee, direction, step)
-            near = graph.moves[4 * cell + direction]
-            new_end = _offer(workspace, near, offer + extra * PARENTS, new_end)
+            extra = way + leaving + fees_due(workspace.fees, fee, direction, step)
+            near = after(graph, query.layers, state, direction)
+            if len(query.layers) and cell_of(graph, near) == cell:
+                extra = -refund  # A turn claims no more than a wait does.
+            extra += costs.move
+            new_end = _offer(graph, query, workspace, near, offer + extra * PARENTS, new_end)
     return new_end
 
 
 @helper
-def _offer(workspace: Workspace, cell: int, offer: int, end: int) -> int:
-    """Offer a cell a way to it. It gets a node at its first offer, and NOWHERE never does."""
-    known = workspace.offers[cell]
-    workspace.cells[end], workspace.offers[cell] = cell, min(known, offer)
+def _offer(
+    graph: Graph, query: PathQuery, workspace: Workspace, state: int, offer: int, end: int
+) -> int:
+    """Offer a state a way to it. It gets a node at its first offer, and NOWHERE never does."""
+    slot = slot_of(graph, query.layers, state)
+    known = workspace.offers[slot]
+    workspace.states[end], workspace.offers[slot] = state, min(known, offer)
     return end + (known == NO_OFFER)
 
 
@@ -238,41 +276,41 @@ def _price_and_drop(
     """Charge new nodes for their cells, rank them, and keep those that may yet beat the limit."""
     kept = first
     for node in range(first, end):
-        cell = workspace.cells[node]
-        offer, left = workspace.offers[cell], query.to_goal[cell]
-        workspace.offers[cell] = NO_OFFER
+        state = workspace.states[node]
+        cell, slot = cell_of(graph, state), slot_of(graph, query.layers, state)
+        offer, left = workspace.offers[slot], query.to_goal[slot]
+        workspace.offers[slot] = NO_OFFER
         cost = (offer >> PARENT_BITS) + price(
             prices.entries[record(prices, step, cell)], costs.claim
         )
         cost += scrambled(step + query.seed, cell) & costs.noise
         least = cost + workspace.ending[min(step + left, query.deadline + 1)]
-        workspace.cells[kept], workspace.costs[kept], workspace.parents[kept] = (
-            cell,
-            cost,
-            offer & (PARENTS - 1),
-        )
+        workspace.states[kept], workspace.costs[kept] = state, cost
+        workspace.parents[kept] = offer & (PARENTS - 1)
         workspace.ranks[kept - first] = least + costs.greed * left
-        kept += (least + costs.move * left < limit) & (not is_closed(graph, cell, step))
+        # Where some of the steps left may be service, none is sure to be a move.
+        least += 0 if len(query.layers) else costs.move * left
+        kept += (least < limit) & (not is_closed(graph, cell, step))
     return kept
 
 
 @helper
-def _narrow(query: PathQuery, workspace: Workspace, first: int, end: int) -> int:
+def _narrow(graph: Graph, query: PathQuery, workspace: Workspace, first: int, end: int) -> int:
     """Keep the nodes of the best ranks, and return their end.
 
     One that is nearest to the goal is kept too. Otherwise the beam would fill up with nodes that
     wait before a dear passage, and the path would go through it only at the last moment.
     """
-    least = query.to_goal[workspace.cells[first]]
+    least = _left(graph, query, workspace.states[first])
     for node in range(first, end):
         workspace.scratch[node - first] = workspace.ranks[node - first]
-        least = min(least, query.to_goal[workspace.cells[node]])
+        least = min(least, _left(graph, query, workspace.states[node]))
     worst, kept = _select(workspace.scratch, end - first, query.width - 1), first
     for node in range(first, end):
-        cell = workspace.cells[node]
-        workspace.cells[kept], workspace.costs[kept] = cell, workspace.costs[node]
+        state = workspace.states[node]
+        workspace.states[kept], workspace.costs[kept] = state, workspace.costs[node]
         workspace.parents[kept] = workspace.parents[node]
-        if query.to_goal[cell] == least:
+        if _left(graph, query, state) == least:
             kept, least = kept + 1, NOWHERE
         else:
             has_room = kept - first < query.width + query.width // 2  # Ranks may be equal.
@@ -309,4 +347,4 @@ def _trace(workspace: Workspace, node: int, steps: int, path: memoryview) -> Non
     for step in range(len(path) - 1, -1, -1):
         if step < steps:
             node = workspace.firsts[step] + workspace.parents[node]
-        path[step] = workspace.cells[node]
+        path[step] = workspace.states[node]

@@ -8,7 +8,8 @@ import numpy as np
 from cpsolve.core.grid import Plan
 from cpsolve.models import Pair
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FOR_GOOD, NOWHERE, Ints
+from cpsolve.puzzles.agents.graph.motion import FOR_GOOD
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Ints
 from cpsolve.puzzles.agents.routing import prices, router
 from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
 
@@ -28,21 +29,23 @@ class Routes:
         self.memory_limit, self.oncoming = memory_limit, oncoming
         agents = len(self.motion.agents)
         self.paths: Ints = np.zeros((agents, 1), np.int32)
-        """`paths[agent, step]` is a cell. A path stays on its goal from its arrival on."""
+        """`paths[agent, step]` is a state. A path stays on its goal from its arrival on."""
         self.arrivals: Ints = np.full(agents, NOWHERE, np.int32)
         """Each agent's last arrival at its goal, or NOWHERE if it has no path."""
+        self.was_exact = False
+        """Whether the latest search for a path was wide enough to miss none."""
         self.effort = 0.0
         self.random = Random(0)
         self.set_horizon(horizon)
 
     def set_horizon(self, horizon: int) -> None:
         """Drop the paths that would arrive after this horizon, and forget all tolls."""
-        self.horizon, cells = horizon, self.motion.size
+        self.horizon = horizon
         steps = np.minimum(np.arange(horizon + 1), self.paths.shape[1] - 1)
         self.paths = self.paths.take(steps, axis=1)
         self.arrivals[self.arrivals > horizon] = NOWHERE
         self._widest = router.widest(horizon, self.memory_limit)
-        self._workspace = router.new_workspace(self._widest, cells, horizon)
+        self._workspace = router.new_workspace(self._widest, self.motion.most_slots, horizon)
         self.forget_tolls()
 
     def forget_tolls(self) -> None:
@@ -93,8 +96,9 @@ class Routes:
         deadline = min(deadline, motion.deadlines[agent])
         slack = self.distances.detour(agent, deadline)
         query = router.PathQuery(
-            start=int(motion.starts[agent]),
+            start=motion.start(agent),
             goal=int(motion.goals[agent]),
+            layers=motion.states[agent].layers,
             release=motion.releases[agent],
             deadline=deadline,
             to_goal=self.distances.to_goal(agent, min(detour, slack)).data,
@@ -102,7 +106,7 @@ class Routes:
             width=min(width, self._widest),
             seed=self.random.getrandbits(20),
         )
-        arrival, _, nodes, _ = motion.run(
+        arrival, _, nodes, self.was_exact = motion.run(
             router.route, motion.graph, self.prices, query, costs, self._workspace, path.data
         )
         self.effort += EFFORT_PER_CALL + (nodes + self.horizon) / motion.nodes_per_effort
@@ -151,7 +155,7 @@ class Routes:
     def plan(self, agents: Iterable[int] | None = None) -> Plan:
         """The plan of these agents or of all, up to the last arrival."""
         chosen = list(self.motion.agents if agents is None else agents)
-        return self.motion.plan(self.paths[chosen, : self.arrivals[chosen].max() + 1])
+        return self.motion.plan(self.paths[:, : self.arrivals[chosen].max() + 1], chosen)
 
     def _book(self, agent: int, users: int) -> None:
         motion, path, arrival = self.motion, self.paths[agent].data, int(self.arrivals[agent])
@@ -161,6 +165,6 @@ class Routes:
 
 
 def arrival_of(path: Ints) -> int:
-    """The step from which a path stays on its last cell."""
+    """The step from which a path stays in its last state."""
     away = np.flatnonzero(path != path[-1])
     return int(away[-1]) + 1 if len(away) else 0

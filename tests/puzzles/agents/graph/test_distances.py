@@ -7,7 +7,7 @@ from drawn import MEMORY, agents, distances_of, random_agents
 import cpsolve
 from cpsolve import Agents
 from cpsolve.core import grid
-from cpsolve.puzzles.agents.graph.motion import FAR
+from cpsolve.puzzles.agents.graph.states import FAR
 from cpsolve.puzzles.agents.puzzle import floor_of
 
 

@@ -21,7 +21,7 @@ from cpsolve.engine.pruning import Bound
 from cpsolve.engine.sat import Sat
 from cpsolve.models.relaxation import Cut, Journey, Relaxation
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import Ints
+from cpsolve.puzzles.agents.graph.states import Ints
 from cpsolve.puzzles.agents.proofs.delays.cuts import PairCuts
 from cpsolve.puzzles.agents.proofs.delays.floor import Floor, Layers
 from cpsolve.puzzles.agents.proofs.delays.windows import presence, window

@@ -17,7 +17,7 @@ import numpy as np
 from cpsolve.core.grid import DIRECTIONS, Cell
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import NOWHERE, Ints
+from cpsolve.puzzles.agents.graph.states import NOWHERE, Ints
 
 Bitboard = int
 """A set of cells: bit n stands for the cell numbered n. One shift moves all of them at once."""
