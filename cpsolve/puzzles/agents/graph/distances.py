@@ -193,7 +193,8 @@ def table_of(graph: Graph, agents: AgentArrays, agent: int) -> tuple[memoryview,
         return agents.tables[first:end], 0
     for slot in range(end - first):
         agents.tables[slot] = FAR
-    if len(layers := layers_of(agents, agent)):
+    layers = layers_of(agents, agent)
+    if len(layers):
         goals = agents.goals[agent : agent + 1]
         return agents.tables, spread_to(graph, layers, agents.queue, goals, agents.tables)
     agents.queue[0] = agents.goals[agent]
