@@ -12,6 +12,8 @@ from folders import EXAMPLES, RELEASED
 from manual import examples, page, section
 from shells import python
 
+from cpsolve.puzzles.agents.puzzle import SITE_RULES
+
 RING = """\
 map:
   file: ring.map
@@ -125,6 +127,18 @@ def test_the_guide_runs_as_written(capsys):
         ),
         ("", "release: 2, deadline: 9", ["release: agent 0 at step 2"]),
         ("one_way: [[[0, 0], [1, 0]]]", "deadline: 9", []),
+        ("closed: [{cell: [3, 0], from: 5}]", "heading: west", ["closed: (3, 0) from step 5 on"]),
+        ("", "heading: west, stops: [[2, 0]]", ["heading: agent 0 facing west"]),
+        (
+            "",
+            "heading: east, goal_heading: west",
+            ["goal_heading: agent 0 facing west", "heading: agent 0 facing east"],
+        ),
+        (
+            "",
+            "heading: east, stops: [[1, 0], {cell: [2, 0], dwell: 2}]",
+            ["stops: agent 0 on (2, 0) with dwell 2"],
+        ),
     ],
 )
 def test_why_names_just_the_restrictions_that_are_the_cause(layout, agent, named):
@@ -132,7 +146,7 @@ def test_why_names_just_the_restrictions_that_are_the_cause(layout, agent, named
     Path("in").write_text(f"map: {{file: lane.map, {layout}}}\n{agents}\n")
     done = run("explain", "in", "--why", "--prune=1")
     assert done.exit_code == 0
-    assert re.findall(r"^    ((?:one_way|closed|release|deadline): .*)", done.stdout, re.M) == named
+    assert re.findall(rf"^    ((?:{'|'.join(SITE_RULES)}): .*)", done.stdout, re.M) == named
     assert ("restrictions lifted" in done.stdout) == (not named)
 
 
