@@ -100,7 +100,9 @@ def command(
             click.echo(json.dumps({"case": number, **agents, **_to_json(puzzle, statement)}))
         else:
             part = f" ({count(len(puzzle.names), 'agent')})" if has_parts else ""
-            click.echo(printable(f"case {number}{part}: {_words(statement)}"))
+            parts = ", ".join(f"{k} {n}" for k, n in (_split(puzzle, statement) or {}).items())
+            split = f" ({parts})" if parts else ""
+            click.echo(printable(f"case {number}{part}: {_words(statement)}{split}"))
         if picture:
             shown.append(render.checked_case(puzzle, statement, _words(statement)))
     if picture:
@@ -208,6 +210,11 @@ def _words(statement: Statement) -> str:
     return f"legal, {count(statement.steps, 'step')}{total}"
 
 
+def _split(puzzle: Puzzle, statement: Statement) -> dict[str, int] | None:
+    split, plan = type_of(puzzle).cost_split, statement.plan
+    return split(puzzle, plan) if split and plan and statement.status != ILLEGAL else None
+
+
 def _to_json(puzzle: Puzzle, statement: Statement) -> dict[str, Any]:
     kind, illegal = type_of(puzzle), statement.status == ILLEGAL
     fault = first_fault(kind, puzzle, statement.plan) if illegal and statement.plan else None
@@ -216,6 +223,7 @@ def _to_json(puzzle: Puzzle, statement: Statement) -> dict[str, Any]:
         "status": ILLEGAL if illegal else "legal" if statement.plan else "no-plan",
         "steps": statement.steps,
         "sum_of_costs": statement.sum_of_costs,
+        "cost_split": _split(puzzle, statement),
         "objective": kind.objective(puzzle),
         "rules": kind.rules_of(puzzle),
         "illegal_step": fault.step if fault else None,

@@ -110,6 +110,8 @@ class PuzzleType(Generic[P]):
     """Gives, for each piece in a legal plan, the steps at which its stops are served."""
     sum_of_distances: Callable[[P], int] | None = None
     """Gives the sum of costs that there would be if no piece were in another's way."""
+    cost_split: Callable[[P, Plan], dict[str, int]] | None = None
+    """Gives the parts of a legal plan's sum of costs, by name."""
     schedule: Callable[[P, Plan], dict[str, Any]] | None = None
     """Gives a legal plan's action dependency graph. If it has none, that is a `ValueError`."""
 

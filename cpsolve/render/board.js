@@ -177,7 +177,7 @@ class Board {
     const detailed = this.figures.length <= CROWD || view.cell >= SMALLEST_DETAILED;
     this.paintGoals(pen, scene.goals, detailed);
     const turned = this.figures.filter((disc) => disc.goal && disc.goal_heading);
-    const tips = turned.map((disc) => tip(middles(disc, disc.goal)[0], AHEAD[disc.goal_heading[0]]));
+    const tips = turned.map((disc) => tip(middles(disc, disc.goal)[0], disc.goal_heading));
     this.paintTriangles(pen, tips, `${colours.ink}80`);
     this.paintTriangles(pen, scene.exit, this.figures[0].fill);
     const leg = Math.max(0.4, 4 / view.cell); // A cell that closes has a dark corner.
@@ -259,7 +259,7 @@ class Board {
       pen.drawImage((this.discs[fill] ??= this.newDisc(fill, side)), ...corner);
     }
     const turning = cells.filter(([disc]) => disc.headings);
-    const tips = turning.map(([disc, place]) => tip(place, facing(disc, time)));
+    const tips = turning.map(([disc, place]) => tip(place, disc.headings[Math.round(time)]));
     this.paintTriangles(pen, tips, this.colours.ink);
     this.inCells(pen, () => {
       pen.beginPath();

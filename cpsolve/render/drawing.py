@@ -62,16 +62,17 @@ class Board:
         for figure, tile, (x, y) in zip(self.scene.figures, self.tiles, shifts, strict=True):
             if self.scene.discs and figure.is_present(time):
                 aside = figure.aside * last_step_done
-                self._stamp(picture, tile, x + aside, y + aside)
+                place = x + aside, y + aside
+                self._stamp(picture, tile, *place)
                 if figure.is_serving(time):
                     self._outline(ImageDraw.Draw(picture), figure, x, y)
                 if figure.headings:
-                    self._draw_tip(picture, x + aside, y + aside, _angle(figure, time), INK)
+                    self._draw_tip(picture, *place, figure.headings[round(time)], INK)
         return picture
 
-    def _draw_tip(self, picture: Image.Image, x: float, y: float, angle: float, ink: str) -> None:
+    def _draw_tip(self, picture: Image.Image, x: float, y: float, way: str, ink: str) -> None:
         """Draw a heading on the rim of a disc or a goal."""
-        dx, dy = math.cos(angle), math.sin(angle)
+        dx, dy = HEADINGS[way]
         corners = [(x + 0.5 + a * dx - b * dy, y + 0.5 + a * dy + b * dx) for a, b in TIP]
         ImageDraw.Draw(picture).polygon([self._pixel(*corner) for corner in corners], ink)
 
@@ -134,8 +135,7 @@ class Board:
             self._stamp(self.ground, self._tile(label), *cell)
         for figure in scene.figures:
             if figure.goal and figure.goal_heading:
-                dx, dy = HEADINGS[figure.goal_heading]
-                self._draw_tip(self.ground, *figure.goal, math.atan2(dy, dx), GOAL_TIP)
+                self._draw_tip(self.ground, *figure.goal, figure.goal_heading, GOAL_TIP)
         leg = max(0.4, 3 / self.cell)  # A cell that closes has a dark corner, which no disc covers.
         for (x, y), _, _ in scene.closed:
             pen.polygon([self._pixel(x, y), self._pixel(x + leg, y), self._pixel(x, y + leg)], WALL)
@@ -230,12 +230,6 @@ def _shift(figure: Figure, time: float) -> tuple[float, float]:
     """Where a figure is at a time, which may lie between two steps."""
     (x0, y0), (x1, y1) = figure.path[math.floor(time)], figure.path[math.ceil(time)]
     return x0 + (x1 - x0) * (time % 1), y0 + (y1 - y0) * (time % 1)
-
-
-def _angle(figure: Figure, time: float) -> float:
-    """The way that a figure faces at a time, clockwise from east."""
-    (x0, y0), (x1, y1) = (HEADINGS[figure.headings[t]] for t in (math.floor(time), math.ceil(time)))
-    return math.atan2(y0 + (y1 - y0) * (time % 1), x0 + (x1 - x0) * (time % 1))
 
 
 @cache

@@ -41,15 +41,9 @@ function position({ xs, ys }, time) {
 const isServing = ({ services }, time) =>
   services.some(([, first, last]) => first <= time && time <= last);
 
-/** The way that a figure faces at a time between two steps, as a vector. */
-function facing({ headings }, time) {
-  const [before, after] = [Math.floor(time), Math.ceil(time)].map((step) => AHEAD[headings[step]]);
-  return before.map((at, i) => at + (after[i] - at) * (time % 1));
-}
-
 /** The corners of the tip that shows a heading, on the rim of the cell with this middle. */
-function tip([x, y], way) {
-  const [dx, dy] = way.map((part) => part / Math.hypot(...way));
+function tip([x, y], heading) {
+  const [dx, dy] = AHEAD[heading[0]];
   const corners = [[0.56, 0], [0.33, 0.2], [0.33, -0.2]];
   return corners.map(([ahead, aside]) => [x + ahead * dx - aside * dy, y + ahead * dy + aside * dx]);
 }

@@ -16,6 +16,7 @@ from cpsolve.render.style import ALERT
 # b follows a, and then a walks on alone.
 CONVOY = "7 3 2\n#######\n#baB A#\n#######\n"
 PLAN = [[[2, 1], [1, 1]], [[3, 1], [2, 1]], [[4, 1], [3, 1]], [[5, 1], [3, 1]]]
+LEGAL = "legal, 3 steps, sum of costs 5 (travel 5, service 0, waits 0, detours 0)"
 
 
 @pytest.fixture(autouse=True)
@@ -30,13 +31,14 @@ def check(*words, **claim):
 
 
 def test_a_legal_plan_is_reported_with_its_sum_of_costs():
-    assert check().stdout == "case 1: legal, 3 steps, sum of costs 5\n"
+    assert check().stdout == f"case 1: {LEGAL}\n"
     assert json.loads(check("--json", "--strict").stdout) == {
         "version": 1,
         "case": 1,
         "status": "legal",
         "steps": 3,
         "sum_of_costs": 5,
+        "cost_split": {"travel": 5, "service": 0, "waits": 0, "detours": 0},
         "objective": "makespan",
         "rules": [],
         "illegal_step": None,
@@ -77,7 +79,7 @@ def test_no_picture_replaces_the_plans():
 @pytest.mark.parametrize(
     ("header", "words"),
     [
-        ("soc=5\nmakespan=3\nlb_soc=1\n", "legal, 3 steps, sum of costs 5"),
+        ("soc=5\nmakespan=3\nlb_soc=1\n", LEGAL),
         ("soc=4\nmakespan=3\n", "claims a sum of costs of 4, but the plan's is 5"),
         ("soc=5\nmakespan=2\n", "claims 2 steps, but the plan takes 3"),
         ("solved=0\nsoc=1\n", "no plan to replay"),

@@ -91,7 +91,8 @@ def test_check_accepts_our_own_json():
     done = run("check two.in -", stdin=run("solve two.in --json").stdout)
     assert (done.exit_code, done.stdout) == (
         0,
-        "case 1: legal, 6 steps, sum of costs 11\ncase 2: no plan to replay\n",
+        "case 1: legal, 6 steps, sum of costs 11 (travel 8, service 0, waits 1, detours 2)\n"
+        "case 2: no plan to replay\n",
     )
 
 
@@ -114,7 +115,7 @@ def test_a_scenario_is_solved_written_for_the_visualizer_and_checked():
     assert run("solve tee.scen --agents 2 --plan-out plan.txt").stdout == "4\n"
     assert Path("plan.txt").read_text().startswith("0:(0,0),(2,0),\n1:")
     checked = run("check tee.scen plan.txt --agents 2").stdout
-    assert checked == "case 1: legal, 4 steps, sum of costs 7\n"
+    assert checked.startswith("case 1: legal, 4 steps, sum of costs 7 (")
     assert "give --agents 2" in run("check tee.scen plan.txt").stdout
 
 

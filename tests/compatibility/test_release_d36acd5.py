@@ -91,7 +91,7 @@ def test_stored_plans_are_judged_as_before(name, reading):
 
 def test_a_plan_for_the_visualizer_is_replayed_under_its_rule():
     done = run("check suite/tee.in leaving-plan.txt --leave-at-goal")
-    assert done.stdout == "case 1: legal, 6 steps, sum of costs 15\n"
+    assert done.stdout.startswith("case 1: legal, 6 steps, sum of costs 15 (")
 
 
 @pytest.mark.parametrize(

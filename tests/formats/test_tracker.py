@@ -15,7 +15,7 @@ SWAP = "version 1\n0 tee.map 3 2 0 0 2 0 2\n0 tee.map 3 2 2 0 0 0 2\n"
 HEADER = "map_name,scen_type,type_id,agents,solution_cost,solution_plan,flip_up_down\n"
 ONE = "tee,even,1,1,2,2r,FALSE\n"
 BOTH = 'tee,even,1,2,7,"w2r\nldul",FALSE\n'
-LEGAL = "case 1: legal, 4 steps, sum of costs 7\n"
+LEGAL = "case 1: legal, 4 steps, sum of costs 7 (travel 4, service 0, waits 1, detours 2)\n"
 
 
 @pytest.fixture(autouse=True)
@@ -39,8 +39,10 @@ def test_a_row_that_is_commented_out_is_refused():
 def test_the_manuals_example_is_legal():
     (example,) = [text for text in examples(page("docs/formats.md")) if text.startswith("map_name")]
     assert check(example).stdout == (
-        "case 1 (1 agent): legal, 2 steps, sum of costs 2\n"
-        "case 2 (2 agents): legal, 4 steps, sum of costs 7\n"
+        "case 1 (1 agent): legal, 2 steps, sum of costs 2"
+        " (travel 2, service 0, waits 0, detours 0)\n"
+        "case 2 (2 agents): legal, 4 steps, sum of costs 7"
+        " (travel 4, service 0, waits 1, detours 2)\n"
     )
 
 

@@ -8,7 +8,7 @@ from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.engine.running import Work
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState
-from cpsolve.puzzles.agents import checker, restrictions, scene, schedule
+from cpsolve.puzzles.agents import checker, cost_split, restrictions, scene, schedule
 from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
@@ -64,6 +64,7 @@ AGENTS = PuzzleType(
     costs=checker.costs,
     served=checker.served,
     sum_of_distances=cases.sum_of_distances,
+    cost_split=cost_split.cost_split,
     schedule=schedule.schedule,
     reference=reference_search,
     why_unsolvable=Agents.why_unsolvable,

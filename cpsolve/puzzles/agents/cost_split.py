@@ -5,25 +5,39 @@ waits, its path would still be legal for it alone, with no release and no closur
 least as many moves and turns as it needs there. Those are its travel, and the rest are its detours.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from cpsolve.core.grid import Cell, Plan, heading_of
+from cpsolve.core.grid import NEVER, Cell, Plan, heading_of
 from cpsolve.puzzles.agents.checker import costs, served
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
 def cost_split(puzzle: Agents, plan: Plan) -> dict[str, int]:
     """The four parts of a legal plan's sum of costs."""
-    # These import NumPy, which BFS and `gen` start faster without.
+    travel, waited = _travel(puzzle), sum(1 for _ in waits(puzzle, plan))
+    service = sum(stop.dwell for own in puzzle.stops for stop in own)
+    detours = sum(costs(puzzle, plan)) - travel - service - waited
+    return {"travel": travel, "service": service, "waits": waited, "detours": detours}
+
+
+def _travel(puzzle: Agents) -> int:
+    import numpy as np  # BFS and `gen` start faster without it and these two.
+
     from cpsolve.puzzles.agents.graph.distances import Distances
     from cpsolve.puzzles.agents.graph.motion import Motion
 
-    distances = Distances(Motion(puzzle), most_bytes=0)
-    alone = sum(map(distances.fewest_moves, range(len(puzzle.names))))
-    service = sum(stop.dwell for own in puzzle.stops for stop in own)
-    waited = sum(1 for _ in waits(puzzle, plan))
-    detours = sum(costs(puzzle, plan)) - alone - waited
-    return {"travel": alone - service, "service": service, "waits": waited, "detours": detours}
+    # Two steps are time enough for any turn, so a longer dwell would only enlarge the search.
+    stops = tuple(tuple(s._replace(dwell=min(s.dwell, 2)) for s in own) for own in puzzle.stops)
+    motion, alike = Motion(replace(puzzle, stops=stops)), defaultdict(list)
+    for agent, key in enumerate(zip(motion.states, puzzle.allowed_goals, strict=True)):
+        alike[key].append(agent)
+    distances, steps = Distances(motion, most_bytes=0), 0
+    for (states, _), agents in alike.items():  # One search serves all that have the same task.
+        table = distances.to_goal(agents[0], detour=NEVER if agents[1:] else 0)
+        steps += int(table[states.slots(np.array(list(map(motion.start, agents))))].sum())
+    return steps - sum(stop.dwell for own in stops for stop in own)
 
 
 def waits(puzzle: Agents, plan: Plan) -> Iterator[Cell]:

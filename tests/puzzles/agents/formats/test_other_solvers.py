@@ -145,7 +145,7 @@ def test_a_wrong_or_unsolved_form_is_refused_at_its_line(load, format, old, new,
 @pytest.mark.parametrize(
     ("path", "verdict"),
     [
-        ("(0,0)->(0,1)->(0,2)->(0,3)->", "legal, 3 steps, sum of costs 3"),
+        ("(0,0)->(0,1)->(0,2)->(0,3)->", "costs 3 (travel 3, service 0, waits 0, detours 0)"),
         ("(0,0)->(1,0)->(2,0)->(3,0)->", "wall at (0, 1); swapping x and y would mend it"),
         ("(0,0)->(1,0)->(2,0)->", "wall at (0, 1)"),
     ],
