@@ -134,8 +134,7 @@ function refresh() {
   write("step", board.scene.steps ? `Step ${step} of ${board.scene.steps}` : "No steps");
   write("followed", describeFollowed(step));
   write("moves", describeMoves(step));
-  write("overlaps", board.scene.boxes ? describeOverlaps(step) : "");
-  write("most-waits", describeWaits());
+  write("note", board.scene.boxes ? describeOverlaps(step) : describeWaits());
   write("play", playing ? "Pause" : "Play");
   keepAddress();
   frameRequest ||= requestAnimationFrame(onFrame);

@@ -99,16 +99,25 @@ def test_the_guide_runs_as_written(capsys):
     shutil.copytree(EXAMPLES, "docs/examples")
     guide, site = page("docs/sites.md"), Path("docs/examples/site.yaml")
     assert site.read_text() in guide
+    printed = ""
     for line, answer in re.findall(r"^cpsolve ([^#\n]*)(?:# (\d+))?$", guide, re.MULTILINE):
         done = run(line)
+        printed += done.stdout
         assert (done.exit_code, done.stdout[: len(answer)]) == (0, answer)
     site.write_text(site.read_text().replace("deadline: 12", "deadline: 10"))
-    printed = done.stdout + run("solve", str(site)).stderr
+    printed += run("solve", str(site)).stderr
     shown = re.findall(r"^    +(\w.*)", section(guide, "When"), re.MULTILINE)
     assert shown
     assert [line for line in shown if line not in printed] == []
     exec(examples(guide, "python")[0], {})
     assert capsys.readouterr().out == "6\n"
+
+    wave = section(guide, "From orders")
+    assert Path("docs/examples/wave.yaml").read_text() in wave
+    travel, total, service = re.search(r"(\d+) of the (\d+) steps .* and (\d+) are", wave).groups()
+    assert f"sum of costs {total} (travel {travel}, service {service}, " in printed
+    exec(program := examples(wave, "python")[0], {})
+    assert program.endswith(f"  # {capsys.readouterr().out}")
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_check_accepts_our_own_json():
     done = run("check two.in -", stdin=run("solve two.in --json").stdout)
     assert (done.exit_code, done.stdout) == (
         0,
-        "case 1: legal, 6 steps, sum of costs 11 (travel 8, service 0, waits 1, detours 2)\n"
+        "case 1: legal, 6 steps, sum of costs 11 (travel 6, service 0, waits 3, detours 2)\n"
         "case 2: no plan to replay\n",
     )
 

@@ -64,3 +64,9 @@ def test_the_public_names_remain():
         Progress Proof Puzzle Result Status check parse read solve"""
     assert [name for name in names.split() if not hasattr(cpsolve, name)] == []
     assert isinstance(cpsolve.parse("ABA")[0], cpsolve.Puzzle)
+
+
+def test_a_stored_plan_gives_its_stored_schedule():
+    run("check schedule-1/wave.yaml schedule-1/plan.txt --schedule-out new.json")
+    stored = Path("schedule-1/schedule.json").read_text()
+    assert records(Path("new.json").read_text()) == records(stored)

@@ -247,9 +247,9 @@ def test_boxes_that_still_overlap_are_marked_and_named(visit):
         return ImageColor.getrgb(ALERT) in {c for _, c in screenshot(page).getcolors(1 << 20)}
 
     page = visit(LIFT)
-    assert (marked(), page.inner_text("#overlaps")) == (True, "Boxes overlap: 1 and 2")
+    assert (marked(), page.inner_text("#note")) == (True, "Boxes overlap: 1 and 2")
     page.keyboard.press("End")
-    assert (marked(), page.inner_text("#overlaps")) == (False, "All boxes are apart")
+    assert (marked(), page.inner_text("#note")) == (False, "All boxes are apart")
 
 
 def test_the_page_names_the_rules_and_says_when_an_agent_leaves(visit):
@@ -399,4 +399,4 @@ def test_the_page_shows_headings_stops_and_service_and_shades_the_waits(visit):
     assert colours(6, (1, 0.33), (0.47, 0.47)) == [paper, paper]
     page.keyboard.press("h")
     assert [each == paper for each in colours(6, (0.47, 0.47), (1, 0))] == [False, True]
-    assert page.inner_text("#most-waits") == "Most waits: 1 of 1, on (0, 0)"
+    assert page.inner_text("#note") == "Most waits: 1 of 1, on (0, 0)"

@@ -14,7 +14,6 @@ from cpsolve.core.grid import Cell, Plan, heading_of
 from cpsolve.puzzles.agents.checker import served
 from cpsolve.puzzles.agents.puzzle import Agents
 
-VERSION = 1
 NO_ACTION = -1
 
 Action = dict[str, Any]
@@ -44,7 +43,7 @@ def schedule(puzzle: Agents, plan: Plan) -> dict[str, Any]:
             if before.agent != stay.agent and before.exit != NO_ACTION:
                 after = {"agent": puzzle.names[before.agent], "index": before.exit}
                 actions[stay.agent][stay.entry]["after"] = after
-    return {"version": VERSION, "agents": dict(zip(puzzle.names, actions, strict=True))}
+    return {"version": 1, "agents": dict(zip(puzzle.names, actions, strict=True))}
 
 
 def _actions(puzzle: Agents, agent: int, path: Sequence[Cell], ends: list[int]) -> list[Action]:

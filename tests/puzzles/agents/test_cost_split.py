@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from drawn import by_bfs
 from walked import plan_of, random_walks
 
 from cpsolve import Agents, check
 from cpsolve.puzzles.agents.checker import costs
 from cpsolve.puzzles.agents.cost_split import cost_split
+from cpsolve.puzzles.agents.puzzle import reference_search
 
 EAST, WEST = {"heading": ["east"]}, {"heading": ["west"]}
 CHOICE = {"goals": (), "potential_goals": [[(1, 0), (2, 0)]]}
@@ -53,9 +53,10 @@ def test_agents_with_the_same_goals_each_travel_to_their_nearest():
 
 
 def test_under_every_rule_no_part_is_negative_and_travel_and_service_are_what_bfs_needs_alone():
-    for puzzle, plan in map(random_walks, range(25)):
+    for puzzle, plan in map(random_walks, range(60)):
         split, free = cost_split(puzzle, plan), replace(puzzle, release=(), closed=())
         assert min(split.values()) >= 0
         assert sum(split.values()) == sum(costs(puzzle, plan))
-        alone = sum(by_bfs(free.subset([agent])) for agent in range(len(puzzle.names)))
+        searches = [reference_search(free.subset([agent]), 10**6) for agent in range(4)]
+        alone = sum(each.lower_bound for each in searches)
         assert split["travel"] + split["service"] == alone
