@@ -1,11 +1,13 @@
-"""YAML as the safe loader's tree of nodes, which know their lines. No object is constructed.
+"""YAML as a tree of texts, lists and mappings, which know their lines. No object is constructed.
 
 The library is slow to import, so import this module only once a file is known to be YAML.
 """
 
 import re
+import sys
 import textwrap
 from dataclasses import dataclass
+from typing import Any
 
 import yaml
 
@@ -13,23 +15,36 @@ from cpsolve.core.errors import InputError
 from cpsolve.formats import limits
 from cpsolve.formats.text import Source, quote
 
-_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+_LOADER: Any = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 _TAG = re.compile(r"tag:yaml.org,2002:(map|seq|str|int|float|bool|null|python/(tuple|list))")
 # With a leading zero, a number is octal to some loaders and decimal to others.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(\.0*)?")
+_SMALL = {str(n): n for n in range(limits.MAP_SIDE.most)}  # Looking these up beats parsing them.
+_TEXT, _LIST, _MAPPING = _KINDS = yaml.ScalarEvent, yaml.SequenceStartEvent, yaml.MappingStartEvent
+_NULLS = {"", "~", "null", "Null", "NULL"}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
+class Node:
+    """A part of a file. The library's own nodes take far more memory."""
+
+    line: int
+    kind: type[yaml.Event]  # That of the event with which it begins.
+    value: Any  # The text, or a list of nodes. In a mapping, each key is followed by its value.
+    is_null: bool
+
+
+@dataclass(slots=True)
 class Value:
     """A node of the tree, with the name that messages call it by."""
 
     source: Source
-    node: yaml.Node
+    node: Node
     name: str
 
     @property
     def line(self) -> int:
-        return self.source.first + int(self.node.start_mark.line)
+        return self.node.line
 
     def error(self, cause: str) -> InputError:
         return self.source.error(self.line, f"{self.name} {cause}")
@@ -42,17 +57,17 @@ class Value:
         return bool(self.node.value != "")
 
     def is_null(self) -> bool:
-        return self.node.tag.endswith(":null")
+        return self.node.is_null
 
     def is_text(self) -> bool:
-        return isinstance(self.node, yaml.ScalarNode) and not self.is_empty()
+        return self.node.kind is _TEXT and not self.is_empty()
 
     def is_mapping(self) -> bool:
-        return isinstance(self.node, yaml.MappingNode)
+        return self.node.kind is _MAPPING
 
     def key(self, name: str) -> "Value":
         """One of a mapping's keys, whose line may be above that of its value."""
-        node = next(left for left, _ in self.node.value if left.value == name)
+        node = next(left for left in self.node.value[::2] if left.value == name)
         return Value(self.source, node, "the key")
 
     def fields(self, *required: str) -> dict[str, "Value"]:
@@ -60,7 +75,7 @@ class Value:
         if not self.is_mapping():
             raise self.error("must hold `key: value` pairs")
         fields: dict[str, Value] = {}
-        for left, right in self.node.value:
+        for left, right in zip(self.node.value[::2], self.node.value[1::2], strict=True):
             key = Value(self.source, left, "a key")
             name = key.text()
             if name in fields:
@@ -77,12 +92,12 @@ class Value:
         """The values of a list. Messages call each of them `each`."""
         if self.is_empty():
             return []
-        if not isinstance(self.node, yaml.SequenceNode):
+        if self.node.kind is not _LIST:
             raise self.error("must be a list")
         return [Value(self.source, node, each) for node in self.node.value]
 
     def text(self) -> str:
-        if not isinstance(self.node, yaml.ScalarNode):
+        if self.node.kind is not _TEXT:
             raise self.error("must be a single value")
         return str(self.node.value)
 
@@ -93,8 +108,11 @@ class Value:
 
     def pair(self) -> tuple[int, int]:
         """The two whole numbers of a list such as [3, 2]."""
-        if not isinstance(self.node, yaml.SequenceNode) or len(self.node.value) != 2:
+        if self.node.kind is not _LIST or len(self.node.value) != 2:
             raise self.error("must be two whole numbers, as in [3, 2]")
+        left, right = self.node.value
+        if left.kind is right.kind is _TEXT and left.value in _SMALL and right.value in _SMALL:
+            return _SMALL[left.value], _SMALL[right.value]
         x, y = self.items(f"each part of {self.name}")
         return x.whole(), y.whole()
 
@@ -111,8 +129,7 @@ def load(source: Source, read_once: str | None = None) -> Value:
     """
     text = textwrap.dedent("".join(f"{text.rstrip()}\n" for _, text in source.numbered()))
     try:
-        _require_small(source, text, read_once)
-        root = yaml.compose(text, _LOADER)
+        root = _tree(source, text, read_once)
     except yaml.MarkedYAMLError as error:
         line = source.first + (error.problem_mark.line if error.problem_mark else 0)
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -126,34 +143,52 @@ def load(source: Source, read_once: str | None = None) -> Value:
     return Value(source, root, "the file")
 
 
-def _require_small(source: Source, text: str, read_once: str | None) -> None:
-    """Refuse too large a tree before it is built.
+def _tree(source: Source, text: str, read_once: str | None) -> Node | None:
+    """Build the tree from the parser's events, and refuse it as soon as it is too large.
 
-    Deep nesting would crash the loader, and aliases can multiply a small file many times over.
+    Deep nesting would crash the parser, and aliases can multiply a small file many times over.
     """
     values = characters = 0
-    sizes: dict[str | None, tuple[int, int]] = {}  # The values and characters of each anchor.
-    opened: list[tuple[str | None, int, int]] = []  # Each anchor, with those counts before it.
-    is_shared = False  # Whether the last event was the key `read_once`.
-    for event in yaml.parse(text, _LOADER):
-        line = source.first + (event.start_mark.line if event.start_mark else 0)
-        if (tag := getattr(event, "tag", None)) and not _TAG.fullmatch(tag):
-            raise source.error(line, f"the YAML tag {quote(tag)} is not plain data")
-        if isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = 1, len(event.value)
-            values, characters = values + 1, characters + len(event.value)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values, characters))
+    anchors: dict[str, tuple[Node, int, int] | None] = {}  # With its values and characters.
+    opened: list[tuple[list[Node], str | None, int, int]] = []  # With those counts before it.
+    nodes: list[Node] = []  # Those of the innermost open list or mapping, or else the root.
+    most_values, most_characters = limits.YAML_VALUES.most, limits.YAML_CHARACTERS.most
+    for event in iter(_LOADER(text).get_event, None):
+        kind, line = type(event), source.first + event.start_mark.line
+        if kind in _KINDS:
+            anchor, tag = event.anchor, event.tag
+            if tag and not _TAG.fullmatch(tag):
+                raise source.error(line, f"the YAML tag {quote(tag)} is not plain data")
+            if anchor in anchors:
+                raise source.error(line, f"bad YAML: found duplicate anchor {quote(anchor)}")
+            if kind is _TEXT:
+                value = sys.intern(event.value)  # A large file repeats a few numbers.
+                is_null = tag.endswith(":null") if tag else value in _NULLS and event.implicit[0]
+                nodes.append(Node(line, kind, value, is_null))
+                characters += len(value)
+            else:
+                opened.append((nodes, anchor, values, characters))
+                source.require_within(line, len(opened), limits.YAML_DEPTH)
+                nodes.append(Node(line, kind, [], False))
+                nodes = nodes[-1].value
             values += 1
-            source.require_within(line, len(opened), limits.YAML_DEPTH)
+            if anchor:  # A list or a mapping has no size until it ends.
+                anchors[anchor] = (nodes[-1], 1, len(value)) if kind is _TEXT else None
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, values_before, characters_before = opened.pop()
-            sizes[anchor] = values - values_before, characters - characters_before
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in sizes:
+            nodes, anchor, values_before, characters_before = opened.pop()
+            if anchor:
+                anchors[anchor] = nodes[-1], values - values_before, characters - characters_before
+        elif kind is yaml.AliasEvent:
+            if not (anchored := anchors.get(event.anchor)):
                 raise source.error(line, "bad YAML: the alias names no finished value above it")
-            more_values, more_characters = (1, 0) if is_shared else sizes[event.anchor]
+            node, more_values, more_characters = anchored
+            if nodes and nodes[-1].value == read_once:
+                more_values, more_characters = 1, 0
+            nodes.append(node)
             values, characters = values + more_values, characters + more_characters
-        is_shared = isinstance(event, yaml.ScalarEvent) and event.value == read_once
-        source.require_within(line, values, limits.YAML_VALUES)
-        source.require_within(line, characters, limits.YAML_CHARACTERS)
+        elif kind is yaml.DocumentStartEvent and nodes:
+            raise source.error(line, "bad YAML: expected a single document, but found another")
+        if values > most_values or characters > most_characters:
+            source.require_within(line, values, limits.YAML_VALUES)
+            source.require_within(line, characters, limits.YAML_CHARACTERS)
+    return nodes[0] if nodes else None

@@ -111,10 +111,11 @@ class Agents:
     def _take_site_rules(self) -> None:
         """Check the site's rules, and keep them as plain values."""
         set_field, is_floor = partial(object.__setattr__, self), self.is_free
-        moves: set[site.Move] = set()
-        for cells in self._listed("one_way"):
-            moves.add(site.as_one_way(cells, is_floor, moves))
-        set_field("one_way", frozenset(moves))
+        if not (isinstance(self.one_way, site.OneWay) and self.one_way.rows == self.rows):
+            moves: set[site.Move] = set()
+            for cells in self._listed("one_way"):
+                moves.add(site.as_one_way(cells, is_floor, moves))
+            set_field("one_way", site.OneWay(moves).checked_on(self.rows) if moves else frozenset())
         set_field("closed", tuple(site.as_closure(c, is_floor) for c in self._listed("closed")))
 
         release = tuple(site.as_step(step, "a release") for step in self._listed("release"))
@@ -157,8 +158,8 @@ class Agents:
         return len(self.rows)
 
     def is_free(self, cell: Cell) -> bool:
-        x, y = cell
-        return 0 <= y < self.height and 0 <= x < self.width and self.rows[y][x] == "."
+        (x, y), rows = cell, self.rows
+        return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] == "."
 
     def within_one_step(self, cell: Cell) -> tuple[Cell, ...]:
         """The cell itself, then its free neighbours."""

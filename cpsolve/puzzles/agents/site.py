@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from cpsolve.core.grid import NEVER, Cell, as_cells, neighbours
+from cpsolve.core.grid import NEVER, Cell, as_cells
 
 LAST_STEP = 10_000
 """The highest step that a rule may name. A plan lists every agent at every step until then."""
@@ -34,6 +34,14 @@ class Stop(NamedTuple):
     dwell: int = 0
 
 
+class OneWay(frozenset[Move]):
+    """One-way moves that have been checked on the map `rows`, and need no second check on it."""
+
+    def checked_on(self, rows: tuple[str, ...]) -> "OneWay":
+        self.rows = rows
+        return self
+
+
 def as_step(value: Any, what: str) -> int:
     if not _is_up_to(value, LAST_STEP):
         raise ValueError(f"{what} must be a step from 0 to {LAST_STEP:,}, not {value!r}")
@@ -46,7 +54,7 @@ def as_one_way(cells: Iterable[Any], is_floor: IsFloor, earlier: Container[Move]
     if len(pair) != 2:
         raise ValueError(f"a one-way move has two cells, not {len(pair)}")
     here, there = pair
-    if there not in neighbours(here):
+    if abs(there[0] - here[0]) + abs(there[1] - here[1]) != 1:
         raise ValueError(f"a one-way move joins neighbours, which {here} and {there} are not")
     if (there, here) in earlier:
         raise ValueError(f"the move between {here} and {there} is one-way in both directions")
@@ -57,8 +65,7 @@ def as_aisle(first: Cell, last: Cell, is_floor: IsFloor) -> list[Cell]:
     """The cells of a straight aisle, from one end to the other."""
     (x, y), (last_x, last_y) = _on_the_floor([first, last], is_floor, "an aisle's ends")
     if (x == last_x) == (y == last_y):
-        cause = f"an aisle runs along one row or one column, but not from {first} to {last}"
-        raise ValueError(cause)
+        raise ValueError(f"an aisle runs along one row or one column, not from {first} to {last}")
     length = abs(last_x - x) + abs(last_y - y)
     dx, dy = (last_x - x) // length, (last_y - y) // length
     cells = [(x + dx * along, y + dy * along) for along in range(length + 1)]

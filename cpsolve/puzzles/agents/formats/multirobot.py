@@ -74,7 +74,7 @@ def parse(source: Source) -> dict[int, Agents]:
     closures = _items(layout, "closed", "a closure")
     puzzle = replace(
         plain,
-        one_way=_one_way(_items(layout, "one_way", "a one-way move"), plain.is_free),
+        one_way=_one_way(layout, plain.is_free).checked_on(plain.rows),
         closed=tuple(_closure(each, plain.is_free) for each in closures),
         release=tuple(_step(fields, "release") or 0 for fields in entries),
         deadline=tuple(_step(fields, "deadline") for fields in entries),
@@ -145,24 +145,21 @@ def _terrain(source: Source, fields: Fields) -> list[str]:
     return list(map("".join, grid))
 
 
-def _one_way(entries: list["Value"], is_floor: site.IsFloor) -> frozenset[site.Move]:
+def _one_way(layout: Fields, is_floor: site.IsFloor) -> site.OneWay:
     moves: set[site.Move] = set()
     written = 0  # Unlike the set, this counts a move again when it is repeated.
-    for entry in entries:
+    for entry in _items(layout, "one_way", "a one-way move"):
         if entry.is_mapping():
-            pairs: list[Sequence[Cell]] = [*pairwise(_aisle(entry, is_floor))]
+            ends = _fields(entry, ("from", "to"))
+            aisle = _checked(entry, site.as_aisle, ends["from"].pair(), ends["to"].pair(), is_floor)
+            pairs: list[Sequence[Cell]] = list(pairwise(aisle))
         else:
             pairs = [[cell.pair() for cell in entry.items("each cell of a one-way move")]]
         written += len(pairs)
         entry.source.require_within(entry.line, written, limits.ONE_WAY_MOVES)
         for cells in pairs:
             moves.add(_checked(entry, site.as_one_way, cells, is_floor, moves))
-    return frozenset(moves)
-
-
-def _aisle(entry: "Value", is_floor: site.IsFloor) -> list[Cell]:
-    fields = _fields(entry, ("from", "to"))
-    return _checked(entry, site.as_aisle, fields["from"].pair(), fields["to"].pair(), is_floor)
+    return site.OneWay(moves)
 
 
 def _closure(entry: "Value", is_floor: site.IsFloor) -> site.Closure:

@@ -43,6 +43,7 @@ def test_null_stands_for_no_rule():
 
 
 def test_every_rule_is_read():
+    assert cpsolve.parse(TEXT.replace("one_way: ", "one_way: !!null ")) == [SITE]
     assert cpsolve.parse(TEXT) == [SITE]
     assert cpsolve.parse(TEXT.replace("name: b", "name: b, deadline: null")) == [SITE]
 
@@ -90,6 +91,13 @@ def test_a_key_that_begins_with_x_holds_notes_and_anchors(top):
     assert cpsolve.parse(top + text) == [SITE]
 
 
+def test_one_way_moves_are_checked_again_only_on_another_map():
+    (puzzle,) = cpsolve.parse(TEXT)
+    assert replace(puzzle, no_following=True).one_way is puzzle.one_way
+    with pytest.raises(ValueError, match="a one-way move's cells must be floor"):
+        replace(puzzle, rows=("..#..", *ROWS[1:]))
+
+
 def test_a_team_whose_cells_are_rows_and_columns_gets_the_hint():
     text = "map: {dimensions: [3, 1], obstacles: []}\nagents: [{start: [0, 0], potentialGoals: %s}]"
     with pytest.raises(InputError, match="outside the map; swapping x and y would mend it"):
@@ -129,6 +137,9 @@ def test_a_list_of_goals_that_a_large_team_shares_counts_once():
         ("[0, 2]]", "\n      [0, 1]]", "8: agent b's potential goal (0, 1) is on a wall"),
         ("name: b", "goal: [1, 1]", "8: an agent has both 'goal' and 'potentialGoals'"),
         ("potentialGoals", "x-goals", "8: an agent has no 'goal' and no 'potentialGoals'"),
+        ("name: b", "name: &n b, x-a: &n c", "8: bad YAML: found duplicate anchor 'n'"),
+        ("agents:", "---\nagents:", "6: bad YAML: expected a single document"),
+        ("deadline: 12", "deadline: 'null'", "7: 'deadline' must be a plain whole number"),
         ("deadline", "due", "7: the key 'due' is not read here; the keys here are 'start', "),
         ("deadline: 12", "via: []", "7: the key 'via' is not read here"),
         ("agents:", "obstacles: [[1, 1]]\nagents:", "6: the key 'obstacles' is not read here"),
