@@ -39,14 +39,17 @@ SUPPORTS |= {"heading", "goal_heading", "stops"}
 def build(puzzle: Agents, candidates: AgentCandidates) -> Encoding:
     model = CpModel()
     at = position_variables(model, puzzle, candidates)
+    stand_on(model, at[0], [[start] for start in puzzle.starts])
+    stand_on(model, at[-1], puzzle.allowed_goals)
+
+    # This block adds nothing unless some agent turns or has stops.
     pose = pose_variables(model, puzzle, at)
     ready: Ready = [[[] for _ in now] for now in at]
     start_with_the_heading(model, puzzle, pose)
     turn_or_step_forward(model, pose)
     end_with_the_goal_heading(model, puzzle, pose, ready)
     serve_the_stops(model, puzzle, at, ready)
-    stand_on(model, at[0], [[start] for start in puzzle.starts])
-    stand_on(model, at[-1], puzzle.allowed_goals)
+
     fills = leave_at_goal(model, puzzle, at, pose, ready) if puzzle.leave_at_goal else at
     for now, filled in zip(at, fills, strict=True):
         stand_on_one_cell(model, now)
@@ -241,12 +244,13 @@ def turn_or_step_forward(model: CpModel, pose: Poses) -> None:
 def end_with_the_goal_heading(model: CpModel, puzzle: Agents, pose: Poses, ready: Ready) -> None:
     """An agent faces any goal heading at the last step. It is ready only while it does so."""
     for agent, wanted in enumerate(puzzle.goal_heading):
-        for t, now in enumerate(pose[agent] if wanted else ()):
+        if not wanted:
+            continue
+        for t, now in enumerate(pose[agent]):
             faces = model.new_bool_var(f"faces_goal_heading[{t}][{puzzle.names[agent]}]")
             model.add_exactly_one(~faces, *(p for (_, way), p in now.items() if way == wanted))
             ready[t][agent].append(faces)
-        if wanted:
-            model.add_bool_or(faces)
+        model.add_bool_or(faces)
 
 
 def serve_the_stops(model: CpModel, puzzle: Agents, at: list[Layer], ready: Ready) -> None:

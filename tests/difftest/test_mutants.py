@@ -154,6 +154,12 @@ def test_a_dropped_site_rule_is_caught(model, variant, function):
     first_failure("yaml", loose, variant=variant, site_rules=(SITE_RULES[function],))
 
 
+@pytest.mark.parametrize(("function", "rule"), FLEET_RULES.items())
+def test_a_dropped_rule_of_turning_or_of_stops_is_caught(function, rule):
+    loose = mutant("agents_boolean", rf"  {function}\(model, .*", "  pass")
+    first_failure("yaml", loose, site_rules=(rule,))
+
+
 @pytest.mark.parametrize("model", AGENTS)
 def test_ending_on_a_goal_that_closes_later_is_caught(model):
     loose = mutant(model, r"since = .*", "since = first")
