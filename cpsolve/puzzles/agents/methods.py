@@ -363,10 +363,7 @@ METHODS = (
 
 # These also serve outside a search. The first of each kind that keeps a puzzle's rules is used.
 JOINT_SEARCHES = {Direction.BACKWARD: UNTIMED, Direction.FORWARD: ASSIGNED}
-TIDYINGS = {
-    tidy.tidied: ASSIGNED,
-    own_tidy.tidied: ASSIGNED | {"heading", "goal_heading", "stops", OWN_RULES},
-}
+TIDYINGS = {tidy.tidied: ASSIGNED, own_tidy.tidied: ASSIGNED | {OWN_RULES}}
 
 
 def pruning_for(puzzle: Agents, memory_limit: int) -> AgentPruning:
