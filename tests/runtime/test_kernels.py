@@ -25,7 +25,7 @@ def call_every_kernel():
     compiling.call_routing_kernels()
     compiling.call_sum_of_costs_kernels()
     compiling.call_choice_kernels()
-    compiling.call_layer_kernels()
+    compiling.call_distance_kernels()
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,13 @@ def compile_for(puzzle: Agents) -> None:
     if puzzle.objective != MAKESPAN:
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
     if puzzle.heading or puzzle.stops:
-        compile_once("the search with stops and turns", call_layer_kernels)
+        compile_distances()
     if puzzle.has_choice:
         compile_once("the search for a choice of goals", call_choice_kernels)
+
+
+def compile_distances() -> None:
+    compile_once("the search for distances", call_distance_kernels)
 
 
 def call_routing_kernels() -> None:
@@ -47,10 +51,11 @@ def call_routing_kernels() -> None:
     forward.fewest_steps(distances.motion, [0])
 
 
-def call_layer_kernels() -> None:
+def call_distance_kernels() -> None:
     distances = Distances(Motion(replace(CROSSING, heading=("east", None))), MEMORY_LIMIT)
     distances.to_goal(0)
     distances.from_start(0)
+    distances.from_start(1, detour=0)
 
 
 def call_choice_kernels() -> None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from cpsolve.core.grid import NEVER, Cell, Plan, heading_of
 from cpsolve.puzzles.agents.checker import costs, served
+from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
 from cpsolve.puzzles.agents.puzzle import Agents
 
 
@@ -23,11 +24,14 @@ def cost_split(puzzle: Agents, plan: Plan) -> dict[str, int]:
 
 
 def _travel(puzzle: Agents) -> int:
-    import numpy as np  # BFS and `gen` start faster without it and these two.
+    import numpy as np  # BFS and `gen` start faster without it and these three.
 
+    from cpsolve.puzzles.agents.compiling import compile_distances
     from cpsolve.puzzles.agents.graph.distances import Distances
     from cpsolve.puzzles.agents.graph.motion import Motion
 
+    if puzzle.positions(0) > MOST_PLAIN_POSITIONS:
+        compile_distances()
     # Two steps are time enough for any turn, so a longer dwell would only enlarge the search.
     stops = tuple(tuple(s._replace(dwell=min(s.dwell, 2)) for s in own) for own in puzzle.stops)
     motion, alike = Motion(replace(puzzle, stops=stops)), defaultdict(list)

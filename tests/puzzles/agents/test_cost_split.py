@@ -6,6 +6,7 @@ import pytest
 from walked import plan_of, random_walks
 
 from cpsolve import Agents, check
+from cpsolve.puzzles.agents import compiling
 from cpsolve.puzzles.agents.checker import costs
 from cpsolve.puzzles.agents.cost_split import cost_split
 from cpsolve.puzzles.agents.puzzle import reference_search
@@ -50,6 +51,15 @@ def test_each_step_goes_to_its_part(rules, path, parts):
 def test_agents_with_the_same_goals_each_travel_to_their_nearest():
     puzzle = Agents(["......"], [(1, 0), (3, 0)], [(0, 0), (5, 0)], any_goal=True)
     assert cost_split(puzzle, plan_of("1,0 0,0", "3,0 4,0 5,0"))["travel"] == 3
+
+
+def test_the_kernels_of_a_large_split_are_compiled_with_a_notice(monkeypatch):
+    notices = []
+    monkeypatch.setattr(compiling, "compile_once", lambda what, _: notices.append(what))
+    for side, expected in ((5, []), (40, ["the search for distances"])):
+        puzzle = Agents(("." * side,) * side, ((0, 0),), ((1, 0),))
+        assert cost_split(puzzle, (puzzle.starts, puzzle.goals))["travel"] == 1
+        assert notices == expected
 
 
 def test_under_every_rule_no_part_is_negative_and_travel_and_service_are_what_bfs_needs_alone():

@@ -122,14 +122,14 @@ class Distances:
         table: Ints = self.tables[first : first + states.size]
         if not (self.are_kept and agent in self._moves):
             start = np.array([motion.start(agent)])
+            slot, reach = int(states.slots(start)[0]), FOR_GOOD if self.are_kept else detour
             if states.is_plain:
-                reach = FOR_GOOD if self.are_kept else detour
                 self._search(table, motion.moves_back, goals, start, reach)
             else:
                 table.fill(FAR)
-                ends = self._queue.data, goals.data, table.data
-                motion.run(spread_to, motion.graph, states.layers, *ends)
-            self._moves[agent] = int(table[states.slots(start)[0]])
+                search = motion.graph, states.layers, self._queue.data, table.data
+                motion.run(spread_to, search, goals.data, slot, reach)
+            self._moves[agent] = int(table[slot])
         return table
 
     def from_start(self, agent: int, detour: int = FOR_GOOD) -> Ints:
@@ -195,8 +195,8 @@ def table_of(graph: Graph, agents: AgentArrays, agent: int) -> tuple[memoryview,
         agents.tables[slot] = FAR
     layers = layers_of(agents, agent)
     if len(layers):
-        goals = agents.goals[agent : agent + 1]
-        return agents.tables, spread_to(graph, layers, agents.queue, goals, agents.tables)
+        search = graph, layers, agents.queue, agents.tables
+        return agents.tables, spread_to(search, agents.goals[agent : agent + 1], 0, FAR)
     agents.queue[0] = agents.goals[agent]
     return agents.tables, spread(graph.moves_back, agents.queue, 1, agents.tables) // 4
 

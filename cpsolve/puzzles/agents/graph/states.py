@@ -64,6 +64,10 @@ class Graph(NamedTuple):
     closed_until: memoryview  # The last step of each.
 
 
+Spreading = tuple[Graph, memoryview, memoryview, memoryview]
+"""What `spread_to` works on: the graph, an agent's layers, a queue, and the table to fill in."""
+
+
 class States:
     """The layers of one agent, or of all those that have the same stops and goal heading."""
 
@@ -150,7 +154,14 @@ def after(graph: Graph, layers: memoryview, state: int, action: int) -> int:
     """The state after a step with this action, or NOWHERE if the agent cannot take it."""
     if not len(layers):
         return state if action == WAIT else graph.moves[4 * state + action]
-    moved = _moved(graph, layers, state, action, graph.moves, action)
+    heading, cell = layers[COLUMNS * (state >> graph.cell_bits) + HEADING], cell_of(graph, state)
+    if action == WAIT:
+        moved = state
+    elif heading in (ANY, action):
+        near = graph.moves[4 * cell + action]
+        moved = NOWHERE if near == NOWHERE else state - cell + near
+    else:  # Opposite directions differ in their last bit.
+        moved = NOWHERE if action == heading ^ 1 else state + (action - heading << graph.cell_bits)
     return NOWHERE if moved == NOWHERE else served(graph, layers, moved)
 
 
@@ -160,21 +171,6 @@ def served(graph: Graph, layers: memoryview, state: int) -> int:
     row, cell = COLUMNS * (state >> graph.cell_bits), cell_of(graph, state)
     layer = layers[row + (ON_STOP if cell == layers[row + STOP] else OFF_STOP)]
     return layer << graph.cell_bits | cell
-
-
-@helper
-def _moved(
-    graph: Graph, layers: memoryview, state: int, action: int, moves: memoryview, way: int
-) -> int:
-    """The state after an action, with its stage unchanged. A move takes this way in `moves`."""
-    heading, cell = layers[COLUMNS * (state >> graph.cell_bits) + HEADING], cell_of(graph, state)
-    if action == WAIT:
-        return state
-    if heading in (ANY, action):
-        near = moves[4 * cell + way]
-        return NOWHERE if near == NOWHERE else state - cell + near
-    # Opposite directions differ in their last bit.
-    return NOWHERE if action == heading ^ 1 else state + (action - heading << graph.cell_bits)
 
 
 @kernel
@@ -219,40 +215,58 @@ def spread_from(
 
 @kernel
 @helper
-def spread_to(
-    graph: Graph, layers: memoryview, queue: memoryview, goals: memoryview, table: memoryview
-) -> int:
+def spread_to(search: Spreading, goals: memoryview, start: int, detour: int) -> int:
     """Like `spread`, but it fills in the steps from each state to a final one on these goals.
 
-    It leaves out the steps that break off a service, as those are on no shortest path.
+    It goes only `detour` steps further than to the slot `start`. It leaves out the steps that break
+    off a service, as those are on no shortest path.
     """
+    graph, layers, queue, table = search
     done = end = 0
     for layer in range(len(layers) // COLUMNS):
         for index in range(len(goals) if layers[COLUMNS * layer + IS_FINAL] else 0):
-            queue[end] = layer << graph.cell_bits | goals[index]
-            table[slot_of(graph, layers, queue[end])] = 0
-            end += 1
-    one_stage = (1 if layers[HEADING] == ANY else 4) << graph.cell_bits
+            end = _push(search, end, layer, goals[index], 0)
+    one_stage = 1 if layers[HEADING] == ANY else 4
     while done < end:
-        state = moved = queue[done]
-        steps = table[slot_of(graph, layers, state)] + 1
-        # The step may have begun in this stage, or in one of those just before it.
-        while moved == state or (moved >= 0 and served(graph, layers, moved) == state):
-            for action in range(WAIT + 1 if served(graph, layers, moved) == state else 0):
-                source = _moved(graph, layers, moved, action, graph.moves_back, action ^ 1)
-                if _exists(graph, layers, source) and table[slot_of(graph, layers, source)] == FAR:
-                    queue[end], table[slot_of(graph, layers, source)] = source, steps
-                    end += 1
-            moved -= one_stage
+        state = queue[done]
+        layer, cell = state >> graph.cell_bits, cell_of(graph, state)
+        steps = table[layers[COLUMNS * layer + OFFSET] + cell] + 1
+        if steps > table[start] + detour:
+            break
+        if cell != layers[COLUMNS * layer + STOP]:
+            end = _push_sources(search, end, layer, cell, steps)
+        # A step that serves a stop begins in one of the stages just before, and may be a wait.
+        before = layer - one_stage
+        while before >= 0 and served(graph, layers, before << graph.cell_bits | cell) == state:
+            end = _push(search, end, before, cell, steps)
+            end = _push_sources(search, end, before, cell, steps)
+            before -= one_stage
         done += 1
     return end
 
 
 @helper
-def _exists(graph: Graph, layers: memoryview, state: int) -> bool:
-    """Whether a state has a slot. In the middle of a service, only that on the stop's cell has."""
-    if state == NOWHERE:
-        return False
-    layer = state >> graph.cell_bits
-    row = COLUMNS * layer
-    return layers[row + OFF_STOP] == layer or layers[row + STOP] == cell_of(graph, state)
+def _push_sources(search: Spreading, end: int, layer: int, cell: int, steps: int) -> int:
+    """Push each state from which a move or a turn leads to this cell and layer."""
+    graph, layers, _, _ = search
+    heading = layers[COLUMNS * layer + HEADING]
+    if layers[COLUMNS * layer + OFF_STOP] == layer:  # The middle of a service has only one cell.
+        for way in range(4 if heading == ANY else 1):
+            near = graph.moves_back[4 * cell + (way if heading == ANY else heading ^ 1)]
+            if near != NOWHERE:
+                end = _push(search, end, layer, near, steps)
+    if heading != ANY:  # These layers have the two headings beside this one.
+        end = _push(search, end, layer ^ 2, cell, steps)
+        end = _push(search, end, layer ^ 3, cell, steps)
+    return end
+
+
+@helper
+def _push(search: Spreading, end: int, layer: int, cell: int, steps: int) -> int:
+    """Give a state its steps and queue it, unless it has some. Return the queue's new end."""
+    graph, layers, queue, table = search
+    slot = layers[COLUMNS * layer + OFFSET] + cell
+    if table[slot] != FAR:
+        return end
+    queue[end], table[slot] = layer << graph.cell_bits | cell, steps
+    return end + 1

@@ -1,12 +1,15 @@
 """Closures at late steps, which make every table long."""
 
+import tracemalloc
 from dataclasses import replace
 
 import psutil
-from drawn import distances_of, open_field
+import pytest
+from drawn import agents, distances_of, open_field
 
 import cpsolve
 from cpsolve.puzzles.agents.graph import sipp
+from cpsolve.puzzles.agents.graph.states import FAR
 from cpsolve.puzzles.agents.routing import prices
 
 FIELD = open_field(100, 300)
@@ -18,6 +21,28 @@ def test_the_wait_for_a_goal_is_found_without_searching_the_whole_map(monkeypatc
     monkeypatch.setattr(sipp, "checkpoint", lambda: nodes.append(1))
     assert distances_of(SITE).distance(0) == 10_000
     assert len(nodes) < 500
+
+
+@pytest.mark.parametrize(
+    ("rules", "distance"),
+    [
+        ({"closed": [((2, 0), 3, None)]}, 4),  # The agent passes just in time.
+        ({"closed": [((2, 0), 2, None)]}, FAR),
+        ({"closed": [((4, 0), 9000, None)]}, FAR),  # It cannot stay on its goal.
+        ({"closed": [((4, 0), 9000, None)], "leave_at_goal": True}, 4),
+        ({"closed": [((2, 0), 1, 9000), ((2, 0), 9002, None)]}, 9003),
+        ({"closed": [((2, 0), 4, None)], "stops": [[((2, 0), 2)]], "heading": ["east"]}, FAR),
+    ],
+)
+def test_a_closure_for_good_takes_few_nodes_and_little_memory(monkeypatch, rules, distance):
+    distances, nodes = distances_of(replace(agents("a...A"), **rules)), iter(range(50))
+    monkeypatch.setattr(sipp, "checkpoint", lambda: next(nodes))  # This fails at one node more.
+    tracemalloc.start()
+    try:
+        assert distances.distance(0) == distance
+        assert tracemalloc.get_traced_memory()[1] < 200_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_price_table_that_would_pass_the_memory_limit_is_never_made(monkeypatch):
