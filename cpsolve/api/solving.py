@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from cpsolve.api.checking import lists_its_variant
 from cpsolve.api.cross_checking import both, checked_by_bfs, cp_or_else_bfs
 from cpsolve.api.results import BestSoFar, completed, result_of
 from cpsolve.core.errors import StopSearch
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Plan, with_headings
 from cpsolve.core.result import Progress, Result
 from cpsolve.core.words import listed
 from cpsolve.engine import catalog
@@ -34,6 +34,7 @@ def solve(
     cp_sat: str | None = None,
     gap: float | str | None = None,
     start_from: Iterable[Iterable[Iterable[Any]]] | None = None,
+    headings: Sequence[Sequence[str | None]] | None = None,
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     on_progress: Callable[[Progress], None] | None = None,
@@ -48,6 +49,7 @@ def solve(
     cp_sat:       CP-SAT's parameters, as "num_workers:8". They override the model file's.
     gap:          as 0.05 or "5%". The search ends once cost <= (1 + gap) * lower bound.
     start_from:   a legal plan. The result's plan costs no more.
+    headings:     those of `start_from`, as for `check`.
     time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
     memory_limit: in bytes, for the whole process.
     on_progress:  called now and then, from another thread. It may raise `StopSearch`.
@@ -66,7 +68,10 @@ def solve(
     stop = AT_A_PROOF if gap is None else StopCondition(gap=as_gap(gap))
     best = BestSoFar(puzzle, settings)
     if start_from is not None:
-        best.start = without_spare_headings(type_of(puzzle), puzzle, as_plan(start_from))
+        start = with_headings(as_plan(start_from), headings)
+        best.start = without_spare_headings(type_of(puzzle), puzzle, start)
+    elif headings is not None:
+        raise ValueError("headings are those of a plan, so give start_from too")
     try:
         return solve_with(
             puzzle, settings, on_progress, stop=stop, start=best.start, on_better=best.keep

@@ -177,3 +177,11 @@ def test_a_program_that_is_wrong_about_turns_is_shown_a_scenario_with_headings(f
     report = json.loads(run("diff turning.scen --json --out saved --program", program).stdout)
     assert "rotation 1" in (folder / "saved" / "mapf-1.scen").read_text()
     assert report["failure"]["headings"][0][0] == ["east"]
+
+
+def test_solve_starts_from_a_plan_and_its_headings_as_the_json_has_them():
+    best = cpsolve.solve(PUZZLE, start_from=PLAN, headings=HEADINGS, time_limit=1e-9)
+    assert best.cost == len(PLAN) - 1
+    cpsolve.check(PUZZLE, best.plan)
+    with pytest.raises(ValueError, match="give start_from too"):
+        cpsolve.solve(PUZZLE, headings=HEADINGS)
