@@ -32,6 +32,7 @@ _MAP_RULES = ("one_way", "closed")
 _AGENT_RULES = ("release", "deadline", "heading", "goal_heading", "stops")
 _NEVER_BLANK = (*_MAP_RULES, *_AGENT_RULES, "to", "dwell")  # The value may have been forgotten.
 _MOST_REPEATED_GOALS = 4  # A list that is no longer is easier to read than an alias.
+_MOST_SINGLE_MOVES = 10_000  # Far more would pass the limit on the values in a file.
 
 
 def recognise(source: Source) -> bool:
@@ -212,13 +213,25 @@ def write(cases: Sequence[Agents]) -> str:
     lines = ["map:", f"  dimensions: [{puzzle.width}, {puzzle.height}]"]
     lines.append(f"  obstacles: {_cells(walls)}")
     if puzzle.one_way:
-        lines += ["  one_way:", *(f"    - {_cells(move)}" for move in sorted(puzzle.one_way))]
+        lines += ["  one_way:", *(f"    - {entry}" for entry in _one_way_entries(puzzle))]
     if puzzle.closed:
         lines.append("  closed:")
         for cell, first, last in puzzle.closed:
             end = "" if last == NEVER else f", to: {last}"
             lines.append(f"    - {{cell: {list(cell)}, from: {first}{end}}}")
     return "\n".join([*lines, "agents:", *_agent_lines(puzzle), ""])
+
+
+def _one_way_entries(puzzle: Agents) -> list[str]:
+    """Single moves, or aisles if those save much of a long list, as they never do for `gen`."""
+    moves, aisles = sorted(puzzle.one_way), dict[site.Move, Cell]()
+    # Each aisle is walked from its first cell, which is kept under the move that would extend it.
+    for here, there in [m for m in moves if m[0] < m[1]] + [m for m in moves[::-1] if m[0] > m[1]]:
+        beyond = 2 * there[0] - here[0], 2 * there[1] - here[1]
+        aisles[there, beyond] = aisles.pop((here, there), here)
+    if len(moves) <= max(_MOST_SINGLE_MOVES, 1.5 * len(aisles)):
+        return list(map(_cells, moves))
+    return [f"{{from: {list(first)}, to: {list(last)}}}" for (last, _), first in aisles.items()]
 
 
 def _agent_lines(puzzle: Agents) -> Iterator[str]:

@@ -1,13 +1,17 @@
 """Headings, stops, aisles and closures for good, in YAML and in MAPF_T's scenarios."""
 
 from dataclasses import replace
+from itertools import pairwise
+from random import Random
 
 import pytest
 
 import cpsolve
 from cpsolve import Agents, InputError
 from cpsolve.puzzles import FORMATS
-from tests.helpers.drawn import random_fleet
+from cpsolve.puzzles.agents.formats import multirobot
+from cpsolve.puzzles.agents.generate import sites
+from tests.helpers.drawn import open_field, random_fleet
 
 TEXT = """\
 map:
@@ -148,3 +152,20 @@ def test_a_scenario_that_begins_with_rotation_has_headings():
 def test_a_bad_scenario_with_headings_is_refused_at_its_line(old, new, message):
     with pytest.raises(InputError, match=message):
         cpsolve.parse(SCENARIO.replace(old, new))
+
+
+def test_many_one_way_moves_are_written_as_aisles_and_read_back():
+    lines = [[(x, y) for x in range(80)] for y in range(80)]
+    lines += [[(x, y) for y in range(80)] for x in range(80)]
+    moves = [move for n, line in enumerate(lines) for move in pairwise(line[:: (-1) ** n])]
+    moves.remove(((1, 0), (2, 0)))
+    puzzle = replace(open_field(80, 1), one_way=moves)
+    text = multirobot.write([puzzle])
+    assert (text.count("{from: "), text.count("- [[")) == (161, 0)
+    assert cpsolve.parse(text)[0].one_way == puzzle.one_way
+
+
+def test_the_one_way_moves_of_gen_stay_single_however_many_they_are():
+    field = open_field(160, 1)
+    puzzle = replace(field, one_way=sites._one_way(Random(5), field))
+    assert multirobot.write([puzzle]).count("- [[") == len(puzzle.one_way) > 10_000
