@@ -30,13 +30,9 @@ def compile_for(puzzle: Agents) -> None:
     if puzzle.objective != MAKESPAN:
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
     if puzzle.heading or puzzle.stops:
-        compile_distances()
+        compile_once("the search with stops and turns", call_distance_kernels)
     if puzzle.has_choice:
         compile_once("the search for a choice of goals", call_choice_kernels)
-
-
-def compile_distances() -> None:
-    compile_once("the search for distances", call_distance_kernels)
 
 
 def call_routing_kernels() -> None:

@@ -13,6 +13,7 @@ from cpsolve.core.grid import NEVER, Cell, Plan, heading_of
 from cpsolve.puzzles.agents.checker import costs, served
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
 from cpsolve.puzzles.agents.puzzle import Agents
+from cpsolve.runtime.kernels import compile_once
 
 
 def cost_split(puzzle: Agents, plan: Plan) -> dict[str, int]:
@@ -26,12 +27,12 @@ def cost_split(puzzle: Agents, plan: Plan) -> dict[str, int]:
 def _travel(puzzle: Agents) -> int:
     import numpy as np  # BFS and `gen` start faster without it and these three.
 
-    from cpsolve.puzzles.agents.compiling import compile_distances
+    from cpsolve.puzzles.agents.compiling import call_distance_kernels
     from cpsolve.puzzles.agents.graph.distances import Distances
     from cpsolve.puzzles.agents.graph.motion import Motion
 
     if puzzle.positions(0) > MOST_PLAIN_POSITIONS:
-        compile_distances()
+        compile_once("the search for distances", call_distance_kernels)
     # Two steps are time enough for any turn, so a longer dwell would only enlarge the search.
     stops = tuple(tuple(s._replace(dwell=min(s.dwell, 2)) for s in own) for own in puzzle.stops)
     motion, alike = Motion(replace(puzzle, stops=stops)), defaultdict(list)

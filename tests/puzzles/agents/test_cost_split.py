@@ -6,7 +6,6 @@ import pytest
 from walked import plan_of, random_walks
 
 from cpsolve import Agents, check
-from cpsolve.puzzles.agents import compiling
 from cpsolve.puzzles.agents.checker import costs
 from cpsolve.puzzles.agents.cost_split import cost_split
 from cpsolve.puzzles.agents.puzzle import reference_search
@@ -55,7 +54,9 @@ def test_agents_with_the_same_goals_each_travel_to_their_nearest():
 
 def test_the_kernels_of_a_large_split_are_compiled_with_a_notice(monkeypatch):
     notices = []
-    monkeypatch.setattr(compiling, "compile_once", lambda what, _: notices.append(what))
+    monkeypatch.setattr(
+        f"{cost_split.__module__}.compile_once", lambda what, _: notices.append(what)
+    )
     for side, expected in ((5, []), (40, ["the search for distances"])):
         puzzle = Agents(("." * side,) * side, ((0, 0),), ((1, 0),))
         assert cost_split(puzzle, (puzzle.starts, puzzle.goals))["travel"] == 1

@@ -90,6 +90,8 @@ class Motion:
         self.lingers = puzzle.no_following
         """Whether a cell stays claimed for one step after it has been left."""
         self.leaves = puzzle.leave_at_goal
+        self.constraints_per_candidate = 4 + 3 * self.lingers + 9 * bool(puzzle.heading)
+        """About how many the Boolean model has."""
         self.goal_held_for = int(self.lingers) if self.leaves else FOR_GOOD
         self.graph = Graph(
             moves=self.moves.ravel().data,

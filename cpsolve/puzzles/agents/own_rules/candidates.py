@@ -12,8 +12,6 @@ from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph.candidates import Column, reach_of
 from cpsolve.puzzles.agents.graph.distances import Distances
 
-CONSTRAINTS_PER_CANDIDATE, CONSTRAINTS_IF_AGENTS_TURN = 4, 13
-
 Path = Sequence[Cell]
 """One agent's position at each step. It stays on the last one."""
 
@@ -26,9 +24,6 @@ class Windows:
         self.left = cache(distances.left_by_cell)
         """For an agent, the fewest steps that it can have left on each cell."""
         self.steps = lru_cache(2 * len(self.puzzle.names))(self._steps)
-        self.constraints_per_candidate = (
-            CONSTRAINTS_IF_AGENTS_TURN if self.puzzle.heading else CONSTRAINTS_PER_CANDIDATE
-        )
 
     def _steps(self, agent: int, arrival: int) -> dict[Cell, range]:
         """The steps at which the agent can be on each cell, if it is to arrive by this step.
@@ -49,7 +44,7 @@ class Windows:
         """
         reaches = {agent: reach_of(self.distances, agent, last) for agent, last in arrivals.items()}
         size = sum(reach.size(horizon) for reach in reaches.values())
-        if size * self.constraints_per_candidate > most:
+        if size * self.distances.motion.constraints_per_candidate > most:
             return {}
         return {agent: reach.column(horizon) for agent, reach in reaches.items()}
 

@@ -153,7 +153,8 @@ class Planner:
             arrival = min(horizon, self.cost_of(agent, path) + 1) if radius == 1 else horizon
             columns[agent] = self.windows.tube(agent, path, radius, arrival, horizon)
         size = sum(len(cells) for column in columns.values() for cells in column)
-        if size * self.windows.constraints_per_candidate > self.subproblems.sat.largest_model:
+        constraints = size * self.windows.distances.motion.constraints_per_candidate
+        if constraints > self.subproblems.sat.largest_model:
             return False
         scope = f"tubes of radius {max(radii)}"
         subproblem = Subproblem(

@@ -85,7 +85,7 @@ def _fits(search: Search, reaches: list[Reach], horizon: int, most: float, by_te
     """Whether the model has so many constraints at most. A team's agents share their variables."""
     if not by_teams:
         size = sum(reach.size(horizon) for reach in reaches)
-        return size * search.pruning.constraints_per_candidate <= most
+        return size * search.pruning.motion.constraints_per_candidate <= most
     left = most / CONSTRAINTS_PER_TEAM_CANDIDATE
     for team in search.puzzle.teams:
         visits: set[int] = set()

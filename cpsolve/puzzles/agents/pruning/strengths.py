@@ -63,7 +63,6 @@ class AgentPruning:
         self.distances = Distances(self.motion, memory_limit // 4)
         self.state_budget = memory_limit // BYTES_PER_JOINT_STATE if direction else 0
         self.places = self.motion.most_slots + self.motion.leaves
-        self.constraints_per_candidate = 7 if self.motion.lingers else 4
         self.strength = 0
         self.exact = False
         self.bound = NO_BOUND
@@ -107,15 +106,15 @@ class AgentPruning:
 
     def fits(self, horizon: int, most: float) -> bool:
         if not self.strength:
-            return self.unpruned(horizon) * self.constraints_per_candidate <= most
+            return self.unpruned(horizon) * self.motion.constraints_per_candidate <= most
         if self._subsets:
             size = sum(len(visits) for _, visits in self._visits(horizon))
-            return size * self.constraints_per_candidate <= most
+            return size * self.motion.constraints_per_candidate <= most
         return len(self.fitting(self.agents, horizon, most)) == len(self.agents)
 
     def fitting(self, agents: Sequence[int], horizon: int, most: float) -> Sequence[int]:
         """As many of the first of these agents as fit in a model at K = 1."""
-        most /= self.constraints_per_candidate
+        most /= self.motion.constraints_per_candidate
         sizes = (reach_of(self.distances, agent, horizon).size(horizon) for agent in agents)
         return agents[: len(list(takewhile(lambda total: total <= most, accumulate(sizes))))]
 
