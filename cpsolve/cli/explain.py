@@ -48,6 +48,7 @@ TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
     help="Name the pieces and the rules that rule out that horizon, or one step below the answer.",
 )
 @click.option("--list", "is_listed", is_flag=True, help="Print that model's constraints, by rule.")
+@click.option("--below", type=click.IntRange(0), metavar="C", help="Try sums of costs below C.")
 @click.option("--export", type=options.PATH, help="Write that model as a .cnf or .pbtxt file.")
 @options.in_records(reader=reading.Reader)
 def command(
@@ -55,6 +56,7 @@ def command(
     reader: reading.Reader,
     case: int | None,
     horizon: int | None,
+    below: int | None,
     why: bool,
     is_listed: bool,
     export: Path | None,
@@ -68,10 +70,13 @@ def command(
         raise InputError(document.name, None, f"has only {count(len(document.puzzles), 'case')}")
     kind = type_of(cases[0][1])
     makespan = kind.objective(cases[0][1]) == MAKESPAN
-    if not makespan and (why or is_listed or export or horizon is not None):
-        raise click.UsageError("--why, --horizon, --list and --export are for the makespan")
+    if not makespan and (why or is_listed or horizon is not None):
+        raise click.UsageError("--why, --horizon and --list are for the makespan; try --below")
+    if below is not None and (makespan or settings.model or settings.prune is not None):
+        raise click.UsageError("--below is for the sum of costs, without --model or --prune")
+    horizon, needed = (horizon, "--horizon or --why") if makespan else (below, "--below")
     if (is_listed or export) and horizon is None and not why:
-        raise click.UsageError(f"{'--export' if export else '--list'} needs --horizon or --why")
+        raise click.UsageError(f"{'--export' if export else '--list'} needs {needed}")
     if export:
         if is_listed:
             raise click.UsageError("give --list or --export, but not both")
@@ -114,7 +119,8 @@ def _one_horizon(
     if attempt.variables or attempt.feasibility is not Feasibility.UNKNOWN:
         _print(attempt)
     else:
-        click.echo(f"  horizon {horizon}: unknown within the time and memory limits")
+        asked = "horizon" if type_of(puzzle).objective(puzzle) == MAKESPAN else "sum of costs below"
+        click.echo(f"  {asked} {horizon}: unknown within the time and memory limits")
     if export and text:
         write_whole(export, text)
         exported.append(export)

@@ -22,6 +22,8 @@ def dimacs(proto: Any) -> str:
         raise ValueError("it has an objective")
     formula = _Formula(len(proto.variables))
     comments, clauses = [], [[_literal(each)] for each in proto.assumptions]
+    if proto.name:
+        comments.append(f"c {printable(proto.name)}")
     for number, variable in enumerate(proto.variables, 1):
         name, values = printable(variable.name), set(variable.domain)
         if not values <= {0, 1}:

@@ -25,7 +25,7 @@ def probe(
     """Ask CP-SAT about this horizon, even if the pruning (K = 1 by default) knows the answer.
 
     With `export` the model's text is returned too, if it was built within the limits.
-    `without` names a rule to drop.
+    `without` names a rule to drop. Under the sum of costs, `horizon` is a cost to stay below.
     """
     attempts = [Attempt(horizon=horizon, feasibility=Feasibility.UNKNOWN)]
 
@@ -34,13 +34,14 @@ def probe(
             attempts.append(entry)
 
     state = SearchState(kind, puzzle, on_entry=on_entry)
+    ask = partial(_attempt, without) if kind.objective(puzzle) == MAKESPAN else kind.attempt_below
     with suppress(LimitError):
-        run_in_limits(partial(_attempt, horizon, export, without), state, settings)
+        run_in_limits(partial(ask, horizon, export), state, settings)
     return attempts[-1], state.exported
 
 
 def _attempt(
-    horizon: int, export: Export | None, without: str | None, state: SearchState, settings: Settings
+    without: str | None, horizon: int, export: Export | None, state: SearchState, settings: Settings
 ) -> None:
     """Prune, and give CP-SAT this one horizon if its model fits in memory."""
     sat = Sat(state, settings, export)

@@ -134,6 +134,8 @@ class PuzzleType(Generic[P]):
     """Whether BFS gives the answer when no backend is named and the model does not finish."""
     trials: Callable[[P], Iterable[tuple[str, Callable[[Any, Settings], None]]]] = _nothing
     """Gives `diff` a short run of each method that a solve of a small case might not reach."""
+    attempt_below: Callable[[int, Any, Any, Settings], None] = _unknown
+    """Does the work of `probe` under the sum of costs."""
     model_for: Callable[[P], str | None] = _unknown
     """Names the built-in model that suits a puzzle better than the default, if one does."""
     pruning: Callable[[P, int], Pruning] = NoPruning

@@ -124,9 +124,6 @@ class Sat:
         encoding, attempt = self.build(puzzle, candidates, scope)
         if without:
             model.drop(encoding, without)
-        if self.export:
-            name_constraints(encoding.model.proto, model.rules)
-            self.state.exported = self.export(encoding.model.proto)
         ours = FOR_A_HORIZON if self.objective == MAKESPAN else FOR_THE_LEAST_SUM
         left = max(effort - attempt.effort, effort / 3)
         solver, attempt = self.solve(encoding.model, attempt, ours, left)
@@ -213,6 +210,9 @@ class Sat:
 
         If the search is cut short, even by a limit, `on_bound` is told its bound on the objective.
         """
+        if self.export:
+            name_constraints(model.proto, self.load_model().rules)
+            self.state.exported = self.export(model.proto)
         shown = attempt.horizon if self.objective == MAKESPAN else None
         self.state.report(f"CP-SAT is searching ({attempt.scope})", shown)
         self.state.count_work(calls=1)

@@ -1,20 +1,26 @@
 """Exported CNF, judged by a SAT solver that shares nothing with CP-SAT."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from random import Random
 
 import pytest
 from commands import run
+from drawn import by_bfs, random_agents, random_fleet
 from folders import EXAMPLES
 from ortools.sat.python.cp_model import OPTIMAL, CpModel, CpSolver, CpSolverSolutionCallback, Domain
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
 from cpsolve.engine.cnf import dimacs
+from cpsolve.engine.probe import probe
+from cpsolve.engine.settings import Settings
+from cpsolve.puzzles import type_of
 
 TILES = EXAMPLES / "tiles.py"
 POCKET = "5 2 2\naB.Ab\n#.###\n"
+BELOW = ["--objective", "sum-of-costs", "--below"]
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -42,6 +48,60 @@ def test_it_is_unsatisfiable_one_step_short_and_satisfiable_at_the_answer(text, 
         done = explain("--horizon", horizon, "--export", "m.cnf", *options, stdin=text)
         assert done.exit_code == 0
         assert sat_solver(Path("m.cnf").read_text()).solve() == (horizon == answer)
+
+
+@pytest.mark.parametrize(
+    "draw", [lambda seed: random_agents(seed, 3, 3), random_fleet], ids=["plain", "fleet"]
+)
+def test_some_plan_costs_less_than_one_above_the_least_sum_and_none_less_than_that(draw):
+    for seed in range(20):
+        puzzle = replace(draw(seed), objective="sum-of-costs")
+        least = by_bfs(puzzle)
+        for cost in (12,) if least == -1 else (least, least + 1):
+            _, text = probe(type_of(puzzle), puzzle, cost, Settings(), dimacs)
+            assert sat_solver(text).solve() == (0 <= least < cost), (seed, cost)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "least"),
+    [
+        ("3 1 1\na.A\n", [], 2),
+        ("3 2 1\na.A\n...\n", ["--rule", EXAMPLES / "waypoint.py"], 4),
+        ("3 2 1\na.A\n...\n", ["--rule", "rest.py"], 2),
+        ("6 1 2\nab..AB\n", ["--any-goal", "--no-following"], 9),
+    ],
+)
+def test_a_formula_for_the_sum_of_costs_says_what_it_states(text, options, least):
+    # Waits at the end cost nothing, so a rule that asks for some leaves the least sum as it is.
+    Path("rest.py").write_text("def add(model, puzzle, at):\n    model.add_bool_or(len(at) > 9)\n")
+    for cost, verdict in ((0, "infeasible"), (least, "infeasible"), (least + 1, "feasible")):
+        done = explain(*BELOW, cost, "--export", "m.cnf", *options, stdin=text)
+        assert (done.exit_code, f"below {cost}): {verdict}" in done.stdout) == (0, True)
+        formula = Path("m.cnf").read_text()
+        assert formula.startswith(
+            f"c This states that some plan has a sum of costs below {cost}.\n"
+        )
+        assert sat_solver(formula).solve() == (cost > least)
+
+
+def test_a_cost_whose_model_would_not_fit_writes_nothing():
+    done = explain(*BELOW, 10**12, "--export", "m.cnf")
+    assert (done.exit_code, list(Path().iterdir())) == (3, [])
+    assert f"sum of costs below {10**12}: unknown" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (BELOW[:2], "--export needs --below"),
+        (["--below", 9], "--below is for the sum of costs"),
+        ([*BELOW, 9, "--prune", 0], "without --model or --prune"),
+        ([*BELOW, 9, "--model", "sum_of_costs"], "without --model or --prune"),
+    ],
+)
+def test_options_that_do_not_go_with_a_cost_are_refused(words, message):
+    done = explain(*words, "--export", "m.cnf")
+    assert (done.exit_code, message in done.stderr) == (2, True)
 
 
 def test_comments_name_the_variables_of_a_solution():

@@ -1,6 +1,7 @@
 """Agents that walk to their goals: "The Morning after Halloween", and multi-agent path finding."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from cpsolve.core.grid import Plan
 from cpsolve.engine.pruning import Pruning
@@ -17,7 +18,7 @@ from cpsolve.puzzles.agents.puzzle import reference_search
 
 
 def _solve(state: SearchState, settings: Settings) -> None:
-    # This and the next three import NumPy, which BFS and `gen` start faster without.
+    # This and the next four import NumPy, which BFS and `gen` start faster without.
     from cpsolve.puzzles.agents import solving
 
     solving.solve(state, settings)
@@ -27,6 +28,12 @@ def _trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
     from cpsolve.puzzles.agents import solving
 
     return solving.trials(puzzle)
+
+
+def _attempt_below(*given: Any) -> None:
+    from cpsolve.puzzles.agents.own_rules import subproblems
+
+    subproblems.attempt_below(*given)
 
 
 def _pruning(puzzle: Agents, memory_limit: int) -> Pruning:
@@ -75,6 +82,7 @@ AGENTS = PuzzleType(
     max_steps=Agents.last_deadline,
     solve=_solve,
     trials=_trials,
+    attempt_below=_attempt_below,
     model_for=_model_for,
     for_model=Agents.spelled_out,
     pruning=_pruning,

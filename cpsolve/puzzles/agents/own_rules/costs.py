@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.grid import Cell
 from cpsolve.puzzles.agents.own_rules.literals import Places
@@ -30,6 +30,17 @@ def late_steps(
     for earlier, later in pairwise(late):
         model.add_implication(later, earlier)
     return late
+
+
+def limit_delays(model: "CpModel", lates: Sequence[Sequence["IntVar"]], most: int) -> None:
+    """Allow only so many late steps in all. This counter makes better clauses than a sum does."""
+    so_far: list[Any] = [True]  # `so_far[k]` is true if the agents so far have k or more.
+    for late in lates:
+        total: list[Any] = [*(model.new_bool_var("") for _ in range(most + 1)), False]
+        for k, before in enumerate(so_far):
+            for own, then in zip([True, *late], total[k:], strict=False):
+                model.add_bool_or(then).only_enforce_if(before, own)
+        so_far = total
 
 
 def needless_moves(

@@ -16,13 +16,14 @@ from cpsolve.core.grid import Cell, Plan, in_steps
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import listed
 from cpsolve.engine.parameters import FOR_A_HORIZON, FOR_THE_LEAST_DELAY
-from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Sat
+from cpsolve.engine.sat import EFFORT_PER_CONSTRAINT, Export, Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
 from cpsolve.puzzles.agents.graph.candidates import Column, as_candidates
 from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.own_rules.candidates import Path, Windows, paths_of
-from cpsolve.puzzles.agents.own_rules.costs import late_steps, needless_moves
+from cpsolve.puzzles.agents.own_rules.costs import late_steps, limit_delays, needless_moves
 from cpsolve.puzzles.agents.own_rules.literals import (
     At,
     FreeLiterals,
@@ -60,6 +61,8 @@ class Subproblem:
     """The steps of waiting that the rule sees after the horizon."""
     priced: Sequence[int] = ()
     """The members whose sum of costs is to be minimised."""
+    excess: int | None = None
+    """If given, that sum is not minimised, but may pass their distances by at most this."""
     avoided: Sequence[Path] = ()
     """Paths that those should keep off where they cheaply can."""
     tidy: bool = False
@@ -258,7 +261,7 @@ class Subproblems:
         subproblem: Subproblem,
     ) -> int:
         """Minimise the priced members' costs. Return how many constraints that took."""
-        before, costs, penalties = len(model.proto.constraints), {}, list[Any]()
+        before, lates, penalties = len(model.proto.constraints), {}, list[Any]()
         # A cell that another has just left counts too, since entering it may be a swap.
         steps = ((max(t - 1, 0), t) for t in range(len(at)))
         taken = [{_on(path, t) for path in subproblem.avoided for t in both} for both in steps]
@@ -266,16 +269,33 @@ class Subproblems:
             walk, left = [now[agent] for now in at], self.windows.left(agent)
             distance = self.distances.distance(agent)
             goals, conditions = self.puzzle.allowed_goals[agent], ready.get(agent, [()] * len(at))
-            late = late_steps(model, walk[distance:], conditions[distance:], goals)
-            costs[agent] = distance + sum(late)
+            lates[agent] = late_steps(model, walk[distance:], conditions[distance:], goals)
             penalties += needless_moves(model, walk, left) if subproblem.tidy else []
             for t, now in enumerate(walk):
                 penalties += [STEPS_PER_COLLISION * now[c] for c in now if c in taken[t]]
+        costs = {a: self.distances.distance(a) + sum(late) for a, late in lates.items()}
         for group, least in subproblem.least_costs:
             model.add(sum(costs[agent] for agent in group) >= least)
-        if costs:
+        if subproblem.excess is not None:
+            model.name = f"This states that some plan has a {subproblem.scope}."
+            limit_delays(model, list(lates.values()), subproblem.excess)
+        elif costs:
             model.minimize(sum(costs.values()) + sum(penalties))
         return len(model.proto.constraints) - before
+
+
+def attempt_below(cost: int, export: Export | None, state: SearchState, settings: Settings) -> None:
+    """Give CP-SAT the model of all the plans that cost less than this, if it fits in memory."""
+    distances = Distances(Motion(state.puzzle), settings.memory_limit // 4)
+    own, excess = Subproblems(state, settings, distances), cost - 1 - distances.total()
+    own.sat.export = export
+    # No agent arrives before its distance, so none can be later than that by more than the excess.
+    arrivals = {agent: max(0, distances.distance(agent) + excess) for agent in own.agents}
+    horizon, scope = max(arrivals.values()), f"sum of costs below {cost}"
+    most = own.sat.largest_model - len(arrivals) * horizon * max(1, excess)  # For the counter.
+    if most > 0 and (columns := own.windows.columns(arrivals, horizon, most)):
+        whole = Subproblem(columns=columns, scope=scope, waits=own.waits, priced=own.agents)
+        own.solve(replace(whole, excess=excess))
 
 
 def doubling(most: float) -> Iterator[int]:
