@@ -82,7 +82,25 @@ class Agent(NamedTuple):
         return self._replace(goals=frozenset())
 
 
-def solve_agents(
+def solve_agents(*puzzle: Any, **keywords: Any) -> Outcome:
+    """A best plan, given the arguments of `set_up`. `plan[t][i]` is agent i's (x, y) at step t."""
+    rules, agents = set_up(*puzzle, **keywords)
+    width, count, turn = rules.width, len(agents), any(agent.heading for agent in agents)
+
+    def search_of(subset: Subset) -> Search[State]:
+        return rules.search([agents[index] for index in subset])
+
+    def plan_of(path: list[State]) -> Plan:
+        cells = ([max(here, ~here) for here in state[:count]] for state in path)
+        return tuple(tuple((here % width, here // width) for here in row) for row in cells)
+
+    def headings_of(path: list[State]) -> tuple[tuple[str | None, ...], ...]:
+        return tuple(tuple(p.heading for p in state[count:-1]) for state in path if turn)
+
+    return solve(count, search_of, plan_of, rules.tally, headings_of)
+
+
+def set_up(
     rows: Sequence[str],
     starts: Sequence[Cell],
     goals: Sequence[Cell] = (),
@@ -99,13 +117,12 @@ def solve_agents(
     goal_heading: Sequence[str | None] = (),
     stops: Sequence[Sequence[tuple[Cell, int]]] = (),
     **limits: Any,
-) -> Outcome:
-    """A best plan on a map of `#` and `.`; `plan[t][i]` is agent i's (x, y) after t steps.
+) -> tuple["Rules", list[Agent]]:
+    """The rules and the agents of a puzzle on a map of `#` and `.`.
 
     The keywords that this module's description does not explain are those of `Tally`.
     """
-    width, height, count = len(rows[0]), len(rows), len(starts)
-    tally = Tally(**limits)
+    width, height, tally = len(rows[0]), len(rows), Tally(**limits)
 
     def number(cell: Cell) -> int:
         return cell[1] * width + cell[0]
@@ -126,7 +143,6 @@ def solve_agents(
         closures.setdefault(number(cell), []).append(steps)
     rules = Rules(width, choices, closures, no_following, leave_at_goal, sum_of_costs, tally)
 
-    @cache
     def agent(index: int) -> Agent:
         return Agent(
             number(starts[index]),
@@ -138,17 +154,7 @@ def solve_agents(
             tuple((number(cell), dwell) for cell, dwell in (stops[index] if stops else ())),
         )
 
-    def search_of(subset: Subset) -> Search[State]:
-        return rules.search([agent(index) for index in subset])
-
-    def plan_of(path: list[State]) -> Plan:
-        cells = ([max(here, ~here) for here in state[:count]] for state in path)
-        return tuple(tuple((here % width, here // width) for here in row) for row in cells)
-
-    def headings_of(path: list[State]) -> tuple[tuple[str | None, ...], ...]:
-        return tuple(tuple(p.heading for p in state[count:-1]) for state in path if any(heading))
-
-    return solve(count, search_of, plan_of, tally, headings_of)
+    return rules, [agent(index) for index in range(len(starts))]
 
 
 @dataclass
@@ -168,10 +174,7 @@ class Rules:
         start: State = tuple(agent.start for agent in agents)
         if any(self.is_closed(here, 0) for here in start):
             return Search(start, lambda _: (), lambda _: False, self.tally)
-        closed = [steps for closures in self.closures.values() for steps in closures]
-        named = [steps.start if steps.stop == FOR_GOOD else steps.stop for steps in closed]
-        named += [agent.release for agent in agents if agent.release]
-        named += [agent.deadline for agent in agents if agent.deadline is not None]
+        named = self.named_steps(agents)
         has_choice = any(len(agent.goals) != 1 for agent in agents)
         has_option = self.no_following or self.leave_at_goal or self.sum_of_costs
         is_fleet = any(agent.heading or agent.stops for agent in agents)
@@ -189,6 +192,13 @@ class Rules:
             price = partial(_not_done, len(agents))
             return CheapestFirst((*start, 0), successors, is_goal, self.tally, price)
         return Search((*start, 0), successors, is_goal, self.tally)
+
+    def named_steps(self, agents: Sequence[Agent]) -> list[int]:
+        """The steps that the rules name. All those after the last of them are alike."""
+        closed = [steps for closures in self.closures.values() for steps in closures]
+        named = [steps.start if steps.stop == FOR_GOOD else steps.stop for steps in closed]
+        named += [agent.release for agent in agents if agent.release]
+        return named + [agent.deadline for agent in agents if agent.deadline is not None]
 
     def plain_successors(self, state: State) -> Iterable[State]:
         return self.joint_moves(state, [self.choices(here) for here in state])

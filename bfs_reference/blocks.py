@@ -4,7 +4,7 @@ In a step one piece slides one cell, and pieces never overlap. The goal is that 
 boxes share a cell; touching is fine.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations
 from typing import Any
@@ -26,6 +26,13 @@ def solve_blocks(
     The keywords are those of `Tally`.
     """
     tally = Tally(**limits)
+    return solve(len(pieces), block_searches(pieces, tally), true_displacements, tally)
+
+
+def block_searches(
+    pieces: Sequence[Collection[Cell]], tally: Tally
+) -> Callable[[Subset], Search[State]]:
+    """A function that starts the search of some of these pieces alone."""
     cells = [set(piece) for piece in pieces]
     lows = [(min(x for x, _ in piece), min(y for _, y in piece)) for piece in cells]
     highs = [(max(x for x, _ in piece), max(y for _, y in piece)) for piece in cells]
@@ -58,7 +65,7 @@ def solve_blocks(
         start = ((0, 0),) * len(subset)
         return Search(start, partial(successors, subset), partial(apart, subset), tally)
 
-    return solve(len(cells), search_of, true_displacements, tally)
+    return search_of
 
 
 def slid(state: State, index: int, dx: int, dy: int) -> State:

@@ -4,7 +4,7 @@ In a step one car slides any distance along its row or column, through empty cel
 that the target car touches the right edge.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from bfs_reference.search import Cell, Outcome, Tally, solve_whole
@@ -18,6 +18,13 @@ def solve_rush(rows: Sequence[str], *, target: str = "A", **limits: Any) -> Outc
 
     If `x` is the target's letter, there are no walls. The other keywords are those of `Tally`.
     """
+    return solve_whole(*rush_rules(rows, target), tuple, Tally(**limits))
+
+
+def rush_rules(
+    rows: Sequence[str], target: str
+) -> tuple[State, Callable[[State], Iterator[State]], Callable[[State], bool]]:
+    """The start, the successors of a state, and the test of a goal."""
     board = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
     floor = {cell for cell in board if board[cell] != "x" or target == "x"}
     letters = [target, *sorted(set(board.values()) - {".", "x", target})]
@@ -38,4 +45,4 @@ def solve_rush(rows: Sequence[str], *, target: str = "A", **limits: Any) -> Outc
     def is_goal(state: State) -> bool:
         return state[0][0] + len(cars[0]) == len(rows)
 
-    return solve_whole(tuple(car[0] for car in cars), successors, is_goal, tuple, Tally(**limits))
+    return tuple(car[0] for car in cars), successors, is_goal

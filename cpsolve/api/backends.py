@@ -1,11 +1,13 @@
 """Runs one backend under the limits, and turns what it proved into a result."""
 
+import math
 import time
 from dataclasses import replace
 from functools import partial
 
 from cpsolve.api.results import result_of
 from cpsolve.core.errors import DisagreementError, InputError, LimitError
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof, Result
@@ -44,6 +46,7 @@ def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Res
         reason = str(error)
     except NoPlanError as error:
         reason, no_plan = error.reason, error.proof
+        state.keep_evidence(error.evidence, math.inf)
 
     state = replace(state)  # Work that is slow to stop must not change it while we read.
     state = tidy(state, settings, time.perf_counter() - began)
@@ -76,7 +79,7 @@ def search_breadth_first(state: SearchState, settings: Settings, most: int | Non
     """The `bfs` backend. It visits at most `most` states, or else as many as fit in memory."""
 
     def on_depth(depth: int) -> None:
-        state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search"))
+        state.raise_bound(Bound(depth, Proof.BFS, "breadth-first search", Evidence(puzzle.names)))
         state.report("breadth-first search")
         if state.is_done:
             raise _EnoughError
@@ -89,7 +92,8 @@ def search_breadth_first(state: SearchState, settings: Settings, most: int | Non
     except _EnoughError:
         return
     if outcome.status == "unsolvable":
-        raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS)
+        stuck = Evidence([puzzle.names[piece] for piece in outcome.stuck] or puzzle.names)
+        raise NoPlanError(kind.why_unsolvable(puzzle, outcome.stuck), Proof.BFS, stuck)
     if outcome.plan is None:
         raise LimitError("the search would not fit in the memory limit")
     sat.submit_plan(outcome.plan, required=True)

@@ -26,6 +26,7 @@ def result_of(state: SearchState, began: float, reason: str | None = None) -> Re
         plan=state.plan,
         moves=state.moves if state.plan else None,
         lower_bound=state.bound.value,
+        evidence=state.evidence,
         backend=state.backend,
         proof=Proof.BFS if state.backend == "bfs" else state.bound.proof,
         solver_calls=state.solver_calls,
@@ -104,7 +105,7 @@ class BestSoFar:
             backend = self.settings.backend or "cp"
             best = result_of(SearchState(kind, self.puzzle, backend, plan=plan, cost=cost), now)
         best = replace(best, solver_calls=self._work[0], solver_conflicts=self._work[1])
-        reason = best.reason if best.status is Status.OPTIMAL else STOPPED
+        reason = STOPPED if best.answer is None else best.reason
         best = replace(best, reason=reason, partly_tidy=bool(best.plan and kind.tidy))
         return completed(best, self.puzzle, self.settings, self.start)
 

@@ -3,10 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cpsolve.api.backends import run
+from cpsolve.api.certificates import certificate_of, stated, with_evidence
 from cpsolve.api.checking import lists_its_variant
 from cpsolve.api.cross_checking import both, checked_by_bfs, cp_or_else_bfs
 from cpsolve.api.results import BestSoFar, completed, result_of
@@ -35,6 +37,7 @@ def solve(
     gap: float | str | None = None,
     start_from: Iterable[Iterable[Iterable[Any]]] | None = None,
     headings: Sequence[Sequence[str | None]] | None = None,
+    certificate: bool = False,
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     on_progress: Callable[[Progress], None] | None = None,
@@ -50,6 +53,7 @@ def solve(
     gap:          as 0.05 or "5%". The search ends once cost <= (1 + gap) * lower bound.
     start_from:   a legal plan. The result's plan costs no more.
     headings:     those of `start_from`, as for `check`.
+    certificate:  whether to fill in the result's `certificate`, which takes a little longer.
     time_limit:   in seconds. A limit gives the status "unknown" or "feasible", not an error.
     memory_limit: in bytes, for the whole process.
     on_progress:  called now and then, from another thread. It may raise `StopSearch`.
@@ -61,6 +65,7 @@ def solve(
         prune=prune,
         model=_chosen(model),
         cp_sat=cp_sat,
+        certificate=certificate,
         time_limit=time_limit,
         memory_limit=memory_limit,  # type: ignore[arg-type]  # Settings makes it whole.
     )
@@ -73,11 +78,12 @@ def solve(
     elif headings is not None:
         raise ValueError("headings are those of a plan, so give start_from too")
     try:
-        return solve_with(
+        result = solve_with(
             puzzle, settings, on_progress, stop=stop, start=best.start, on_better=best.keep
         )
     except StopSearch:
-        return best.result()
+        result = best.result()
+    return replace(result, certificate=certificate_of(puzzle, result)) if certificate else result
 
 
 def _chosen(model: object) -> str | PythonFile | None:
@@ -102,7 +108,7 @@ def solve_with(
 
     `on_entry` gets each new bound and solved model, and `on_better` each new bound and plan.
     """
-    require_backend(puzzle, settings.backend)
+    require_fitting(puzzle, settings)
     blank = SearchState(
         type_of(puzzle), puzzle, stop=stop, on_progress=on_progress, on_entry=on_entry
     )
@@ -121,12 +127,18 @@ def solve_with(
         result = cp_or_else_bfs(blank, settings)
     else:
         result = run(blank, settings)
+    if settings.certificate:
+        if on_better:
+            on_better(result)  # Ctrl-C must not lose it.
+        result = with_evidence(result, puzzle, settings, on_progress)
     return completed(result, puzzle, settings, start)
 
 
-def require_backend(puzzle: Puzzle, backend: str | None) -> None:
-    """Raise `ValueError` if this backend is only for other kinds of puzzle."""
-    kind = type_of(puzzle)
+def require_fitting(puzzle: Puzzle, settings: Settings) -> None:
+    """Raise `ValueError` if the backend, or a certificate, is only for other kinds of puzzle."""
+    kind, backend = type_of(puzzle), settings.backend
+    if settings.certificate:
+        stated(puzzle)
     owners = [each.name for each in TYPES if backend in each.backends]
     if backend and owners and backend not in kind.backends:
         raise ValueError(f"the {backend} backend solves {listed(owners)}, not {kind.name}")

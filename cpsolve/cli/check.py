@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from cpsolve import InputError, Plan, Puzzle
+from cpsolve.api.certificates import stated
 from cpsolve.api.reading import Document
 from cpsolve.cli import options, reading
 from cpsolve.cli.outputs import require_outputs, schedule_line
@@ -18,9 +19,11 @@ from cpsolve.core.grid import facing, heading_of
 from cpsolve.core.limits import Limits
 from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.statement import ILLEGAL, Statement, Status
+from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
 from cpsolve.engine.checker import first_fault, judge, without_spare_headings
 from cpsolve.formats.plans import Entry, for_scenario, read
+from cpsolve.formats.text import quote
 from cpsolve.puzzles import type_of, varied
 from cpsolve.runtime.output import printable, write_whole
 
@@ -49,9 +52,9 @@ def command(
 ) -> None:
     """Replay PLANS against FILE, and name the first illegal step.
 
-    PLANS holds the JSON of `solve --json`, mapf-visualizer's lines, EECBS's paths, a YAML
-    schedule or the MAPF tracker's CSV; `-` is standard input. A legal plan need not be a shortest
-    one. Without PLANS, only FILE is checked. The limits are for a --puzzle or --rule file.
+    PLANS holds the JSON of `solve --json`, a certificate, mapf-visualizer's lines, EECBS's paths,
+    a YAML schedule or the MAPF tracker's CSV; `-` is standard input. A legal plan need not be a
+    shortest one. Without PLANS, only FILE is checked. The limits are for a --puzzle or --rule file.
     """
     if (as_json or schedule_out or picture) and not plans:
         raise click.UsageError("--schedule-out, --json and --render need PLANS")
@@ -75,6 +78,8 @@ def command(
     if plans:
         files = {"--schedule-out": schedule_out, "--render": picture}
         require_outputs(files, document, [*document.files, plans, *reader.code])
+        for puzzle, entry in zip(puzzles, statements, strict=True):
+            _require_the_same_puzzle(puzzle, entry)
     if picture:
         from cpsolve import render
 
@@ -124,6 +129,18 @@ def _require_one_each(path: Path, entries: Sequence[Entry], cases: int, name: st
     if len(entries) != cases:
         cause = f"holds {count(len(entries), 'plan')}, but {name} has {count(cases, 'case')}"
         raise InputError(str(path), entries[min(cases, len(entries) - 1)].line, cause)
+
+
+def _require_the_same_puzzle(puzzle: Puzzle, entry: Entry) -> None:
+    """Refuse a certificate for another puzzle. It may have any objective, unless one is chosen."""
+    if entry.puzzle is None:
+        return
+    with blaming(entry.file, entry.line):
+        ours, theirs = stated(puzzle), entry.puzzle if isinstance(entry.puzzle, dict) else {}
+    free = {"without", *(["objective"] if ours.get("objective") == MAKESPAN else [])}
+    if keys := [k for k in ours | theirs if k not in free and ours.get(k) != theirs.get(k)]:
+        cause = f"the certificate is for another puzzle: it differs in {quote(keys[0])}"
+        raise InputError(entry.file, entry.line, f"{cause}; give FILE and options as for `solve`")
 
 
 def _first_agents(document: Document, entry: Entry) -> Puzzle:

@@ -90,13 +90,12 @@ def _failure(finding: Finding) -> Iterator[str]:
         zip(given.puzzles, finding.failure.truths, strict=True), 1
     ):
         title = f"the right plan for case {number}" if len(given.puzzles) > 1 else "the right plan"
-        yield from _block(
-            title, list(show(puzzle, truth.plan)) if truth.plan else ["there is none"]
-        )
+        nothing = "it is not known" if truth.answer is None else "there is none"
+        yield from _block(title, list(show(puzzle, truth.plan)) if truth.plan else [nothing])
     if verdict.stderr:
         yield from _block("standard error", verdict.stderr.expandtabs(4).splitlines()[-10:])
     yield ""
-    yield f"expected:  {' '.join(map(str, finding.expected))}"
+    yield f"expected:  {' '.join(map(str, finding.expected)) or 'unknown'}"
     yield f"got:       {verdict.got}"
     yield f"saved:     {finding.path} and {finding.path.with_suffix('.out')}"
     yield f"reproduce: {finding.command}"

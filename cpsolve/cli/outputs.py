@@ -22,7 +22,7 @@ def require_outputs(
             from cpsolve import render
 
             render.require_suffix(path)
-        elif not type_of(document.puzzles[0]).schedule:
+        elif option != "--certificate" and not type_of(document.puzzles[0]).schedule:
             raise InputError(document.name, None, f"{option} is for agents; use --json")
         require_writable(path, inputs)
         if (other := taken.setdefault(path.resolve(), option)) != option:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cpsolve.api.reading import Document, load
-from cpsolve.api.solving import require_backend
+from cpsolve.api.solving import require_fitting
 from cpsolve.cli import options
 from cpsolve.cli.terminal import note
 from cpsolve.core.errors import blaming
@@ -143,7 +143,7 @@ class Reader:
         document = self.load(file, settings.limits)
         with blaming(document.name):
             puzzles = self.under_rules(document.puzzles, settings.limits)
-            require_backend(puzzles[0], settings.backend)
+            require_fitting(puzzles[0], settings)
         model = [Path(settings.model_file.name)] if settings.model_file else []
         return replace(document, puzzles=puzzles), [*document.files, *self.code, *model]
 

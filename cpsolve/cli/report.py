@@ -32,7 +32,7 @@ def summary(result: Result, users_file: PythonFile | None = None) -> str:
     return f"{result.verdict}{reason} ({'; '.join(facts)})"
 
 
-def certificate(result: Result) -> str:
+def given_plan(result: Result) -> str:
     """How far the plan that a solve started from is from the bound that it ended with."""
     if result.given_cost is None:
         return "no plan was given to start from"

@@ -13,15 +13,17 @@ import click
 
 from cpsolve import Plan, Puzzle, Result
 from cpsolve.api.backends import WITHIN_THE_GAP
+from cpsolve.api.certificates import certificate_of
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.side_by_side import MOST_JOBS, default_jobs, side_by_side
 from cpsolve.cli import options, reading
 from cpsolve.cli.check import legal_plans
 from cpsolve.cli.interrupts import Interrupted, Interrupts
 from cpsolve.cli.outputs import require_outputs, schedule_line
-from cpsolve.cli.report import certificate, live_progress, log_line, summary
+from cpsolve.cli.report import given_plan, live_progress, log_line, summary
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.statement import Statement
+from cpsolve.core.words import listed
 from cpsolve.engine.settings import as_gap
 from cpsolve.engine.state import StopCondition
 from cpsolve.formats.plans import write_visualizer
@@ -38,6 +40,7 @@ class Output:
     as_json: bool
     plan_out: Path | None
     schedule_out: Path | None
+    certificate: Path | None
     picture: Path | None
     log: bool
     quiet: bool
@@ -68,6 +71,7 @@ class Output:
 @options.as_json
 @click.option("--plan-out", type=options.PATH, help="Write the plan for mapf-visualizer.")
 @options.schedule_out
+@click.option("--certificate", type=options.PATH, help="Write the plan, and a proof of the bound.")
 @options.picture
 @click.option("--log", is_flag=True, help="Print each new cost and bound on standard error.")
 @click.option("--quiet", "-q", is_flag=True, help="Leave out the notes on answered cases.")
@@ -92,7 +96,9 @@ def command(
         raise click.UsageError("FILE and --start-from cannot both be standard input")
     plan_out, schedule_out, picture = output.plan_out, output.schedule_out, output.picture
     files = {"--plan-out": plan_out, "--schedule-out": schedule_out, "--render": picture}
+    files["--certificate"] = output.certificate
     answer_only = not (output.as_json or output.show or any(files.values()))
+    choices["certificate"] = bool(output.certificate)
     settings = reading.chosen_settings(**choices, answer_only=answer_only)
     document, inputs = reader.load_for(file, settings)
     inputs += [start_from] if start_from else []
@@ -119,7 +125,7 @@ def command(
             if not _print_answer(number, case, result, stop, output):
                 exit_code = Exit.LIMIT
             if start_from and not output.quiet:
-                note(f"case {number}: {certificate(result)}")
+                note(f"case {number}: {given_plan(result)}")
             if output.show and result.plan:
                 from cpsolve.render import text
 
@@ -132,6 +138,9 @@ def command(
             _write_plans(plan_out, solved, lambda _, plan: write_visualizer(plan))
         if schedule_out and solved:
             _write_plans(schedule_out, solved, schedule_line)
+        if output.certificate and solved:
+            lines = (_certificate_line(n, *each) for n, each in enumerate(solved, 1))
+            write_whole(output.certificate, "".join(lines))
         if picture and solved:
             from cpsolve import render
 
@@ -177,6 +186,17 @@ def _print_answer(
     if is_odd or not (output.quiet or output.as_json):
         note(f"case {number}: {summary(result, type_of(puzzle).users_file(puzzle, case.settings))}")
     return answer is not None
+
+
+def _certificate_line(number: int, puzzle: Puzzle, result: Result) -> str:
+    """One case's line in the file of `--certificate`. A note says where it falls short."""
+    certificate = certificate_of(puzzle, result)
+    if rules := certificate["puzzle"].get("without"):
+        note(f"case {number}: the certificate is for the puzzle without {listed(rules)}")
+    if (bound := certificate["lower_bound"]) is not None and bound < result.bounds.least:
+        reported = "no plan" if result.answer == -1 else result.lower_bound
+        note(f"case {number}: the certificate proves less: a bound of {bound}, and not {reported}")
+    return json.dumps(certificate, separators=(",", ":")) + "\n"
 
 
 def _write_plans(

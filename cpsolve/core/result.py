@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.grid import Headings
 from cpsolve.core.statement import Statement, Status, gap_between
 
@@ -45,6 +46,8 @@ class Result(Statement):
     headings: Headings | None = None
     served: tuple[tuple[int, ...], ...] | None = None  # For each agent, when each stop is served.
     given_cost: int | None = None  # That of the plan from which the search started.
+    certificate: dict[str, Any] | None = field(default=None, repr=False, compare=False)
+    evidence: tuple[Evidence, ...] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", None if self.plan is None else len(self.plan) - 1)

@@ -8,7 +8,7 @@ from itertools import islice
 from cpsolve.core.errors import InputError, LimitError
 from cpsolve.core.statement import Statement
 from cpsolve.difftest.inputs import Input
-from cpsolve.difftest.model_trial import ModelTrial
+from cpsolve.difftest.model_trial import ModelTrial, guarded
 from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.difftest.reference import is_large
 from cpsolve.difftest.verdict import Verdict, VerdictKind
@@ -50,6 +50,8 @@ def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Exami
     undecided = Examined(
         given, truths, Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
     )
+    if isinstance(trial, ModelTrial) and not undecided.answers:
+        return replace(undecided, verdict=guarded(lambda: trial.certify(given.puzzles[0])))
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
     verdict = trial.judge(given, undecided.answers)

@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+from bfs_reference.replay import RejectedError
+from bfs_reference.verify import puzzle_of, verify
 from cpsolve.api.backends import run
+from cpsolve.api.certificates import certificate_of
 from cpsolve.api.solving import solve_with
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
 from cpsolve.core.rules import rules_in, site_rules
@@ -53,14 +56,29 @@ class ModelTrial:
         makespan = type_of(puzzle).objective(puzzle) == MAKESPAN
         solves = (self._checks if makespan else self._cost_checks)(puzzle, answer)
         for name, check in chain(self._method_checks(puzzle, answer), solves):
-            verdict = _guarded(check)
+            verdict = guarded(check)
             if verdict.kind is not VerdictKind.AGREED:
                 worst = replace(verdict, cause=f"{name}: {verdict.cause}")
             if verdict.failed:
                 break
         return worst
 
-    def _settings(self, backend: str, prune: int | None) -> Settings:
+    def certify(self, puzzle: Puzzle) -> Verdict:
+        """Judge the solve of a case that is too large for BFS, by verifying its certificate."""
+        undecided = Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
+        if type_of(puzzle).file or self.model:
+            return undecided
+        result = solve_with(puzzle, replace(self._settings(None, None), certificate=True))
+        certificate = certificate_of(puzzle, result)
+        try:
+            verify(puzzle_of(certificate), certificate, lambda _: None)
+        except RejectedError as error:
+            cause = f"the certificate is rejected: {error}"
+            return Verdict(VerdictKind.WRONG_ANSWER, cause, result.verdict)
+        is_proved = result.answer is not None and certificate["lower_bound"] == result.cost
+        return Verdict(VerdictKind.AGREED) if is_proved else undecided
+
+    def _settings(self, backend: str | None, prune: int | None) -> Settings:
         return Settings(
             backend=backend,
             prune=prune,
@@ -156,7 +174,7 @@ class ModelTrial:
         return Verdict(VerdictKind.AGREED)
 
 
-def _guarded(check: Callable[[], Verdict]) -> Verdict:
+def guarded(check: Callable[[], Verdict]) -> Verdict:
     """Run a check, and make a verdict of any error but one in the user's file, which is raised."""
     try:
         return check()

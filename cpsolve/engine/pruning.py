@@ -5,9 +5,10 @@ subset's state is kept when its distance from the start plus its distance to the
 horizon. Every plan restricted to a subset is a plan for that subset, so no plan is lost.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Proof
 
@@ -19,6 +20,7 @@ class Bound:
     value: int
     proof: Proof
     source: str
+    evidence: Evidence | None = field(default=None, compare=False)
 
 
 NO_BOUND = Bound(0, Proof.DISTANCE, "no pruning")
@@ -37,9 +39,9 @@ class Candidates:
 class NoPlanError(Exception):
     """A proof that these pieces alone have no plan, and so that the puzzle has none."""
 
-    def __init__(self, reason: str, proof: Proof) -> None:
-        super().__init__(reason, proof)
-        self.reason, self.proof = reason, proof
+    def __init__(self, reason: str, proof: Proof, evidence: Evidence | None = None) -> None:
+        super().__init__(reason, proof, evidence)
+        self.reason, self.proof, self.evidence = reason, proof, evidence
 
 
 class Pruning(Protocol):

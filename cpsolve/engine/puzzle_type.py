@@ -128,6 +128,13 @@ class PuzzleType(Generic[P]):
     max_steps: Callable[[P], int | None] = _unknown
     """Gives a number of steps that no shortest plan exceeds, if one is known."""
 
+    statement: Callable[[P], dict[str, Any]] | None = None
+    """Gives the fields by which a certificate states a puzzle, if the verifier knows its rules."""
+    most_states: Callable[[P], int | None] = _unknown
+    """Gives about how many states BFS may have to visit, if that is known."""
+    find_evidence: Callable[[Any, Settings], None] | None = None
+    """Searches for a short while, by only those methods whose bounds have evidence."""
+
     solve: Callable[[Any, Settings], None]
     """Searches under every backend but `bfs`, until the `SearchState` that it is given is done."""
     bfs_stands_in: bool = False

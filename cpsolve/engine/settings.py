@@ -27,6 +27,7 @@ class Settings:
     time_limit: float = TIME_LIMIT
     memory_limit: int = MEMORY_LIMIT
     answer_only: bool = False  # Nobody will see the plan, so a proven one need not be tidy.
+    certificate: bool = False
 
     def __post_init__(self) -> None:
         if self.backend is not None and self.backend not in BACKENDS:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from cpsolve.core.errors import DisagreementError
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Progress
@@ -81,6 +82,7 @@ class SearchState:
     parent: "SearchState | None" = None  # See `relaxed`.
     label: str = ""
     bound: Bound = NO_BOUND
+    evidence: tuple[Evidence, ...] = ()  # The best that there is, and the best lead.
     plan: Plan | None = None
     cost: int | None = None  # That plan's cost. Like the bound, it is in the objective's units.
     moves: tuple[str | None, ...] | None = None  # The names of its steps, if they have any.
@@ -142,6 +144,7 @@ class SearchState:
 
     def raise_bound(self, bound: Bound) -> None:
         """Keep a bound if it is the highest so far."""
+        self.keep_evidence(bound.evidence, bound.value)
         if bound.value > self.bound.value or not self.bound.value:
             self.bound = bound
             self.log(bound)
@@ -149,7 +152,22 @@ class SearchState:
             self.announce()
             self._require_a_possible_length()
         if self.parent and bound.value > self.parent.bound.value:
-            self.parent.raise_bound(replace(bound, source=f"{bound.source}, {self.label}"))
+            source, evidence = f"{bound.source}, {self.label}", bound.evidence
+            if self.puzzle.names != self.parent.puzzle.names:  # Prices have other agents' numbers.
+                evidence = self._to_search(evidence)
+            self.parent.raise_bound(replace(bound, source=source, evidence=evidence))
+
+    def keep_evidence(self, evidence: Evidence | None, bound: float) -> None:
+        """Keep the evidence for a bound if it is the best so far, or else the best lead."""
+        kept = {each.is_lead: each for each in self.evidence}
+        if evidence and bound > kept.get(evidence.is_lead, Evidence(())).bound:
+            kept[evidence.is_lead] = evidence._replace(bound=bound)
+            self.evidence = tuple(kept.values())
+
+    def _to_search(self, evidence: Evidence | None) -> Evidence:
+        """The evidence if it is for BFS, or else a lead to all the pieces."""
+        everyone = Evidence(self.puzzle.names, is_lead=True)
+        return evidence if evidence and not evidence.prices else everyone
 
     def _require_a_possible_length(self) -> None:
         """Raise `NoPlanError` once the bound has passed the most steps that a plan could need."""
@@ -157,7 +175,7 @@ class SearchState:
         most = kind.max_steps(puzzle) if kind.objective(puzzle) == MAKESPAN else None
         if most is not None and self.bound.value > most:
             reason = kind.why_unsolvable(puzzle, range(len(puzzle.names)))
-            raise NoPlanError(reason, self.bound.proof)
+            raise NoPlanError(reason, self.bound.proof, self._to_search(self.bound.evidence))
 
     def check_plan(self, plan: Plan) -> tuple[Plan, int]:
         """Replay a plan without keeping it. Return it cut where it first may end, and its cost."""

@@ -38,6 +38,7 @@ class Entry(Statement):
     names: tuple[str, ...] = ()  # Whose each position is, if the file says.
     file: str = field(default="", compare=False)
     row: tracker.Row | None = None  # The tracker gives moves, which only `in_order` makes a plan.
+    puzzle: Any = None  # A certificate states its own.
 
     def in_order(self, names: Sequence[str], start: State) -> "Entry":
         """The entry with its positions in the order of a puzzle's pieces, or of the first few.
@@ -179,6 +180,7 @@ def _json_statement(source: Source, line: int, value: Any) -> Entry:
         steps=None if steps is None else int(steps),
         status=status or Status.UNKNOWN,
         line=line,
+        puzzle=value.get("puzzle", {}) if "evidence" in value else None,
         sum_of_costs=int(total) if _is_whole(total := value.get("sum_of_costs", "")) else None,
     )
 

@@ -65,6 +65,10 @@ def with_rules(puzzle: Puzzle, files: Sequence[PythonFile]) -> Puzzle:
     return own_rules.ruled(puzzle, files)
 
 
+def without_rules(puzzle: Puzzle) -> Puzzle:
+    return puzzle.plain if isinstance(puzzle, own_rules.RuledAgents) else puzzle
+
+
 def _takes(kind: PuzzleType[Any], field: str) -> bool:
     """Whether this kind of puzzle has the choice of objective, or the rule, with this name."""
     return bool(kind.costs) if field == "objective" else field in optional_rules(kind.data)

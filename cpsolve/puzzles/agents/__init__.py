@@ -14,7 +14,7 @@ from cpsolve.puzzles.agents.formats import FORMATS
 from cpsolve.puzzles.agents.generate import cases
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
 from cpsolve.puzzles.agents.puzzle import Agents as Agents
-from cpsolve.puzzles.agents.puzzle import reference_search
+from cpsolve.puzzles.agents.puzzle import placements, reference_search, statement
 
 
 def _solve(state: SearchState, settings: Settings) -> None:
@@ -22,6 +22,12 @@ def _solve(state: SearchState, settings: Settings) -> None:
     from cpsolve.puzzles.agents import solving
 
     solving.solve(state, settings)
+
+
+def _find_evidence(state: SearchState, settings: Settings) -> None:
+    from cpsolve.puzzles.agents import solving
+
+    solving.find_evidence(state, settings)
 
 
 def _trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
@@ -80,6 +86,9 @@ AGENTS = PuzzleType(
     restrictions=restrictions.restrictions_of,
     only_under=restrictions.only_under,
     max_steps=Agents.last_deadline,
+    statement=statement,
+    most_states=placements,
+    find_evidence=_find_evidence,
     solve=_solve,
     trials=_trials,
     attempt_below=_attempt_below,

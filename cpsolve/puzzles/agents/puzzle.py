@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from itertools import zip_longest
+from math import perm
 from typing import Any
 
 import bfs_reference
@@ -291,16 +292,29 @@ def rows_of(floor: Iterable[Cell], width: int, height: int) -> tuple[str, ...]:
     )
 
 
+def _stated_rules(puzzle: Agents) -> dict[str, Any]:
+    """The rules that hold, by name. A closure for good has None as its last step."""
+    closed = [(cell, first, None if last == NEVER else last) for cell, first, last in puzzle.closed]
+    return rules_in(puzzle) | ({"closed": closed} if closed else {})
+
+
+def statement(puzzle: Agents) -> dict[str, Any]:
+    given = {"objective": puzzle.objective, "rows": puzzle.rows, "starts": puzzle.starts}
+    return given | ({"goals": puzzle.goals} if puzzle.goals else {}) | _stated_rules(puzzle)
+
+
+def placements(puzzle: Agents) -> int:
+    """The number of ways in which the agents can stand on the floor."""
+    return perm(sum(row.count(".") for row in puzzle.rows), len(puzzle.names))
+
+
 def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_reference.Outcome:
     """Hand the puzzle to the plain BFS, which checks the solver and helps to generate cases.
 
     Each rule that holds is passed by its name, so BFS refuses a rule that it does not know.
     """
-    rules: dict[str, Any] = {**rules_in(puzzle), "potential_goals": puzzle.allowed_goals}
+    rules: dict[str, Any] = {**_stated_rules(puzzle), "potential_goals": puzzle.allowed_goals}
     rules.pop("any_goal", None)  # The allowed goals state it.
-    rules["closed"] = [
-        (cell, first, None if last == NEVER else last) for cell, first, last in puzzle.closed
-    ]
     outcome = bfs_reference.solve_agents(
         puzzle.rows,
         puzzle.starts,

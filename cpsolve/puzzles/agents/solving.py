@@ -1,4 +1,4 @@
-"""The two ways into the loop: a whole search, and a short trial of one method for `diff`."""
+"""The ways into the loop: a whole search, one for evidence, and a trial of a method for `diff`."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,6 +24,8 @@ from cpsolve.puzzles.agents.puzzle import Agents
 
 TRIAL_TURNS, TRIAL_EFFORT = 30, 0.3
 """`diff` runs a method alone until it has had so many turns or this effort."""
+EVIDENCE_TURNS, EVIDENCE_EFFORT = 300, 5.0
+"""The same for the search for evidence. Prices gain little after so many sweeps."""
 
 
 def solve(state: SearchState, settings: Settings) -> None:
@@ -59,6 +61,13 @@ def _require_a_fitting_model(search: Search) -> None:
         raise InputError(model.file.name, None, cause)
 
 
+def find_evidence(state: SearchState, settings: Settings) -> None:
+    """Run the methods whose bounds have prices as their evidence."""
+    priced = raise_by_distances, assign_goals, raise_by_flows, raise_by_prices
+    chosen = [method for method in methods.METHODS if method.start in priced]
+    _run_briefly(methods.search_for(state, settings, chosen), EVIDENCE_TURNS, EVIDENCE_EFFORT)
+
+
 def trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
     """For `diff`: a short search by each method that a solve of a small case may never reach."""
     unreached = [lacam.first_plan, at_the_bound, below_the_best_plan, improve, raise_by_prices]
@@ -74,7 +83,11 @@ def _try_alone(method: Method, state: SearchState, settings: Settings) -> None:
     needed += [lacam.first_plan, first_plan] if method.needs_plan else []
     first = [each for start in needed for each in methods.METHODS if each.start is start]
     search = methods.search_for(state, settings, [*first, replace(method, share=lambda search: 1)])
+    _run_briefly(search, TRIAL_TURNS, TRIAL_EFFORT)
+
+
+def _run_briefly(search: Search, most_turns: int, most_effort: float) -> None:
     with closing(search.turns()) as turns:
-        for effort in islice(turns, TRIAL_TURNS):
-            if effort > TRIAL_EFFORT:
+        for effort in islice(turns, most_turns):
+            if effort > most_effort:
                 return

@@ -28,6 +28,7 @@ BLOCKS = PuzzleType(
     solve=solve_whole,
     why_unsolvable=Blocks.why_unsolvable,
     scene=scene.lay_out,
+    statement=Blocks.statement,
     subset=Blocks.subset,
     pruning=BlockPruning,
     normal_form=_normal_form,

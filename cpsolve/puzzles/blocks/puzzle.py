@@ -82,6 +82,9 @@ class Blocks:
             self.y_up,
         )
 
+    def statement(self) -> dict[str, Any]:
+        return {"pieces": self.pieces}
+
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
         """The reason, in words, when these pieces alone have no plan."""
         return f"pieces {listed(self.names[piece] for piece in stuck)} are locked together"

@@ -23,6 +23,7 @@ RUSH = PuzzleType(
     bfs_stands_in=True,
     why_unsolvable=Rush.why_unsolvable,
     scene=scene.lay_out,
+    statement=Rush.statement,
     subset=Rush.subset,
     pruning=RushPruning,
     reading_options=reading_options,

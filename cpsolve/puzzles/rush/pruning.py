@@ -10,6 +10,7 @@ This pruning removes no candidate and raises no bound beyond one step. That is l
 
 from collections.abc import Generator
 
+from cpsolve.core.evidence import lead
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound, NoPlanError, NoPruning
@@ -71,4 +72,5 @@ class RushPruning(NoPruning):
             self._searches = []
             if stuck := end.value:
                 proof = Proof.JOINT_SEARCH if len(stuck) > 1 else Proof.DISTANCE
-                raise NoPlanError(self.puzzle.why_unsolvable(sorted(stuck)), proof) from None
+                reason = self.puzzle.why_unsolvable(sorted(stuck))
+                raise NoPlanError(reason, proof, lead(self.puzzle.names, sorted(stuck))) from None

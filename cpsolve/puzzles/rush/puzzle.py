@@ -86,6 +86,9 @@ class Rush:
         labels = tuple(label for car, label in enumerate(self.labels) if car in cars)
         return replace(self, rows=tuple(row.translate(gone) for row in self.rows), labels=labels)
 
+    def statement(self) -> dict[str, Any]:
+        return {"rows": self.rows, "target": self.target}
+
     def why_unsolvable(self, stuck: Sequence[int]) -> str:
         """The reason, in words, when the target and these cars alone have no plan."""
         target, others = self.names[0], [self.names[car] for car in stuck if car]

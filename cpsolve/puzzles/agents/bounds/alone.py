@@ -6,6 +6,7 @@ from cpsolve.core.result import Proof
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.engine.horizon import strengthen
 from cpsolve.engine.pruning import Bound
+from cpsolve.puzzles.agents.graph.evidence import as_pairs, priced
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.notes import LeastCosts
 
@@ -17,9 +18,11 @@ def raise_by_distances(search: Search) -> Turns:
     else:
         search.state.use_strength(1)
         search.pruning.strengthen(1)
-        each = list(map(search.distances.distance, search.pruning.agents))
+        motion = search.pruning.motion
+        each = list(map(search.distances.distance, motion.agents))
         search.notes.least_costs = LeastCosts(sum(each), each)
-        search.state.raise_bound(Bound(sum(each), Proof.DISTANCE, "the sum of the distances"))
+        source, evidence = "the sum of the distances", priced(motion, motion.agents, step=1)
+        search.state.raise_bound(Bound(sum(each), Proof.DISTANCE, source, evidence))
     yield 0
 
 
@@ -34,5 +37,7 @@ def assign_goals(search: Search) -> Turns:
         total, prices = search.distances.total(), np.zeros(assignments.motion.size, np.int64)
         prices[assignments.goals] = cheapest.prices
         search.notes.least_costs = LeastCosts(total, cheapest.paid.tolist(), prices)
-        state.raise_bound(Bound(total, Proof.ASSIGNMENT, "the cheapest assignment"))
+        goals = as_pairs(assignments.motion, assignments.goals), cheapest.prices
+        evidence = priced(assignments.motion, search.pruning.agents, step=1, goals=goals)
+        state.raise_bound(Bound(total, Proof.ASSIGNMENT, "the cheapest assignment", evidence))
     yield 0

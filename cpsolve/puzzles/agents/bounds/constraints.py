@@ -75,7 +75,7 @@ class Places:
     def charges(self, keys: Ints, prices: Ints) -> list[Ints]:
         is_edge = keys % PLACES > 0
         claims = np.concatenate([keys, _way_back(self.motion, keys[is_edge])])
-        step, cell, direction = _parts(self.motion, claims)
+        step, cell, direction = parts_of(self.motion, claims)
         amounts = np.concatenate([prices, prices[is_edge]])
         return [_charge(EVERYONE, cell, direction, step, step, amounts)]
 
@@ -118,7 +118,7 @@ class GoalCuts:
 
     def _passings(self, walks: Walks) -> Ints:
         """A key for each move out of another agent's goal, with the step before that move."""
-        step, cell, _ = _parts(self.motion, walks.needed)
+        step, cell, _ = parts_of(self.motion, walks.needed)
         owner = self.owners[cell]
         chosen = (owner != NOWHERE) & (owner != walks.movers) & self.is_passer[walks.movers]
         passings = walks.movers[chosen], owner[chosen], step[chosen] - 1
@@ -162,7 +162,7 @@ class HeadOnCuts:
         one, other, way = np.unravel_index(keys, self.shape)
         tables = []
         for agent, claim in ((one, way), (other, _way_back(self.motion, way))):
-            step, cell, direction = _parts(self.motion, claim)
+            step, cell, direction = parts_of(self.motion, claim)
             tables.append(_charge(agent, cell, direction, step, step + 1, prices))
         return tables
 
@@ -177,7 +177,7 @@ def _charge(
     return np.column_stack(np.broadcast_arrays(agent, cell, kind, first, last, amount))
 
 
-def _parts(motion: Motion, claims: Ints) -> tuple[Ints, Ints, Ints]:
+def parts_of(motion: Motion, claims: Ints) -> tuple[Ints, Ints, Ints]:
     """The step, the cell and the direction of each claim."""
     records = claims // PLACES  # NumPy divides by a constant far faster than it takes remainders.
     step = records // motion.size
@@ -186,7 +186,7 @@ def _parts(motion: Motion, claims: Ints) -> tuple[Ints, Ints, Ints]:
 
 def _way_back(motion: Motion, claims: Ints) -> Ints:
     """For the claims of some moves, those of the opposite moves in the same step."""
-    step, cell, direction = _parts(motion, claims)
+    step, cell, direction = parts_of(motion, claims)
     back: Ints = PLACES * (step * motion.size + motion.moves[cell, direction]) + 1 + (direction ^ 1)
     return back
 

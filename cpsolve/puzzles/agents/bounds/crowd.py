@@ -13,6 +13,7 @@ from math import comb
 
 import numpy as np
 
+from cpsolve.core.evidence import lead
 from cpsolve.core.limits import checkpoint
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import NoPlanError
@@ -39,7 +40,8 @@ def prove_stuck(search: Search) -> Turns:
     agents, most = stuck(search.distances), search.settings.prune
     if agents and (most is None or len(agents) <= most):
         search.state.use_strength(len(agents))
-        raise NoPlanError(search.puzzle.why_unsolvable(agents), Proof.JOINT_SEARCH)
+        evidence = lead(search.puzzle.names, agents)
+        raise NoPlanError(search.puzzle.why_unsolvable(agents), Proof.JOINT_SEARCH, evidence)
     yield 0
 
 

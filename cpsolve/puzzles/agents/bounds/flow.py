@@ -18,10 +18,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import Bound, NoPlanError
 from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.evidence import as_pairs, priced
 from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Bools, Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
@@ -59,12 +61,15 @@ def raise_by_flows(search: Search) -> Turns:
                 if len(teams) == 1 and not motion.lingers:
                     search.submit(motion.plan(flow.paths()))
                 break
-            if horizon == motion.deadlines[team[0]]:
-                raise NoPlanError(motion.puzzle.why_unsolvable(team), Proof.FLOW)
-            # In each further step, at most one more agent can arrive on each goal.
-            later = -(-flow.missing // len(motion.choices[team[0]]))
+            is_final = horizon == motion.deadlines[team[0]]
+            cut = flow.cut(None if is_final else horizon) if search.settings.certificate else None
+            if is_final:
+                raise NoPlanError(motion.puzzle.why_unsolvable(team), Proof.FLOW, cut)
+            # In each further step, at most one more agent can arrive on each goal. The cut does not
+            # show that, so a certificate needs a flow for each horizon.
+            later = 1 if cut else -(-flow.missing // len(motion.choices[team[0]]))
             source = f"a flow of {count(horizon, 'step')} leaves out {count(flow.missing, 'agent')}"
-            state.raise_bound(Bound(horizon + later, Proof.FLOW, source))
+            state.raise_bound(Bound(horizon + later, Proof.FLOW, source, cut))
             yield 0
 
 
@@ -119,6 +124,24 @@ class TeamFlow:
             is_spent[search] = not motion.run(_augment, network, guide, search, entry)
         self.missing = int(is_spent[FIRST_SEARCH:].sum())
         """How many of the agents reach no goal."""
+        self._marks, self._is_spent = marks, is_spent
+
+    def cut(self, horizon: int | None) -> Evidence:
+        """A price of 1 on each node of a minimum cut, which has too few for those who must pass.
+
+        These are the last nodes of each path that the failed searches have seen. The starts that
+        were taken out get a price too, which those who wait there pay.
+        """
+        motion, sources = self.motion, self.sources
+        seen = (self._marks >= FIRST_SEARCH) & (self._is_spent[self._marks] > 0) & (sources >= 0)
+        seen[sources[seen]] = False
+        steps, cells = np.divmod(np.flatnonzero(seen), motion.size)
+        waiting = [agent for agent in motion.agents if self._waits(agent)]
+        waits = list(map(self._waits, waiting))
+        steps = np.concatenate([steps, *(np.arange(1, last + 1) for last in waits)])
+        cells = np.concatenate([cells, np.repeat(motion.starts[waiting], waits)])
+        table = steps, as_pairs(motion, cells), np.ones_like(steps)
+        return priced(motion, {*self.team, *waiting}, 0, horizon, cells=table)
 
     def paths(self) -> Ints:
         """A full flow as `paths[agent, step]`, with waits in place of swaps."""

@@ -22,6 +22,7 @@ from cpsolve.core.limits import require_room
 from cpsolve.core.result import Proof
 from cpsolve.engine.pruning import Bound
 from cpsolve.puzzles.agents.bounds.constraints import EVERYONE, Constraints, Walks, all_constraints
+from cpsolve.puzzles.agents.bounds.evidence import of_a_sweep
 from cpsolve.puzzles.agents.graph.distances import AgentArrays, Distances, table_of
 from cpsolve.puzzles.agents.graph.motion import PLACES, claims
 from cpsolve.puzzles.agents.graph.states import NOWHERE, Graph, Ints, cell_of
@@ -71,12 +72,17 @@ def raise_by_prices(search: Search) -> Turns:
     """Sweep once in each turn. The prices also lead the search for plans round crowded places."""
     lagrangian = Lagrangian(search.distances, search.settings.memory_limit)
     search.notes.price_bounds = lagrangian.bounds
+    kept = lagrangian.multipliers if search.settings.certificate else []
     while True:
         search.state.report("pricing conflicts")
+        charged = [(each.constraints, each.keys, each.prices()) for each in kept]
+        before, evidence = lagrangian.bound, None
         lagrangian.sweep()
+        if charged and lagrangian.bound > before:
+            evidence = of_a_sweep(lagrangian.motion, STEP, charged)
         search.notes.tolls = lagrangian.tolls
         source = f"prices on conflicts, after {len(lagrangian.bounds)} sweeps"
-        search.state.raise_bound(Bound(lagrangian.bound, Proof.LAGRANGIAN, source))
+        search.state.raise_bound(Bound(lagrangian.bound, Proof.LAGRANGIAN, source, evidence))
         yield lagrangian.effort
 
 

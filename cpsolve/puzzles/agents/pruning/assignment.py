@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cpsolve.core.errors import LimitError
+from cpsolve.core.evidence import Evidence
 from cpsolve.core.result import Proof
 from cpsolve.core.words import count
 from cpsolve.engine.pruning import NoPlanError
 from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.evidence import as_pairs, priced
 from cpsolve.puzzles.agents.graph.states import FAR, Bools, Ints
 from cpsolve.puzzles.agents.pruning.hungarian import FORBIDDEN, Matching
 
@@ -52,6 +54,8 @@ class Assignments:
             steps = distances.first_steps(agent)[states.slots(states.final(own))].min(axis=1)
             self._record(agent, own, np.maximum(steps, motion.settles_from[own]))
         self._exact: set[tuple[int, int]] = set()
+        self.evidence: Evidence | None = None
+        """Some agents, and a price of 1 on each of the too few goals that they reach sooner."""
         self.least_makespan = self._soonest_end()
 
     def within(self, horizon: int) -> Distances:
@@ -106,7 +110,7 @@ class Assignments:
 
     def _soonest_end(self) -> int:
         """The least step by which all the agents can have goals."""
-        end = int(self.steps.min(axis=1).max())
+        end, self.evidence = int(self.steps.min(axis=1).max()), None
         matching = Matching(self.motion.run, *self.steps.shape)
         costs = np.where(self.steps <= end, 0, FORBIDDEN)
         for agent in () if self.motion.leaves else self.motion.agents:
@@ -115,8 +119,11 @@ class Assignments:
                 taken = matching.reached > 0
                 crowd = sorted([agent, *matching.owners[taken].tolist()])
                 end = int(self.steps[crowd][:, ~taken].min(initial=FAR))
+                goals = as_pairs(self.motion, self.goals), matching.reached
+                horizon = None if end == FAR else end - 1
+                self.evidence = priced(self.motion, crowd, 0, horizon, goals=goals)
                 if end == FAR:
-                    raise NoPlanError(self._too_few_goals(crowd), Proof.ASSIGNMENT)
+                    raise NoPlanError(self._too_few_goals(crowd), Proof.ASSIGNMENT, self.evidence)
                 costs = np.where(self.steps <= end, 0, FORBIDDEN)
         return end
 

@@ -13,12 +13,14 @@ from functools import cached_property
 from itertools import accumulate, combinations, islice, takewhile
 from math import comb, perm
 
+from cpsolve.core.evidence import lead
 from cpsolve.core.grid import Plan
 from cpsolve.core.result import Proof
 from cpsolve.core.words import listed
 from cpsolve.engine.pruning import NO_BOUND, Bound, Candidates, NoPlanError
 from cpsolve.puzzles.agents.graph.candidates import Reach, as_candidates, reach_of
 from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.graph.evidence import priced
 from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.graph.states import Ints
 from cpsolve.puzzles.agents.pruning import forward
@@ -149,14 +151,17 @@ class AgentPruning:
         """Find each agent's distance, and make the longest the bound."""
         for agent in self.agents:
             if (distance := self.distances.distance(agent)) > self.motion.deadlines[agent]:
-                raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE)
+                evidence = priced(self.motion, [agent], 0)
+                raise NoPlanError(self.puzzle.why_unsolvable((agent,)), Proof.DISTANCE, evidence)
             if distance > self.bound.value:
                 source = f"agent {self.puzzle.names[agent]} alone on the map"
-                self.bound = Bound(distance, Proof.DISTANCE, source)
+                evidence = priced(self.motion, [agent], 0, horizon=distance - 1)
+                self.bound = Bound(distance, Proof.DISTANCE, source, evidence)
 
     def _search_assignments(self) -> None:
         if (steps := self.assignments.least_makespan) > self.bound.value:
-            self.bound = Bound(steps, Proof.ASSIGNMENT, "the assignment that ends soonest")
+            source = "the assignment that ends soonest"
+            self.bound = Bound(steps, Proof.ASSIGNMENT, source, self.assignments.evidence)
 
     def _search_subsets(self) -> None:
         """Search the subsets of this strength that fit in memory, and raise the bound by them."""
@@ -177,12 +182,13 @@ class AgentPruning:
                 self._subsets[members] = self._subset(members, space)
             steps = self._fewest_steps(members)
             if steps is None:
-                raise NoPlanError(
-                    self.puzzle.why_unsolvable(self._culprits(members)), Proof.JOINT_SEARCH
-                )
+                stuck = self._culprits(members)
+                evidence = lead(self.puzzle.names, stuck)
+                raise NoPlanError(self.puzzle.why_unsolvable(stuck), Proof.JOINT_SEARCH, evidence)
             if steps > self.bound.value:
-                who = listed(self.puzzle.names[agent] for agent in members)
-                self.bound = Bound(steps, Proof.JOINT_SEARCH, f"agents {who} searched jointly")
+                evidence = lead(self.puzzle.names, members)
+                source = f"agents {listed(evidence.pieces)} searched jointly"
+                self.bound = Bound(steps, Proof.JOINT_SEARCH, source, evidence)
 
     def _subset(self, members: Sequence[int], space: JointSpace | None = None) -> JointSubset:
         space = space or JointSpace(self.motion, len(members))
