@@ -6,6 +6,8 @@ plus its delay. So the model minimises the sum of the delays.
     delay[agent]         how many steps later it arrives than it could alone
     at[t][agent][cell]   true when `agent` may use `cell` after `t` steps
 
+An agent that turns has such a variable for each heading too, and its rules of moving use those.
+
 The rules work backwards: arriving means standing on the goal, and standing anywhere means having
 come from next door. No rule keeps an agent in one place, since being in two never helps.
 
@@ -22,28 +24,33 @@ from itertools import pairwise, product
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar
 
 from cpsolve import Agents, Cell
-from cpsolve.models.relaxation import CostEncoding, Cut, Journey, Relaxation, Window
+from cpsolve.models import HEADINGS
+from cpsolve.models.relaxation import CostEncoding, Cut, Journey, Relaxation, Stance, Visit, Window
 
 Walk = list[dict[Cell, IntVar]]  # One agent's variables: walk[t][cell].
+Stances = list[dict[Stance, IntVar]]  # The same, but with a heading in each key if the agent turns.
 Layer = dict[Cell, dict[int, IntVar]]  # One step's variables: layer[cell][agent].
 
 OBJECTIVE = "sum-of-costs"
 # The optional rules that this model knows.
 SUPPORTS = {"no_following", "leave_at_goal", "one_way", "closed", "release", "deadline"}
+SUPPORTS |= {"heading", "goal_heading"}
 
 
 def build(puzzle: Agents, relaxation: Relaxation) -> CostEncoding:
     model, named = CpModel(), list(zip(puzzle.names, relaxation.windows, strict=True))
     delays = [model.new_int_var(0, window.longest_delay, f"delay[{n}]") for n, window in named]
-    walks = [position_variables(model, name, window) for name, window in named]
+    stances = [position_variables(model, name, window) for name, window in named]
+    walks = [cell_variables(model, own) for own in stances]
     for agent, window in enumerate(relaxation.windows):
-        walk, goal = walks[agent], puzzle.goals[agent]
+        own, walk = stances[agent], walks[agent]
         stand_on_the_start(model, walk, puzzle.starts[agent])
-        come_from_next_door(model, puzzle, window, walk)
+        come_from_next_door(model, puzzle, window, own)
+        ending = [on_the_goal(puzzle, agent, now) for now in own[window.distance :]]
         if puzzle.leave_at_goal:
-            leave_at_goal(model, walk[window.distance :], goal, delays[agent])
+            leave_at_goal(model, ending, delays[agent])
         else:
-            stay_on_the_goal(model, walk[window.distance :], goal, delays[agent])
+            stay_on_the_goal(model, ending, delays[agent])
         never_go_the_wrong_way(model, puzzle, walk)
         keep_off_closed_cells(model, puzzle, walk)
     wait_for_the_release(model, puzzle, walks)
@@ -57,14 +64,45 @@ def build(puzzle: Agents, relaxation: Relaxation) -> CostEncoding:
             never_swap(model, puzzle, now, then)
     respect_the_cuts(model, relaxation.cuts, delays)
     model.minimize(sum(delays))
-    return CostEncoding(model, decode=partial(read_journeys, delays, walks))
+    return CostEncoding(model, decode=partial(read_journeys, delays, stances))
 
 
-def position_variables(model: CpModel, name: str, window: Window) -> Walk:
+def position_variables(model: CpModel, name: str, window: Window) -> Stances:
     return [
-        {cell: model.new_bool_var(f"at[{t}][{name}][{cell[0]},{cell[1]}]") for cell in cells}
-        for t, cells in enumerate(window.candidates)
+        {each: model.new_bool_var(f"at[{t}][{name}][{','.join(map(str, each))}]") for each in now}
+        for t, now in enumerate(window.candidates)
     ]
+
+
+def cell_variables(model: CpModel, stances: Stances) -> Walk:
+    """An agent that turns uses a cell if it stands there with any heading."""
+    walk: Walk = [{} for _ in stances]
+    for cells, now in zip(walk, stances, strict=True):
+        for stance, here in now.items():
+            if len(stance) == 2:
+                cells[stance] = here
+                continue
+            if stance[:2] not in cells:
+                cells[stance[:2]] = model.new_bool_var(here.name.rpartition(",")[0] + "]")
+            model.add_implication(here, cells[stance[:2]])
+    return walk
+
+
+def one_step_before(puzzle: Agents, stance: Stance) -> Sequence[Stance]:
+    """An agent that turns has waited, come from the cell behind it, or turned by 90 degrees."""
+    if len(stance) == 2:
+        return puzzle.within_one_step(stance)
+    x, y, heading = stance
+    dx, dy = HEADINGS[heading]
+    here = [(x, y, earlier) for earlier, way in HEADINGS.items() if way != (-dx, -dy)]
+    return [(x - dx, y - dy, heading), *here]
+
+
+def on_the_goal(puzzle: Agents, agent: int, now: dict[Stance, IntVar]) -> list[IntVar]:
+    """One step's variables for the agent's goal, and for its goal heading if it has one."""
+    goal, wanted = puzzle.goals[agent], puzzle.goal_heading and puzzle.goal_heading[agent]
+    finals = [goal, *((*goal, heading) for heading in ([wanted] if wanted else HEADINGS))]
+    return [now[stance] for stance in finals if stance in now]
 
 
 def by_cell(step: Sequence[dict[Cell, IntVar]]) -> Layer:
@@ -80,28 +118,28 @@ def stand_on_the_start(model: CpModel, walk: Walk, start: Cell) -> None:
     model.add_bool_or(walk[0][start])
 
 
-def come_from_next_door(model: CpModel, puzzle: Agents, window: Window, walk: Walk) -> None:
+def come_from_next_door(model: CpModel, puzzle: Agents, window: Window, own: Stances) -> None:
     """Standing here implies standing here or next door a step earlier, or taking a shortcut."""
-    for t, (before, now) in enumerate(pairwise(walk), 1):
-        for cell, here in now.items():
-            sources = [before[c] for c in puzzle.within_one_step(cell) if c in before]
-            if shortcuts := window.shortcuts.get((t, cell)):
-                sources += [walk[step][c] for step, c in shortcuts]
+    for t, (before, now) in enumerate(pairwise(own), 1):
+        for stance, here in now.items():
+            sources = [before[each] for each in one_step_before(puzzle, stance) if each in before]
+            if shortcuts := window.shortcuts.get((t, stance)):
+                sources += [own[step][each] for step, each in shortcuts]
             model.add_bool_or(~here, *sources)
 
 
-def stay_on_the_goal(model: CpModel, ending: Walk, goal: Cell, delay: IntVar) -> None:
+def stay_on_the_goal(model: CpModel, ending: list[list[IntVar]], delay: IntVar) -> None:
     """An agent that is off its goal has yet to arrive, even if it has been there before."""
-    for late, places in enumerate(ending):
-        if goal in places:
-            model.add(delay > late).only_enforce_if(~places[goal])
+    for late, finals in enumerate(ending):
+        if finals:
+            model.add(delay > late).only_enforce_if([~there for there in finals])
 
 
-def leave_at_goal(model: CpModel, ending: Walk, goal: Cell, delay: IntVar) -> None:
+def leave_at_goal(model: CpModel, ending: list[list[IntVar]], delay: IntVar) -> None:
     """An agent stands on its goal at the step of its arrival, and need be nowhere afterwards."""
-    for late, places in enumerate(ending):
-        if goal in places:
-            model.add(delay != late).only_enforce_if(~places[goal])
+    for late, finals in enumerate(ending):
+        if finals:
+            model.add(delay != late).only_enforce_if([~there for there in finals])
 
 
 def never_share_a_cell(model: CpModel, now: Layer) -> None:
@@ -172,9 +210,8 @@ def respect_the_cuts(model: CpModel, cuts: Sequence[Cut], delays: list[IntVar]) 
         model.add(delays[cut.second] >= cut.second_delay).only_enforce_if(~first_gives_way)
 
 
-def read_journeys(delays: list[IntVar], walks: list[Walk], solver: CpSolver) -> list[Journey]:
-    def visits(walk: Walk) -> list[tuple[int, Cell]]:
-        steps = enumerate(walk)
-        return [(t, c) for t, places in steps for c in places if solver.boolean_value(places[c])]
+def read_journeys(delays: list[IntVar], stances: list[Stances], solver: CpSolver) -> list[Journey]:
+    def visits(own: Stances) -> list[Visit]:
+        return [(t, each) for t, now in enumerate(own) for each in now if solver.value(now[each])]
 
-    return [Journey(solver.value(d), visits(walk)) for d, walk in zip(delays, walks, strict=True)]
+    return [Journey(solver.value(d), visits(own)) for d, own in zip(delays, stances, strict=True)]

@@ -12,6 +12,6 @@ def command(name: str | None) -> None:
     if name:
         click.echo(catalog.source(name), nl=False)
         return
-    for model in catalog.NAMES:
+    for model in (*catalog.NAMES, catalog.STATIONS):
         headline = catalog.source(model).splitlines()[0].strip('"')
         click.echo(f"{model}  {headline}")

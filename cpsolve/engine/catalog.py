@@ -17,12 +17,14 @@ from cpsolve.core.variant import MAKESPAN, Objective, flag
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.models import FOLDER, AgentLiterals, Encoding, positions
-from cpsolve.models.relaxation import CostEncoding, Journey
+from cpsolve.models.relaxation import CostEncoding, Journey, Stance
 from cpsolve.runtime.python_file import PythonFile
 
 NAMES = tuple(sorted(path.stem for path in FOLDER.glob("[a-z]*_*.py")))
 """Each is a puzzle's name and then a formulation's, which alone will do as a shorthand."""
 PUZZLES, _, SHORTHANDS = zip(*(name.partition("_") for name in NAMES), strict=True)
+STATIONS = "stations"
+"""The model that only gives a bound, and that `--model` therefore cannot choose."""
 
 Rules = dict[str, list[range]]
 """For each of a file's rules, the indices of the constraints that it added."""
@@ -41,6 +43,8 @@ def choose(model: str, limits: Limits | None = None) -> str | PythonFile:
 
 def source(model: str) -> str:
     """The text of a built-in model, or of a file whose name ends in .py."""
+    if model == STATIONS:
+        return PythonFile.read(FOLDER / f"{STATIONS}.py").text
     chosen = choose(model)
     return (_built_in(chosen) if isinstance(chosen, str) else chosen).text
 
@@ -140,9 +144,13 @@ class Model:
         """Read each piece's journey from a solver that has solved the encoding."""
         with self.file.running(self._build):
             return [
-                Journey(int(delay), [(int(t), (int(x), int(y))) for t, (x, y) in visits])
+                Journey(int(delay), [(int(t), _as_stance(*each)) for t, each in visits])
                 for delay, visits in encoding.decode(solver)
             ]
+
+
+def _as_stance(x: int, y: int, heading: str | None = None) -> Stance:
+    return (int(x), int(y), heading) if heading else (int(x), int(y))
 
 
 def _first_annotation(function: Callable[..., Any]) -> str:

@@ -11,6 +11,8 @@ from fnmatch import fnmatch
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from cpsolve.core.variant import MAKESPAN, SUM_OF_COSTS
+
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpSolver
 
@@ -46,6 +48,20 @@ FOR_THE_LEAST_SUM = f"""{ALWAYS}
     root_lp_iterations: 100000
     cut_level: 0
 """
+
+_QUICK_RESTARTS = "search_branching: PORTFOLIO_WITH_QUICK_RESTART_SEARCH"
+FOR_A_SCHEDULE = {
+    MAKESPAN: (
+        f"{FOR_A_HORIZON} {_QUICK_RESTARTS}",
+        f"{FOR_A_HORIZON} binary_search_num_conflicts: 10",
+    ),
+    # It is the linear relaxation's cuts that count how long the agents in a queue must wait.
+    SUM_OF_COSTS: (
+        f"{ALWAYS} linearization_level: 2 {_QUICK_RESTARTS}",
+        f"{ALWAYS} linearization_level: 2 optimize_with_core: true",
+    ),
+}
+"""For each objective, one search that finds good schedules and one that raises the bound."""
 
 REFUSED = {
     "the time limit and the memory limit do that job": (

@@ -14,7 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError, LimitError
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import Cell, Plan, Pose
 from cpsolve.core.limits import stoppable
 from cpsolve.core.variant import MAKESPAN, Objective
 from cpsolve.engine.catalog import Model
@@ -29,7 +29,7 @@ from cpsolve.engine.parameters import (
 from cpsolve.engine.pruning import Candidates
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility, SearchState
-from cpsolve.models.relaxation import Journey, Relaxation, Window
+from cpsolve.models.relaxation import Journey, Relaxation, Stance, Window
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
@@ -267,7 +267,11 @@ def _minimises(model: "CpModel") -> bool:
 def _relaxation_along(plan: Plan, costs: Iterable[int]) -> Relaxation:
     """A relaxation in which an agent has no delay only if it follows the whole of its path."""
     windows = [
-        Window(cost, len(path), [[cell] for cell in path], shortcuts={})
+        Window(cost, len(path), [[_stance(each)] for each in path], shortcuts={})
         for cost, path in zip(costs, zip(*plan, strict=True), strict=True)
     ]
     return Relaxation(windows, cuts=())
+
+
+def _stance(position: Cell) -> Stance:
+    return (*position, position.heading) if isinstance(position, Pose) else position

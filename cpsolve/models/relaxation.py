@@ -14,8 +14,11 @@ from cpsolve.core.grid import Cell
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
 
-Visit = tuple[int, Cell]
-"""A step, and the cell where an agent stands after it."""
+Stance = Cell | tuple[int, int, str]
+"""How an agent stands. That is just its cell or, if it turns, (x, y, heading)."""
+
+Visit = tuple[int, Stance]
+"""A step, and an agent's stance after it."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Window:
     distance: int
     longest_delay: int
     """It stands for any longer delay too."""
-    candidates: Sequence[Collection[Cell]]
-    """`candidates[t]` holds the cells that get a variable: the start at step 0, then maybe none."""
+    candidates: Sequence[Collection[Stance]]
+    """`candidates[t]` holds those that get a variable: the start at step 0, then maybe none."""
     shortcuts: Mapping[Visit, Sequence[Visit]]
     """For some candidates, earlier ones that lead there by a way that needs no variables."""
 

@@ -29,6 +29,7 @@ from cpsolve.puzzles.agents.bounds.crowd import prove_stuck
 from cpsolve.puzzles.agents.bounds.flow import raise_by_flows
 from cpsolve.puzzles.agents.bounds.lagrangian import raise_by_prices
 from cpsolve.puzzles.agents.bounds.rule_groups import raise_by_groups
+from cpsolve.puzzles.agents.bounds.stations import has_stations, raise_by_schedule
 from cpsolve.puzzles.agents.bounds.subsets import raise_by_suspects
 from cpsolve.puzzles.agents.loop import AT_ONCE, OWN_RULES, Method, Search, rules_of
 from cpsolve.puzzles.agents.own_rules import tidy as own_tidy
@@ -50,8 +51,7 @@ NO_RULE: frozenset[str] = frozenset()
 UNTIMED = frozenset({"no_following", "leave_at_goal"})
 TIMED = frozenset({"closed", "release", "deadline"})
 CHOICE = frozenset({"any_goal", "potential_goals"})
-TURNING = frozenset({"heading", "goal_heading"})
-LAYERED = TURNING | {"stops"}  # Under these, an agent's state is more than its cell.
+LAYERED = frozenset({"heading", "goal_heading", "stops"})  # They make a state more than a cell.
 ROUTED = UNTIMED | TIMED | LAYERED | {"one_way"}  # Those that `graph/` tells the router of.
 ASSIGNED = ROUTED | CHOICE  # A plan for the assigned goals is a plan for any choice of them.
 BUILT_IN = frozenset({*RULES, *SITE_RULES})
@@ -235,6 +235,14 @@ METHODS = (
         ignores=BUILT_IN,
         backends=EVERY_BACKEND,
     ),
+    Method(
+        "the stations' schedule",
+        raise_by_schedule,
+        EITHER,
+        NO_RULE,
+        lambda search: _after_the_distances(search) if has_stations(search.puzzle) else 0,
+        ignores=BUILT_IN,
+    ),
     Method("the teams' flows", raise_by_flows, MAKESPAN, ASSIGNED - LAYERED, _with_a_choice),
     # The makespan.
     Method("negotiation at the bound", at_the_bound, MAKESPAN, ASSIGNED, _unless_out_of_reach),
@@ -288,7 +296,7 @@ METHODS = (
         "components",
         solve_by_components,
         SUM_OF_COSTS,
-        ROUTED - LAYERED,
+        ROUTED - {"stops"},
         _components,
         needs_plan=True,
     ),
@@ -303,7 +311,7 @@ METHODS = (
         "the delays of all the agents",
         solve_as_one,
         SUM_OF_COSTS,
-        ROUTED - LAYERED,
+        ROUTED - {"stops"},
         lambda search: _once(_wants_relaxations(search)),
         backends=["cp"],
     ),

@@ -53,6 +53,8 @@ class Notes:
     """The least part of the agents that this negotiation has lately had in conflict."""
     least_costs: LeastCosts = NO_COSTS
     """The best such bound that the distances, an assignment or a rule's groups have given."""
+    dues: Sequence[int] = ()
+    """When each agent arrives in the stations' schedule."""
     price_bounds: Sequence[int] = ()
     """The Lagrangian bound after each of its sweeps."""
     tolls: Tolls = NO_TOLLS

@@ -115,6 +115,14 @@ class States:
         states: Ints = layers << self.cell_bits | np.arange(self.size) - self.table[layers, OFFSET]
         return states
 
+    def served(self) -> Ints:
+        """The states in which each stop has just been served, with a row for each stop."""
+        layers = np.flatnonzero(self.table[:, OFF_STOP] == np.arange(len(self.table)))
+        headings = 4 if self.turns else 1
+        last = self.table[layers[headings:] - headings]  # The last stage of each stop's service.
+        states: Ints = last[:, ON_STOP] << self.cell_bits | last[:, STOP]
+        return states.reshape(-1, headings)
+
     def final(self, goals: Ints) -> Ints:
         """The states in which the agent may end, with a row for each of these goals."""
         states: Ints = goals[:, None] | np.flatnonzero(self.table[:, IS_FINAL]) << self.cell_bits

@@ -82,7 +82,7 @@ def below_the_best_plan(search: Search) -> Turns:
 
 def _negotiation(search: Search, horizon: int) -> Negotiation:
     routes = Routes(search.distances, horizon, search.settings.memory_limit, ONCOMING)
-    return Negotiation(routes, ON_TIME)
+    return Negotiation(routes, ON_TIME, search.notes.dues)
 
 
 def _settles(search: Search, negotiation: Negotiation, agents: list[int]) -> bool:

@@ -1,5 +1,6 @@
 """Three methods that look for a plan with a low sum of costs, with no regard to any bound."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from cpsolve.core.limits import alongside
@@ -33,7 +34,7 @@ def first_plan(search: Search) -> Turns:
     search.state.report("looking for a first plan")
     distances = search.distances
     routes = Routes(distances, distances.roomy_horizon(), search.settings.memory_limit)
-    if _settles(routes, SOON, FIRST_PLAN_EFFORT):
+    if _settles(routes, SOON, FIRST_PLAN_EFFORT, search.notes.dues):
         search.submit(routes.plan())
     yield routes.effort
 
@@ -81,9 +82,9 @@ def mend(search: Search) -> Turns:
         yield effort
 
 
-def _settles(routes: Routes, costs: Costs, effort: float) -> bool:
+def _settles(routes: Routes, costs: Costs, effort: float, dues: Sequence[int] = ()) -> bool:
     """Negotiate with about this effort at most, and say whether all conflicts went."""
-    negotiation, most = Negotiation(routes, costs), routes.effort + effort
+    negotiation, most = Negotiation(routes, costs, dues), routes.effort + effort
     negotiation.place(routes.distances.longest_first())
     while conflicted := routes.conflicted():
         if negotiation.idle > PATIENCE or routes.effort > most:

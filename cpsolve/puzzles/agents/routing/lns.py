@@ -274,7 +274,7 @@ def _reroute(
         to_goal, searching = table_of(graph, agents, agent)
         deadline = min(agents.lengths[agent] + spare, agents.deadlines[agent], steps - 1)
         seed = _below(board, 1 << 20)
-        query = query_for(agents, agent, deadline, to_goal, EARLIEST.claim, BEAM, seed)
+        query = query_for(agents, agent, deadline, 0, to_goal, EARLIEST.claim, BEAM, seed)
         arrival, _, searched, _ = route(graph, prices, query, EARLIEST, workspace, path)
         nodes += searching + searched
         if arrival == NO_PATH:

@@ -28,8 +28,9 @@ PATIENCE = 8
 class Negotiation:
     """Removes the conflicts from some routes, while each agent arrives by its deadline."""
 
-    def __init__(self, routes: Routes, costs: Costs) -> None:
-        self.routes, self.costs = routes, costs
+    def __init__(self, routes: Routes, costs: Costs, dues: Sequence[int] = ()) -> None:
+        self.routes, self.costs, self.dues = routes, costs, dues
+        """If there is a schedule, `dues` says when each agent should expect to arrive."""
         self.deadlines: Sequence[int] | None = None
         """Each agent's own deadline. Without these, the horizon is everyone's."""
         self.retries = np.zeros(len(routes.paths), int)
@@ -49,8 +50,8 @@ class Negotiation:
         self.forget_progress()
 
     def place(self, agents: Iterable[int]) -> None:
-        """Route each of these agents that has no path, in this order."""
-        for agent in agents:
+        """Route each of these agents that has no path, in this order or else in the schedule's."""
+        for agent in sorted(agents, key=self.dues.__getitem__) if self.dues else agents:
             if self.routes.arrivals[agent] == NOWHERE:
                 self._route(agent)
 
@@ -75,6 +76,7 @@ class Negotiation:
             costs,
             deadline=self.deadlines[agent] if self.deadlines else routes.horizon,
             width=min(FIRST_BEAM + BEAM * retries, WIDEST_BEAM),
+            due=self.dues[agent] if self.dues else 0,
             detour=DETOUR * (1 + retries),
         )
         if path is None:  # No claim is forbidden, but closures can cut off the whole beam.

@@ -69,6 +69,7 @@ class PathQuery(NamedTuple):
     layers: memoryview
     release: int  # It may not move until this step is over.
     deadline: int
+    due: int  # The beam sees no gain in heading for an arrival before this step.
     to_goal: memoryview  # The distance of each slot.
     limit: int  # A path that costs this much is no path.
     width: int  # The most nodes to keep of each step.
@@ -120,6 +121,7 @@ def query_for(
     agents: AgentArrays,
     agent: int,
     deadline: int,
+    due: int,
     to_goal: memoryview,
     limit: int,
     width: int,
@@ -128,7 +130,7 @@ def query_for(
     """The query for one of the agents, made within a kernel."""
     start, goal, layers = agents.starts[agent], agents.goals[agent], layers_of(agents, agent)
     return PathQuery(
-        start, goal, layers, agents.releases[agent], deadline, to_goal, limit, width, seed
+        start, goal, layers, agents.releases[agent], deadline, due, to_goal, limit, width, seed
     )
 
 
@@ -287,7 +289,10 @@ def _price_and_drop(
         least = cost + workspace.ending[min(step + left, query.deadline + 1)]
         workspace.states[kept], workspace.costs[kept] = state, cost
         workspace.parents[kept] = offer & (PARENTS - 1)
-        workspace.ranks[kept - first] = least + costs.greed * left
+        early = max(0, query.due - step - left)
+        workspace.ranks[kept - first] = (
+            least + costs.greed * left + (costs.greed + costs.step) * early
+        )
         # Where some of the steps left may be service, none is sure to be a move.
         least += 0 if len(query.layers) else costs.move * left
         kept += (least < limit) & (not is_closed(graph, cell, step))

@@ -87,6 +87,7 @@ class Routes:
         width: int,
         detour: int = FOR_GOOD,
         limit: int = NO_LIMIT,
+        due: int = 0,
     ) -> Ints | None:
         """Look for a lifted agent's cheapest path that meets the deadline and is under the limit.
 
@@ -101,6 +102,7 @@ class Routes:
             layers=motion.states[agent].layers,
             release=motion.releases[agent],
             deadline=deadline,
+            due=min(due, deadline),
             to_goal=self.distances.to_goal(agent, min(detour, slack)).data,
             limit=limit,
             width=min(width, self._widest),

@@ -22,6 +22,7 @@ from cpsolve.engine.sat import Sat
 from cpsolve.models.relaxation import Cut, Journey, Relaxation
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.states import Ints
+from cpsolve.puzzles.agents.proofs.delays.bitboards import members
 from cpsolve.puzzles.agents.proofs.delays.cuts import PairCuts
 from cpsolve.puzzles.agents.proofs.delays.floor import Floor, Layers
 from cpsolve.puzzles.agents.proofs.delays.windows import presence, window
@@ -60,11 +61,11 @@ class Bounding:
     def path(self, agent: int, random: Random) -> Ints:
         """A random one of the paths that the latest solution gives an agent that it models."""
         floor, layers = self.floor, self._allowed[agent]
-        path = [floor.goals[agent]]
+        path = [random.choice(list(members(layers[-1])))]
         for layer in reversed(layers[:-1]):
-            sources = floor.before(path[-1])
-            path.append(random.choice([cell for cell in sources if layer >> cell & 1]))
-        return floor.motion.numbers(map(floor.cell, reversed(path)))
+            sources = floor.planes[agent].before(path[-1])
+            path.append(random.choice([state for state in sources if layer >> state & 1]))
+        return floor.path(agent, path[::-1])
 
     def has_path(self, agent: int) -> bool:
         """Whether some solution has given the agent its paths."""
@@ -88,13 +89,14 @@ class Bounding:
         }
 
     def solve(self, may_conflict: Mapping[int, Layers], effort: float = math.inf) -> bool:
-        """Minimise the delays of one component, given where each of its agents may be in conflict.
+        """Minimise the delays of one component, given the cells on which each agent may conflict.
 
         If that takes more than this effort, the delays stay as they were and the result is False.
         The component must hold the whole of each earlier one that it touches, and both agents of
         each cut. Otherwise a delay would be counted twice.
         """
         component, floor, state = list(may_conflict), self.floor, self.sat.state
+        may_conflict = {a: list(map(floor.planes[a].on, may_conflict[a])) for a in component}
         rest = sum(floor.distances) + sum(self.delays) - sum(self.delays[a] for a in component)
 
         agents = count(len(component), "agent")
@@ -141,12 +143,12 @@ class Bounding:
     def _reachable(self, agent: int, journey: Journey, may_conflict: Layers) -> Layers:
         """The agent's MDD for its delay, without the contested places that it was not given."""
         floor, layers = self.floor, self.floor.mdd(agent, journey.delay)
-        forbidden = list(may_conflict)
-        for t, cell in journey.visits:
-            forbidden[t] &= ~(1 << floor.number(cell))
+        planes, forbidden = floor.planes[agent], list(may_conflict)
+        for t, stance in journey.visits:
+            forbidden[t] &= ~(1 << planes.number(stance))
         reachable = [layers[0]]
         for t in range(1, len(layers)):
-            reachable.append(floor.spread(reachable[-1]) & layers[t] & ~forbidden[t])
+            reachable.append(planes.spread(reachable[-1]) & layers[t] & ~forbidden[t])
             if not reachable[-1]:
                 name = floor.puzzle.names[agent]
                 raise IllegalPlanError(t, f"the model gives agent {name} no way on to its goal")

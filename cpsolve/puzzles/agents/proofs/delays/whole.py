@@ -3,7 +3,8 @@
 from itertools import combinations
 from random import Random
 
-from cpsolve.core.grid import in_steps
+import numpy as np
+
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.proofs.delays.bounding import Bounding
 
@@ -22,5 +23,7 @@ def solve_as_one(search: Search) -> Turns:
         for agent in dropped:
             bounding.widen(agent)
         yield search.sat.effort
-    paths = [floor.motion.cells(bounding.path(agent, random)) for agent in floor.agents]
-    search.submit(in_steps(paths), required=True)
+    paths = [bounding.path(agent, random) for agent in floor.agents]
+    steps = max(map(len, paths))
+    padded = np.array([np.pad(path, (0, steps - len(path)), "edge") for path in paths])
+    search.submit(floor.motion.plan(padded), required=True)

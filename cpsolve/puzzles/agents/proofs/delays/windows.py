@@ -30,12 +30,13 @@ from functools import cache
 
 from cpsolve.core.limits import checkpoint
 from cpsolve.models.relaxation import Visit, Window
-from cpsolve.puzzles.agents.proofs.delays.floor import Floor, Layers, members
+from cpsolve.puzzles.agents.proofs.delays.bitboards import Planes, members
+from cpsolve.puzzles.agents.proofs.delays.floor import Floor, Layers
 
 
 def presence(floor: Floor, agent: int, slack: int, steps: int) -> Layers:
-    """Where an agent can be at each of this many steps: in its MDD, and afterwards on its goal."""
-    layers = floor.mdd(agent, slack)
+    """An agent's cells at each of this many steps: those of its MDD, and afterwards its goal."""
+    layers = list(map(floor.planes[agent].cells, floor.mdd(agent, slack)))
     afterwards = 0 if floor.motion.leaves else layers[-1]
     return layers + [afterwards] * (steps + 1 - len(layers))
 
@@ -52,18 +53,18 @@ def where_may_conflict(floor: Floor, own: Layers, rivals: Iterable[Layers]) -> L
             may_conflict[t - 1] |= left
             may_conflict[t] |= entered
         elif left and entered:  # A swap takes both, side by side.
-            may_conflict[t - 1] |= left & floor.spread(entered)
-            may_conflict[t] |= entered & floor.spread(left)
+            may_conflict[t - 1] |= left & floor.plane.spread(entered)
+            may_conflict[t] |= entered & floor.plane.spread(left)
     return may_conflict
 
 
 def window(
     floor: Floor, agent: int, slack: int, may_conflict: Layers, longest_delay: int
 ) -> Window:
-    """The candidates and shortcuts of one agent, given the places where it may be in conflict."""
+    """The candidates and shortcuts of one agent, given the states in which it may conflict."""
     checkpoint()
     mdd, distance = floor.mdd(agent, slack), floor.distances[agent]
-    goal = 1 << floor.goals[agent]
+    planes, goal = floor.planes[agent], floor.finals[agent]
     # The goal needs a variable at each step of possible arrival, since that decides the delay.
     needs_variable = may_conflict[:distance] + [
         board | goal for board in may_conflict[distance : len(mdd)]
@@ -73,15 +74,15 @@ def window(
     entries = [mdd[0]]
     for t in range(1, len(mdd)):
         safe = entries[-1] & ~may_conflict[t - 1]
-        entries.append(safe and floor.spread(safe) & mdd[t])
+        entries.append(safe and planes.spread(safe) & mdd[t])
     # Beyond the slack no path is asked for, but an agent that has arrived still holds its goal.
-    entries += may_conflict[len(mdd) :]
+    entries += [board & goal for board in may_conflict[len(mdd) :]]
 
     # Backwards: follow every way to the goal until it meets an entry.
     kept, passed = list(entries), [0] * len(entries)
     needs_predecessor = 0
     for t in reversed(range(1, len(mdd))):
-        wanted = needs_predecessor and floor.spread_back(needs_predecessor) & mdd[t]
+        wanted = needs_predecessor and planes.spread_back(needs_predecessor) & mdd[t]
         if t >= distance:
             wanted |= goal
         # A safe entry is not needed. Every place that it leads to is an entry itself.
@@ -90,15 +91,15 @@ def window(
         entries[t] &= wanted
         needs_predecessor = wanted & ~entries[t]
 
-    candidates = [[floor.cell(number) for number in members(board)] for board in kept]
-    shortcuts = _shortcuts(floor, kept, passed)
+    candidates = [[planes.stance(number) for number in members(board)] for board in kept]
+    shortcuts = _shortcuts(planes, kept, passed)
     from_the_start = [(0, candidates[0][0])]
     for t, board in enumerate(entries[1:], 1):
-        shortcuts |= {(t, floor.cell(number)): from_the_start for number in members(board)}
+        shortcuts |= {(t, planes.stance(number)): from_the_start for number in members(board)}
     return Window(distance, longest_delay, candidates, shortcuts)
 
 
-def _shortcuts(floor: Floor, kept: Layers, passed: Layers) -> dict[Visit, list[Visit]]:
+def _shortcuts(planes: Planes, kept: Layers, passed: Layers) -> dict[Visit, list[Visit]]:
     """For each kept place, the earlier kept places that lead to it through passed places only."""
     sources: list[Visit] = []
     shortcuts: dict[Visit, list[Visit]] = {}
@@ -108,17 +109,17 @@ def _shortcuts(floor: Floor, kept: Layers, passed: Layers) -> dict[Visit, list[V
     def merged(number: int) -> int:
         """The sources that lead to this cell from the passed cells of the step before."""
         bits = 0
-        for source in floor.before(number):
+        for source in planes.before(number):
             bits |= origins.get(source, 0)
         return bits
 
     for t in range(1, len(kept)):
         if origins:
-            for number in members(kept[t] & floor.spread(passed[t - 1])):
-                shortcuts[t, floor.cell(number)] = listed(merged(number))
+            for number in members(kept[t] & planes.spread(passed[t - 1])):
+                shortcuts[t, planes.stance(number)] = listed(merged(number))
         if passed[t]:
-            for number in members(kept[t - 1] & floor.spread_back(passed[t])):
+            for number in members(kept[t - 1] & planes.spread_back(passed[t])):
                 origins[number] = 1 << len(sources)
-                sources.append((t - 1, floor.cell(number)))
+                sources.append((t - 1, planes.stance(number)))
         origins = {number: merged(number) for number in members(passed[t])}
     return shortcuts

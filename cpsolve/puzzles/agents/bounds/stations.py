@@ -1,0 +1,74 @@
+"""Bounds the cost by the queues at the stations, which CP-SAT schedules with no regard to traffic.
+
+Where many agents have stops on one cell, their distances say little. The schedule also guides the
+searches for a plan: an agent that must queue does best to set out late.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from importlib import import_module
+
+from cpsolve.core.result import Proof
+from cpsolve.engine.parameters import FOR_A_SCHEDULE
+from cpsolve.engine.pruning import Bound, NoPlanError
+from cpsolve.engine.sat import Sat
+from cpsolve.models.tours import Service, Tour
+from cpsolve.puzzles.agents.graph.distances import Distances
+from cpsolve.puzzles.agents.loop import Search, Turns
+from cpsolve.puzzles.agents.puzzle import Agents
+
+SCOPE = "the stations' schedule"
+TOO_LATE = "the stations cannot serve all the agents in time for their deadlines"
+EFFORT = 1.0  # For each of its two searches.
+UNDERCOUNT = 7
+"""CP-SAT's count of its own work on intervals is about so many times too low."""
+
+
+def has_stations(puzzle: Agents) -> bool:
+    """Whether two agents have stops on one cell."""
+    visitors = Counter(cell for own in puzzle.stops for cell in {stop.cell for stop in own})
+    return any(count > 1 for count in visitors.values())
+
+
+def raise_by_schedule(search: Search) -> Turns:
+    """Search for a good schedule and then, unless that is proven, for a higher bound."""
+    state, puzzle, best = search.state, search.puzzle, math.inf
+    state.report(f"CP-SAT is searching ({SCOPE})")
+    tours = [tour_of(search.pruning.distances, agent) for agent in search.pruning.agents]
+    encoding = import_module("cpsolve.models.stations").build(puzzle, tours)
+    for parameters in FOR_A_SCHEDULE[puzzle.objective]:
+        state.count_work(calls=1)
+        layers = parameters, search.settings.cp_sat or ""
+        with Sat.call(encoding.model, SCOPE, layers, EFFORT / UNDERCOUNT) as (solver, status):
+            state.count_work(conflicts=solver.num_conflicts)
+            if status == "INFEASIBLE":
+                raise NoPlanError(TOO_LATE, Proof.CP_SAT)
+            state.raise_bound(Bound(round(solver.best_objective_bound), Proof.CP_SAT, SCOPE))
+        if status != "UNKNOWN" and solver.objective_value < best:
+            best, starts = solver.objective_value, encoding.decode(solver)
+            search.notes.dues = list(map(_arrival, tours, starts))
+        if best <= state.bound.value:
+            break
+    yield EFFORT
+
+
+def _arrival(tour: Tour, starts: Sequence[int]) -> int:
+    """When an agent arrives if it keeps to a schedule and meets no traffic."""
+    services = zip(tour.services, starts, strict=True)
+    return max([tour.distance, *(begins + each.dwell + each.left for each, begins in services)])
+
+
+def tour_of(distances: Distances, agent: int) -> Tour:
+    """An agent's stops, with the times that its distances give."""
+    motion, services = distances.motion, list[Service]()
+    states, stops = motion.states[agent], motion.puzzle.stops[agent]
+    first, left = distances.first_steps(agent), distances.to_goal(agent)
+    for (cell, dwell), ends in zip(stops, states.slots(states.served()), strict=True):
+        between = 0
+        if services:  # No step takes an agent more than one step nearer to its goal.
+            nearer = services[-1].left - int(left[ends].max())
+            between = services[-1].dwell + max(0, nearer - dwell)
+        earliest = int(first[ends].min()) - dwell
+        services.append(Service(cell, dwell, earliest, between, int(left[ends].min())))
+    return Tour(services, distances.distance(agent))
