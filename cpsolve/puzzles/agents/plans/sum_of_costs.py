@@ -6,6 +6,7 @@ from functools import partial
 from cpsolve.core.limits import alongside
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.loop import Search, Turns
+from cpsolve.puzzles.agents.plans.makespan import ON_TIME
 from cpsolve.puzzles.agents.routing.lns import Lns
 from cpsolve.puzzles.agents.routing.negotiation import PATIENCE, Negotiation
 from cpsolve.puzzles.agents.routing.router import Costs
@@ -30,11 +31,12 @@ MENDING_EFFORT, MENDING_TEMPERATURE = 0.2, 0.5
 
 
 def first_plan(search: Search) -> Turns:
-    """Negotiate among agents that are in a hurry, with no deadline but a roomy horizon."""
+    """Negotiate with no deadline but a roomy horizon."""
     search.state.report("looking for a first plan")
     distances = search.distances
     routes = Routes(distances, distances.roomy_horizon(), search.settings.memory_limit)
-    if _settles(routes, SOON, FIRST_PLAN_EFFORT, search.notes.dues):
+    dues = search.notes.dues  # Under a schedule, agents in a hurry would take each other's turns.
+    if _settles(routes, ON_TIME if dues else SOON, FIRST_PLAN_EFFORT, dues):
         search.submit(routes.plan())
     yield routes.effort
 
