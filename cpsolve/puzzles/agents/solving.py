@@ -15,6 +15,7 @@ from cpsolve.puzzles.agents import methods
 from cpsolve.puzzles.agents.bounds.alone import assign_goals, raise_by_distances
 from cpsolve.puzzles.agents.bounds.flow import raise_by_flows
 from cpsolve.puzzles.agents.bounds.lagrangian import raise_by_prices
+from cpsolve.puzzles.agents.bounds.stations import has_stations, raise_by_schedule
 from cpsolve.puzzles.agents.loop import Method, Search
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam
@@ -72,6 +73,7 @@ def trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
     """For `diff`: a short search by each method that a solve of a small case may never reach."""
     unreached = [lacam.first_plan, at_the_bound, below_the_best_plan, improve, raise_by_prices]
     unreached += [raise_by_flows] if puzzle.has_choice else []
+    unreached += [raise_by_schedule] if has_stations(puzzle) else []
     for method in methods.METHODS:
         if method.start in unreached and method.suits(puzzle):
             yield method.name, partial(_try_alone, method)

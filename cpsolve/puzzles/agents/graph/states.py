@@ -181,6 +181,32 @@ def served(graph: Graph, layers: memoryview, state: int) -> int:
     return layer << graph.cell_bits | cell
 
 
+@helper
+def before(graph: Graph, layers: memoryview, state: int, action: int) -> int:
+    """The state of the same stage from which this action leads here, or NOWHERE.
+
+    For an agent that turns, a direction beside its heading stands for a turn from that direction.
+    """
+    if action == WAIT:
+        return state
+    layer, cell = state >> graph.cell_bits, cell_of(graph, state)
+    heading = layers[COLUMNS * layer + HEADING] if len(layers) else ANY
+    if heading not in (ANY, action):
+        return NOWHERE if action == heading ^ 1 else state + (action - heading << graph.cell_bits)
+    near = graph.moves_back[4 * cell + (action ^ 1)]
+    is_serving = len(layers) and layers[COLUMNS * layer + OFF_STOP] != layer
+    return NOWHERE if near == NOWHERE or is_serving else state - cell + near
+
+
+@helper
+def stage_before(graph: Graph, layers: memoryview, state: int, target: int) -> int:
+    """The state one stage earlier if its step of service gets as far as `target`, or NOWHERE."""
+    if not len(layers):
+        return NOWHERE
+    earlier = state - ((1 if layers[HEADING] == ANY else 4) << graph.cell_bits)
+    return earlier if earlier >= 0 and served(graph, layers, earlier) >= target else NOWHERE
+
+
 @kernel
 @helper
 def spread(moves: memoryview, queue: memoryview, sources: int, table: memoryview) -> int:
@@ -234,7 +260,6 @@ def spread_to(search: Spreading, goals: memoryview, start: int, detour: int) -> 
     for layer in range(len(layers) // COLUMNS):
         for index in range(len(goals) if layers[COLUMNS * layer + IS_FINAL] else 0):
             end = _push(search, end, layer, goals[index], 0)
-    one_stage = 1 if layers[HEADING] == ANY else 4
     while done < end:
         state = queue[done]
         layer, cell = state >> graph.cell_bits, cell_of(graph, state)
@@ -244,11 +269,11 @@ def spread_to(search: Spreading, goals: memoryview, start: int, detour: int) -> 
         if cell != layers[COLUMNS * layer + STOP]:
             end = _push_sources(search, end, layer, cell, steps)
         # A step that serves a stop begins in one of the stages just before, and may be a wait.
-        before = layer - one_stage
-        while before >= 0 and served(graph, layers, before << graph.cell_bits | cell) == state:
-            end = _push(search, end, before, cell, steps)
-            end = _push_sources(search, end, before, cell, steps)
-            before -= one_stage
+        earlier = stage_before(graph, layers, state, state)
+        while earlier != NOWHERE:
+            end = _push(search, end, earlier >> graph.cell_bits, cell, steps)
+            end = _push_sources(search, end, earlier >> graph.cell_bits, cell, steps)
+            earlier = stage_before(graph, layers, earlier, state)
         done += 1
     return end
 

@@ -13,12 +13,22 @@ from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import Plan
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.motion import PLACES, Motion, crossing, is_closed
-from cpsolve.puzzles.agents.graph.states import NOWHERE, Graph, Ints
+from cpsolve.puzzles.agents.graph.states import (
+    FAR,
+    NOWHERE,
+    WAIT,
+    Graph,
+    before,
+    cell_of,
+    served,
+    slot_of,
+    stage_before,
+)
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.puzzles.agents.routing.prices import USER, Prices, entry
 from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
 from cpsolve.puzzles.agents.routing.routes import Routes
-from cpsolve.runtime.kernels import kernel
+from cpsolve.runtime.kernels import helper, kernel
 
 STRAIGHTENING_ROUNDS, STRAIGHT_BEAM = 3, 8
 """In these first rounds a narrow beam looks for a path that is sooner or has fewer moves."""
@@ -33,7 +43,9 @@ EFFORT_PER_POSITION = 3e-6
 class Arrival(NamedTuple):
     """The arrival that an agent is asked to make."""
 
-    goal: int
+    layers: memoryview
+    finals: memoryview  # The states in which it may end.
+    first_steps: memoryview  # For each slot, a step before which the agent cannot be there.
     release: int
     deadline: int
 
@@ -103,28 +115,29 @@ class Tidying:
         routes, deadline = self.routes, int(self.routes.arrivals[agent]) - 1
         if deadline < routes.earliest(agent):
             return False
-        from_start = routes.distances.from_start(agent, routes.distances.detour(agent, deadline))
-        is_plain = self.motion.states[agent].is_plain  # The backward search knows only cells.
+        states, detour = self.motion.states[agent], routes.distances.detour(agent, deadline)
+        arrival = Arrival(
+            layers=states.layers,
+            finals=states.final(self.motion.choices[agent]).ravel().data,
+            first_steps=routes.distances.first_steps(agent, detour).data,
+            release=self.motion.releases[agent],
+            deadline=deadline,
+        )
         for width in TIDYING_BEAMS:
-            if is_plain and not self._may_arrive(agent, deadline, from_start, PROOF_WIDTH * width):
+            if not self._may_arrive(agent, arrival, PROOF_WIDTH * width):
                 return False
             if self._improve(agent, 0, width):
                 return True
-            if not is_plain and routes.was_exact:
-                return False
         self.is_stuck = True
         return False
 
-    def _may_arrive(self, agent: int, deadline: int, from_start: Ints, width: int) -> bool:
-        """False if a search of this width proves that the agent cannot meet the deadline."""
-        routes, motion = self.routes, self.motion
-        scratch = np.empty(2 * motion.size + 2, np.int32).data, np.zeros(motion.size, np.int32).data
+    def _may_arrive(self, agent: int, arrival: Arrival, width: int) -> bool:
+        """False if a search of this width proves that the agent cannot make the arrival."""
+        routes, motion, slots = self.routes, self.motion, len(arrival.first_steps)
+        scratch = np.empty(2 * slots + 2, np.int32).data, np.zeros(slots, np.int32).data
         path = routes.paths[agent].copy()
         routes.lift(agent)
-        arrival = Arrival(int(path[-1]), motion.releases[agent], deadline)
-        may = motion.run(
-            _search_back, motion.graph, routes.prices, from_start.data, arrival, width, *scratch
-        )
+        may = motion.run(_search_back, motion.graph, routes.prices, arrival, width, *scratch)
         routes.put(agent, path)
         return may
 
@@ -144,7 +157,6 @@ class Tidying:
 def _search_back(
     graph: Graph,
     prices: Prices,
-    from_start: memoryview,
     arrival: Arrival,
     width: int,
     queue: memoryview,
@@ -152,34 +164,56 @@ def _search_back(
 ) -> bool:
     """Whether a lifted agent may be on its goal by the deadline without any conflict.
 
-    This searches backwards in time, through the cells from which the goal can still be reached,
+    This searches backwards in time, through the states from which the goal can still be reached,
     and gives up with True if one step has more than `width` of them.
     What holds an agent up is mostly near its goal, so it ends far sooner than the router would.
     The deadline must be after others have last passed the goal.
     """
-    goal, release, deadline = arrival
-    cells, count = len(seen_at), 0
-    for step in range(deadline, 0, -1):
-        now, earlier, found = cells * (step % 2), cells * (1 - step % 2), 0
-        may_end = step == deadline or graph.leaves
+    layers, slots, count = arrival.layers, len(seen_at), 0
+    goal = cell_of(graph, arrival.finals[0])
+    for step in range(arrival.deadline, 0, -1):
+        now, earlier, found = slots * (step % 2), slots * (1 - step % 2), 0
+        may_end = step == arrival.deadline or graph.leaves
         is_held = graph.leaves and graph.lingers and entry(prices, step + 1, PLACES * goal) >= USER
-        if may_end and not is_held and seen_at[goal] != step + 1:
-            queue[now + count] = goal
-            count += 1
+        for final in arrival.finals:
+            if may_end and not is_held:
+                queue[now + count] = final
+                count += 1
         for index in range(now, now + count):
-            cell = queue[index]
+            state = moved = queue[index]
+            cell = cell_of(graph, state)
             if entry(prices, step, PLACES * cell) >= USER or is_closed(graph, cell, step):
                 continue
-            for side in range(-1, 4 if step > release else 0):
-                near = cell if side < 0 else graph.moves_back[4 * cell + side]
-                if near == NOWHERE or seen_at[near] == step or from_start[near] >= step:
-                    continue
-                if near == goal and graph.leaves:
-                    continue
-                if side < 0 or entry(prices, step, crossing(graph, near, side ^ 1)) < USER:
-                    seen_at[near], queue[earlier + found] = step, near
-                    found += 1
+            while moved != NOWHERE:
+                for action in range(0 if step > arrival.release else WAIT, WAIT + 1):
+                    source = before(graph, layers, moved, action)
+                    if source == NOWHERE or seen_at[slot_of(graph, layers, source)] == step:
+                        continue
+                    near = cell_of(graph, source)
+                    is_free = (
+                        near == cell or entry(prices, step, crossing(graph, near, action)) < USER
+                    )
+                    if is_free and _may_go_on(graph, arrival, source, step):
+                        seen_at[slot_of(graph, layers, source)], queue[earlier + found] = (
+                            step,
+                            source,
+                        )
+                        found += 1
+                moved = stage_before(graph, layers, moved, state)
         count = found
         if count > width or not (count or graph.leaves):
             break
     return count > 0
+
+
+@helper
+def _may_go_on(graph: Graph, arrival: Arrival, state: int, step: int) -> bool:
+    """Whether the agent can be in this state before this step, and has not left the map there."""
+    for final in arrival.finals:
+        if graph.leaves and state == final:
+            return False
+    layers, first_steps = arrival.layers, arrival.first_steps
+    # Here a step on a stop need not count towards it, which stands for a service broken off.
+    if len(layers) and first_steps[slot_of(graph, layers, state)] >= FAR:
+        state = served(graph, layers, state)
+    return first_steps[slot_of(graph, layers, state)] < step

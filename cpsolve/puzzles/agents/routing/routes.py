@@ -32,8 +32,6 @@ class Routes:
         """`paths[agent, step]` is a state. A path stays on its goal from its arrival on."""
         self.arrivals: Ints = np.full(agents, NOWHERE, np.int32)
         """Each agent's last arrival at its goal, or NOWHERE if it has no path."""
-        self.was_exact = False
-        """Whether the latest search for a path was wide enough to miss none."""
         self.effort = 0.0
         self.random = Random(0)
         self.set_horizon(horizon)
@@ -108,7 +106,7 @@ class Routes:
             width=min(width, self._widest),
             seed=self.random.getrandbits(20),
         )
-        arrival, _, nodes, self.was_exact = motion.run(
+        arrival, _, nodes, _ = motion.run(
             router.route, motion.graph, self.prices, query, costs, self._workspace, path.data
         )
         self.effort += EFFORT_PER_CALL + (nodes + self.horizon) / motion.nodes_per_effort
