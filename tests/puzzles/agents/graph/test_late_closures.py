@@ -37,6 +37,7 @@ def test_the_wait_for_a_goal_is_found_without_searching_the_whole_map(monkeypatc
 def test_a_closure_for_good_takes_few_nodes_and_little_memory(monkeypatch, rules, distance):
     distances, nodes = distances_of(replace(agents("a...A"), **rules)), iter(range(50))
     monkeypatch.setattr(sipp, "checkpoint", lambda: next(nodes))  # This fails at one node more.
+    distances.to_goal(0)  # This may load a kernel.
     tracemalloc.start()
     try:
         assert distances.distance(0) == distance

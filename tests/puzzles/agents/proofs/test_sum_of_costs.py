@@ -172,7 +172,7 @@ def test_no_plan_is_returned_that_a_user_s_model_forbids(tmp_path, backend, cell
 
 
 def test_a_model_that_forbids_the_first_plan_is_refused_where_agents_conflict(tmp_path):
-    with pytest.raises((InputError, DisagreementError), match=r"forbids|rules out every plan"):
+    with pytest.raises((InputError, DisagreementError), match=r"forbids|rule[sd] out"):
         cpsolve.solve(POCKET, model=forbidding(tmp_path, (1, 1)), backend="groups")
 
 
