@@ -48,8 +48,10 @@ class Agents:
     The last keywords are a site's own rules:
 
     one_way:          pairs of neighbours. No agent moves from the second cell to the first.
+                      A dict with the keys "from" and "to" stands for a whole straight aisle.
     closed:           triples (cell, first, last). Nobody stands on the cell at those steps.
-                      If `last` is None, the cell stays closed for good.
+                      If `last` is None, the cell stays closed for good. A dict with the keys
+                      "cell", "from" and perhaps "to" will do too.
     release:          for each agent, the last step at which it must still be on its start.
     deadline:         for each agent, the most that it may cost, or None.
     potential_goals:  in place of `goals`: for each agent, the cells on which it may end.
@@ -114,8 +116,9 @@ class Agents:
         set_field, is_floor = partial(object.__setattr__, self), self.is_free
         if not (isinstance(self.one_way, site.OneWay) and self.one_way.rows == self.rows):
             moves: set[site.Move] = set()
-            for cells in self._listed("one_way"):
-                moves.add(site.as_one_way(cells, is_floor, moves))
+            for entry in self._listed("one_way"):
+                for cells in site.pairs_of(entry, is_floor):
+                    moves.add(site.as_one_way(cells, is_floor, moves))
             set_field("one_way", site.OneWay(moves).checked_on(self.rows) if moves else frozenset())
         set_field("closed", tuple(site.as_closure(c, is_floor) for c in self._listed("closed")))
 

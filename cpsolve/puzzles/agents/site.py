@@ -6,6 +6,7 @@ data raises `ValueError`, to which a file's reader adds the line.
 
 import operator
 from collections.abc import Callable, Container, Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cpsolve.core.grid import NEVER, Cell, as_cells
@@ -72,7 +73,22 @@ def as_aisle(first: Cell, last: Cell, is_floor: IsFloor) -> list[Cell]:
     return list(_on_the_floor(cells, is_floor, "an aisle's cells"))
 
 
+def pairs_of(entry: Any, is_floor: IsFloor) -> list[Any]:
+    """The pairs of cells in an entry of `one_way`, which is one pair or the mapping of an aisle."""
+    if not isinstance(entry, Mapping):
+        return [entry]
+    if set(entry) != {"from", "to"}:
+        raise ValueError(f"an aisle has the keys 'from' and 'to', not {list(entry)}")
+    return list(pairwise(as_aisle(entry["from"], entry["to"], is_floor)))
+
+
 def as_closure(closure: Any, is_floor: IsFloor) -> Closure:
+    """A closure that is given as a cell and two steps, or as a mapping like that in a file."""
+    if isinstance(closure, Mapping):
+        if set(closure) - {"to"} != {"cell", "from"}:
+            keys = "'cell', 'from' and perhaps 'to'"
+            raise ValueError(f"a closure has the keys {keys}, not {list(closure)}")
+        closure = closure["cell"], closure["from"], closure.get("to")
     try:
         cell, first, last = closure
     except (TypeError, ValueError):

@@ -1,5 +1,6 @@
 """Each method with headings and stops, against BFS."""
 
+import json
 from dataclasses import replace
 from functools import cache
 
@@ -120,3 +121,30 @@ def test_a_long_dwell_takes_few_slots():
 def test_states_that_would_not_fit_in_their_numbers_are_a_limit():
     with pytest.raises(LimitError, match="too many steps"):
         States(1 << 20, True, None, [(7, 1000)])
+
+
+def test_the_keywords_of_agents_take_the_mappings_of_a_file():
+    site = {
+        "one_way": [{"from": [0, 0], "to": [3, 0]}, [[0, 1], [0, 0]]],
+        "closed": [{"cell": [1, 1], "from": 2}, {"cell": [2, 1], "from": 0, "to": 4}],
+    }
+    stops = [[2, 0], {"cell": [3, 1], "dwell": 2}]
+    agent = {"name": "a", "start": [0, 0], "goal": [3, 0], "stops": stops}
+    layout = {"dimensions": [4, 2], "obstacles": [], **site}
+    (read,) = cpsolve.parse(json.dumps({"map": layout, "agents": [agent]}))
+    assert read == cpsolve.Agents(["...."] * 2, [(0, 0)], [(3, 0)], ["a"], stops=[stops], **site)
+
+
+@pytest.mark.parametrize(
+    ("rule", "entry", "cause"),
+    [
+        ("one_way", {"from": (0, 0)}, "an aisle has the keys"),
+        ("one_way", {"from": (0, 0), "to": (3, 1)}, "one row or one column"),
+        ("one_way", {"from": 0, "to": 3}, "an aisle's ends"),
+        ("closed", {"cell": (1, 0), "from": 0, "until": 3}, "a closure has the keys"),
+        ("closed", {"cell": (1, 0), "to": 3}, "a closure has the keys"),
+    ],
+)
+def test_a_bad_mapping_in_a_keyword_is_refused(rule, entry, cause):
+    with pytest.raises(ValueError, match=cause):
+        cpsolve.Agents(["...."] * 2, [(0, 0)], [(3, 0)], **{rule: [entry]})
