@@ -38,6 +38,8 @@ def choose(model: str, limits: Limits | None = None) -> str | PythonFile:
         return model
     if model.endswith(".py"):
         return PythonFile.read(model, limits)
+    if model == STATIONS:
+        raise InputError(model, None, "gives only a bound, and runs by itself; leave out --model")
     raise _no_such(model)
 
 

@@ -77,6 +77,7 @@ def test_a_file_that_is_no_model_is_refused(old, new, cause):
 def test_a_model_of_the_other_puzzle_or_of_no_name_is_refused():
     assert "is a model of blocks" in run("solve --model blocks_integer", stdin=POCKET).stderr
     assert "no such model" in run("solve --model agents", stdin=POCKET).stderr
+    assert "gives only a bound" in run("solve --model stations", stdin=POCKET).stderr
 
 
 def test_an_illegal_plan_is_never_shown():
