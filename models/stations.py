@@ -38,6 +38,7 @@ def build(puzzle: Agents, tours: Sequence[Tour]) -> ScheduleEncoding:
     for agent, tour in enumerate(tours):
         travel_between_the_stops(model, tour, start[agent], cost[agent])
     serve_one_agent_at_a_time(model, puzzle, tours, start)
+    end_before_the_station_closes(model, tours, start)
     meet_the_deadline(model, puzzle, cost)
     if puzzle.objective == "sum-of-costs":
         model.minimize(sum(cost))
@@ -83,6 +84,16 @@ def serve_one_agent_at_a_time(
                 queues[service.cell].append(model.new_fixed_size_interval_var(begins, steps, name))
     for intervals in queues.values():
         model.add_no_overlap(intervals)
+
+
+def end_before_the_station_closes(
+    model: CpModel, tours: Sequence[Tour], start: list[list[IntVar]]
+) -> None:
+    """Nobody is served on a cell that has closed for good."""
+    for tour, own in zip(tours, start, strict=True):
+        for service, begins in zip(tour.services, own, strict=True):
+            if service.closes is not None:
+                model.add(begins + service.dwell < service.closes)
 
 
 def meet_the_deadline(model: CpModel, puzzle: Agents, cost: list[IntVar]) -> None:

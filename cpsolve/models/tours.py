@@ -21,6 +21,8 @@ class Service(NamedTuple):
     """The steps from the beginning of the service before to the beginning of this one."""
     left: int
     """The steps from the end of this service to the agent's arrival at its goal."""
+    closes: int | None
+    """The step from which the cell is closed for good, if it ever is."""
 
 
 class Tour(NamedTuple):

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 
+from cpsolve.core.grid import NEVER
 from cpsolve.core.result import Proof
 from cpsolve.engine.parameters import FOR_A_SCHEDULE
 from cpsolve.engine.pruning import Bound, NoPlanError
@@ -19,7 +20,7 @@ from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.puzzle import Agents
 
 SCOPE = "the stations' schedule"
-TOO_LATE = "the stations cannot serve all the agents in time for their deadlines"
+TOO_LATE = "the stations cannot serve all the agents before a deadline or a closure"
 EFFORT = 1.0  # For each of its two searches.
 UNDERCOUNT = 7
 """CP-SAT's count of its own work on intervals is about so many times too low."""
@@ -64,11 +65,14 @@ def tour_of(distances: Distances, agent: int) -> Tour:
     motion, services = distances.motion, list[Service]()
     states, stops = motion.states[agent], motion.puzzle.stops[agent]
     first, left = distances.first_steps(agent), distances.to_goal(agent)
+    closures = sorted(motion.puzzle.closed, reverse=True)  # So the earliest of a cell's is kept.
+    closes = {cell: step for cell, step, last in closures if last == NEVER}
     for (cell, dwell), ends in zip(stops, states.slots(states.served()), strict=True):
         between = 0
         if services:  # No step takes an agent more than one step nearer to its goal.
             nearer = services[-1].left - int(left[ends].max())
             between = services[-1].dwell + max(0, nearer - dwell)
         earliest = int(first[ends].min()) - dwell
-        services.append(Service(cell, dwell, earliest, between, int(left[ends].min())))
+        least_left = int(left[ends].min())
+        services.append(Service(cell, dwell, earliest, between, least_left, closes.get(cell)))
     return Tour(services, distances.distance(agent))

@@ -15,11 +15,13 @@ def grow_to_the_end(search: Search) -> Turns:
 
 
 def grow_if_small(search: Search) -> Turns:
-    state, pruning = search.state, search.pruning
+    state, pruning, settings = search.state, search.pruning, search.settings
+    # Stops make long horizons even on a small map, so the model goes first only if it is asked for.
+    if search.puzzle.stops and not settings.model and settings.prune is None:
+        return
     agents = len(pruning.agents)
-    cells = search.puzzle.positions(0) // agents
     # With 25 agents any map is too large, and a far higher power would be slow to compute.
-    if cells ** max(3, min(agents, 25)) <= SMALL_PUZZLE_STATES:
+    if pruning.motion.most_slots ** max(3, min(agents, 25)) <= SMALL_PUZZLE_STATES:
         yield from horizon.search(state, pruning, search.sat)
     elif not search.puzzle.has_choice and pruning.fits(state.target, SMALL_MODEL_CONSTRAINTS):
         yield from horizon.search(state, pruning, search.sat, SMALL_MODEL_EFFORT)

@@ -54,6 +54,26 @@ def test_deadlines_that_the_queue_cannot_meet_are_refuted():
     assert (result.answer, result.proof, result.reason) == (-1, "cp-sat", stations.TOO_LATE)
 
 
+@pytest.mark.parametrize("first", [8, 9, 10, 11])
+@pytest.mark.parametrize("last", [None, 12])
+def test_a_station_that_closes_for_good_must_have_served_everybody(first, last):
+    puzzle = replace(QUEUE, closed=[((1, 1), 20, None), ((1, 1), first, last)])
+    if first <= 9 and last is None:
+        with pytest.raises(NoPlanError, match=stations.TOO_LATE):
+            scheduled(puzzle)
+        assert by_bfs(puzzle) == -1
+    else:
+        assert scheduled(puzzle).state.bound.value == 10 <= by_bfs(puzzle)
+
+
+@pytest.mark.parametrize(("robots", "side", "dwell"), [(2, 4, 300), (3, 5, 30), (4, 8, 20)])
+def test_a_few_agents_in_a_long_queue_are_not_left_to_the_whole_model(robots, side, dwell):
+    starts = [(x, 0) for x in range(robots)]
+    wave = cpsolve.Agents(("." * side,) * side, starts, starts, stops=[[((1, 2), dwell)]] * robots)
+    result = cpsolve.solve(wave)
+    assert (result.status, result.backend, result.solver_calls) == ("optimal", "groups", 1)
+
+
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_the_bound_is_sound_under_every_rule_and_often_beats_the_distances(objective):
     raised = 0
