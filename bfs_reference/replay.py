@@ -69,11 +69,9 @@ class Agents:
         given["potential_goals"] = [(pool or task) if task else self.floor for task in tasks]
         self.own, self.given = own, given | {"sum_of_costs": puzzle["objective"] != "makespan"}
         self.rules, self.agents = set_up(**self.given)
+        self.number: Callable[[Any], int] = lambda at: at[1] * len(rows[0]) + at[0]
         require(all(map(all, self.rules.closures.values())), "a closure ends before it begins")
         require(all(a.heading or not a.goal_heading for a in self.agents), "a heading is missing")
-
-    def number(self, cell: Sequence[int]) -> int:
-        return cell[1] * self.rules.width + cell[0]
 
     def search(self, pieces: Sequence[int], **limits: Any) -> Outcome:
         own = {key: [self.given[key][n] for n in pieces] for key in self.own if key in self.given}

@@ -11,8 +11,8 @@ evidence has no prices, breadth-first search finds that bound. Otherwise the arg
    goals     An agent ends on a cell, and stays there.
    head_ons  In a step or the next, one agent crosses an edge or another crosses it the other way.
              Any two such moves would swap, or put both agents on one cell, or one agent on both.
-   passings  Either an owner has arrived on a cell for good by a step, or a passer is on that cell
-             then or later, and leaves it.
+   passings  An owner has arrived on a cell for good by a step, or a passer leaves that cell after
+             that step. If both did, they would have stood on it together.
 2. Charge each agent of a legal plan for what it does, and `step` for each step until it arrives.
    By 1, together they pay at most step * the sum of costs + the total of all the prices.
 3. No agent pays less than on its cheapest walk, which we find as if it were alone on the map. So
@@ -26,6 +26,7 @@ a twin that waits and turns there instead, leaves only once, and pays no more th
 That needs a cell that never closes and a passer with no stops, so we require both.
 """
 
+import gc
 import json
 import sys
 from collections.abc import Callable
@@ -127,6 +128,7 @@ def main(path: str) -> int:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(300_000)  # Frequent collections would double the time.
     if len(sys.argv) != 2:
         print("usage: python -m bfs_reference.verify FILE", file=sys.stderr)
     sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else 2)

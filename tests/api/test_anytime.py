@@ -15,6 +15,7 @@ from folders import EXAMPLES
 from shells import needs_unix
 
 import cpsolve
+from bfs_reference import verify
 from cpsolve import IllegalPlanError, InputError, StopSearch, check, solve
 from cpsolve.api.solving import solve_with
 from cpsolve.cli import interrupts
@@ -239,7 +240,7 @@ def test_ctrl_c_prints_and_writes_the_best_plans_so_far(way):
     Path("cases.in").write_text(halloween.write([SHUTTLE] * 2))
     Path("given.txt").write_text(2 * write_visualizer(solve(SHUTTLE, backend="bfs").plan))
     words = ["cases.in", "--start-from=given.txt", "--prune=1", "--backend=cp", "--log", way]
-    outputs = ["--json", "--plan-out=plans.txt", "--render=plans.html"]
+    outputs = ["--json", "--plan-out=plans.txt", "--render=plans.html", "--certificate=c.json"]
     with subprocess.Popen(
         [sys.executable, "-m", "cpsolve", "solve", *words, *outputs],
         stdout=subprocess.PIPE,
@@ -257,6 +258,7 @@ def test_ctrl_c_prints_and_writes_the_best_plans_so_far(way):
     assert results[last - 1]["lower_bound"] > 0
     assert Path("plans.txt").read_text() == "".join(write_visualizer(r["plan"]) for r in results)
     assert Path("plans.html").exists()
+    assert verify.main("c.json") == 0
 
 
 @needs_unix

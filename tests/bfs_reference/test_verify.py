@@ -211,6 +211,27 @@ def test_the_replay_agrees_with_the_checker_on_altered_plans():
     assert 0.2 < sum(verdicts) / len(verdicts) < 0.8
 
 
-def test_agents_may_not_swap():
-    with pytest.raises(RejectedError, match="two swap at step 1"):
-        verified(claiming(agents("ab", "ba"), 0, [[[0, 0], [1, 0]], [[1, 0], [0, 0]]]))
+@pytest.mark.parametrize(
+    ("puzzle", "walks", "words"),
+    [
+        (agents("ab", "ba"), ["01", "10"], "two swap at step 1"),
+        (replace(agents("ab.", ".ab"), no_following=True), ["01", "12"], "follows"),
+        (replace(agents("aBbA"), no_following=True, leave_at_goal=True), ["00123", "21111"], "fol"),
+        (Rush(("AA..", "....", "....", "....")), ["12"], "does not begin at the start"),
+    ],
+)
+def test_a_plan_along_one_row_is_rejected(puzzle, walks, words):
+    plan = [[[int(x), 0] for x in now] for now in zip(*walks, strict=True)]
+    with pytest.raises(RejectedError, match=words):
+        verified(claiming(puzzle, 0, plan))
+
+
+def test_an_agent_that_changes_its_goal_pays_until_the_last_one():
+    puzzle = replace(agents("aA"), goals=(), potential_goals=[[]], objective="sum-of-costs")
+    assert verified(claiming(puzzle, 0, [[[0, 0]], [[1, 0]], [[1, 0]]])).startswith("legal, cost 1")
+
+
+def test_a_head_on_is_charged_in_two_steps_and_no_more():
+    puzzle = puzzle_of(claiming(replace(agents("aAbB"), release=[2, 0], deadline=[3, 3])))
+    rows = [[step, [0, 0], [1, 0], 0, 1, 10**step] for step in range(5)]
+    assert Prices(puzzle, {"step": 0, "horizon": None, "head_ons": rows}).cheapest(0) == 1100

@@ -9,6 +9,7 @@ from commands import run
 from folders import RELEASED
 
 import cpsolve
+from bfs_reference.verify import main
 
 GENERATED = json.loads((RELEASED / "gen.json").read_text())
 
@@ -70,3 +71,9 @@ def test_a_stored_plan_gives_its_stored_schedule():
     run("check schedule-1/wave.yaml schedule-1/plan.txt --schedule-out new.json")
     stored = Path("schedule-1/schedule.json").read_text()
     assert records(Path("new.json").read_text()) == records(stored)
+
+
+def test_stored_certificates_still_hold(capsys):
+    assert main("certificate-1/certificates.jsonl") == 0
+    stored = Path("certificate-1/verified.txt").read_text()
+    assert capsys.readouterr().out == stored
