@@ -35,6 +35,7 @@ from cpsolve.puzzles.agents.loop import AT_ONCE, OWN_RULES, Method, Search, rule
 from cpsolve.puzzles.agents.own_rules import tidy as own_tidy
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam, tidy
+from cpsolve.puzzles.agents.plans.lateness import by_lateness
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
 from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend
 from cpsolve.puzzles.agents.plans.tubes import near_the_hint
@@ -71,6 +72,8 @@ LONG_WALKS = 300_000
 """If the distances add up to this, even one round is slower than LaCAM, which then goes first."""
 MOST_IN_CONFLICT, SIDE_SHARE = 0.3, 0.15
 """With more of the agents in conflict the bound is probably out of reach, and gets this share."""
+LATENESS_SHARE = 0.25
+"""Under tight deadlines negotiation finds far more plans, so the search by lateness gets little."""
 MOST_DELAY_FOR_CP_SAT = 1000
 """With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
 HEAD_START = 0.5
@@ -143,6 +146,11 @@ def _lacam(search: Search) -> float:
 
 def _after_a_slow_start(search: Search) -> float:
     return 1 if _is_slow(search, EFFORT_BEFORE_SHORTENING) else 0
+
+
+def _if_late(search: Search) -> float:
+    is_due = search.puzzle.deadline and not search.plan and _is_slow(search, EFFORT_BEFORE_LACAM)
+    return LATENESS_SHARE if is_due else 0
 
 
 def _whole_model(search: Search) -> float:
@@ -269,10 +277,11 @@ METHODS = (
         "LaCAM",
         lacam.first_plan,
         EITHER,
-        ASSIGNED - TIMED - LAYERED,
+        ASSIGNED - LAYERED - {"closed", "deadline"},
         _lacam,
-        ignores={"closed", "deadline"},
+        ignores={"closed", "deadline"},  # It heeds closures, but may break one under no_following.
     ),
+    Method("less lateness", partial(by_lateness, search_for), MAKESPAN, ASSIGNED, _if_late),
     Method(
         "the search for the makespan",
         partial(relaxed.by_the_makespan, search_for),
@@ -291,7 +300,7 @@ METHODS = (
         needs_plan=True,
         has_own_thread=True,
     ),
-    Method("the Lagrangian bound", raise_by_prices, SUM_OF_COSTS, ROUTED, _prices),
+    Method("the Lagrangian bound", raise_by_prices, SUM_OF_COSTS, ASSIGNED, _prices),
     Method(
         "components",
         solve_by_components,

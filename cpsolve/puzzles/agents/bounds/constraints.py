@@ -87,13 +87,14 @@ class GoalCuts:
     be unsound if that were its cheapest path. So the router lets it wait on the cell for free. For
     each path that comes back, there is then one that waits instead, and pays no more than is due.
     Nobody can wait through a closure, so a goal that has one gets no cuts. An agent with stops may
-    have to come back, so it is no passer.
+    have to come back, so it is no passer. One with a choice of goals is no owner.
     """
 
     def __init__(self, motion: Motion, steps: int) -> None:
         self.motion, self.shape = motion, (len(motion.agents), len(motion.agents), steps)
         self.owners = np.full(motion.size, NOWHERE)
-        self.owners[motion.goals] = motion.agents
+        (owners,) = np.nonzero(motion.sole_goals != NOWHERE)
+        self.owners[motion.sole_goals[owners]] = owners
         self.owners[motion.closures[:, 0]] = NOWHERE
         stops = motion.puzzle.stops or [()] * len(motion.agents)
         self.is_passer = np.array([not own for own in stops])
@@ -110,7 +111,7 @@ class GoalCuts:
 
     def charges(self, keys: Ints, prices: Ints) -> list[Ints]:
         passer, owner, step = np.unravel_index(keys, self.shape)
-        goal = self.motion.goals[owner]
+        goal = self.motion.sole_goals[owner]
         return [
             _charge(owner, goal, ARRIVING, 0, step, prices),
             _charge(passer, goal, LEAVING, step + 1, self.shape[2], prices),

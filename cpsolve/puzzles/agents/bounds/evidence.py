@@ -24,7 +24,13 @@ def of_a_sweep(
             tables["edges"] = *_moves(motion, keys[~on_cell]), prices[~on_cell]
         elif isinstance(kind, constraints.GoalCuts):
             passer, owner, step = np.unravel_index(keys, kind.shape)
-            tables["passings"] = step, as_pairs(motion, motion.goals[owner]), owner, passer, prices
+            tables["passings"] = (
+                step,
+                as_pairs(motion, motion.sole_goals[owner]),
+                owner,
+                passer,
+                prices,
+            )
         else:
             assert isinstance(kind, constraints.HeadOnCuts), "it has no table yet"
             one, other, way = np.unravel_index(keys, kind.shape)

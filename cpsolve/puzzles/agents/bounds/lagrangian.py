@@ -9,6 +9,8 @@ That is because the paths of a legal plan are among those that the agents may ch
 they pay each price at most once. It holds for any prices. Good ones are found by the subgradient
 method, in which a price rises while its constraint is broken and falls while nobody uses it.
 
+An agent with a choice of goals takes whichever is cheapest for it, as a goal is a place too.
+
 The bound is exact, although floats choose the prices. Each price is rounded to a whole number of
 `STEP`ths before it is either charged or subtracted. An agent whose search was not exact counts only
 its distance, and one that would cost more than the horizon counts only that much.
@@ -70,7 +72,12 @@ EFFORT_PER_SWEEP = 0.002
 
 def raise_by_prices(search: Search) -> Turns:
     """Sweep once in each turn. The prices also lead the search for plans round crowded places."""
-    lagrangian = Lagrangian(search.distances, search.settings.memory_limit)
+    distances, horizon = search.pruning.distances, search.distances.roomy_horizon()
+    if distances.motion.has_choice and not distances.are_kept:
+        return
+    lagrangian = Lagrangian(distances, search.settings.memory_limit, horizon)
+    if (of_goals := search.notes.least_costs.prices) is not None:
+        lagrangian.start_from(of_goals)
     search.notes.price_bounds = lagrangian.bounds
     kept = lagrangian.multipliers if search.settings.certificate else []
     while True:
@@ -130,8 +137,8 @@ class Sweep(NamedTuple):
 class Lagrangian:
     """The search for prices, and the best bound that any prices so far have given."""
 
-    def __init__(self, distances: Distances, memory_limit: int) -> None:
-        self.motion, horizon = distances.motion, distances.roomy_horizon()
+    def __init__(self, distances: Distances, memory_limit: int, horizon: int = 0) -> None:
+        self.motion, horizon = distances.motion, horizon or distances.roomy_horizon()
         self.agents, self.steps = distances.arrays(), horizon + 1
         self.memory_limit = memory_limit
         require_room(BYTES_PER_POSITION * len(self.motion.agents) * self.steps, memory_limit)
@@ -147,6 +154,12 @@ class Lagrangian:
         self._places = np.full((3, *self._paths.shape), NOWHERE, np.int32)
         self._width = router.widest(horizon, memory_limit)
         self._workspace = router.new_workspace(self._width, self.motion.most_slots, horizon)
+
+    def start_from(self, of_goals: Ints) -> None:
+        """Begin with an assignment's prices, which each cell then has at the last step."""
+        places, (cells,) = self.multipliers[0], np.nonzero(of_goals)
+        places.keys = PLACES * ((self.steps - 1) * self.motion.size + cells)
+        places.values, places.momentum = of_goals[cells].astype(float), np.zeros(len(cells))
 
     def sweep(self) -> None:
         """Find the bound at the present prices, and then improve them."""
@@ -265,7 +278,8 @@ def _route_from(sweep: Sweep, agent: int) -> tuple[int, int, int]:
 def _walk(sweep: Sweep, agent: int, steps: int) -> int:
     """Note the places that an agent's path uses, and return what the router would charge for it."""
     fees, first_fees = sweep.workspace.fees, sweep.workspace.first_fees
-    arrival, goal = sweep.arrivals[agent], sweep.agents.goals[agent]
+    arrival = sweep.arrivals[agent]
+    goal = cell_of(sweep.graph, sweep.paths[agent * steps + arrival])
     cost = STEP * arrival + fees_due(fees, first_fees[goal], ARRIVING, arrival)
     for step in range(1, steps):
         at = agent * steps + step

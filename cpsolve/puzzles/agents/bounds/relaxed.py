@@ -28,7 +28,10 @@ def by_the_makespan(search_for: SearchFor, search: Search) -> Turns:
     puzzle = replace(search.puzzle, objective=MAKESPAN)
     state = search.state.relaxed(AGENTS, puzzle, "for any plan", AT_ANY_PLAN)
     settings = replace(search.settings, backend=None, model=None, prune=None)
-    yield from search_for(state, settings).turns()
+    inner = search_for(state, settings)
+    for effort in inner.turns():
+        search.notes.remark = inner.notes.remark
+        yield effort
     if state.plan:
         search.submit(state.plan)
 

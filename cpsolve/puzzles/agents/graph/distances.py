@@ -1,6 +1,7 @@
 """Each agent's distance to its goal from every state, which is all that guides the searches."""
 
 from collections import Counter
+from copy import copy
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from cpsolve.puzzles.agents.graph.states import (
     NOWHERE,
     Graph,
     Ints,
+    slot_of,
     spread,
     spread_from,
     spread_to,
@@ -24,8 +26,8 @@ from cpsolve.runtime.kernels import helper, kernel
 class AgentArrays(NamedTuple):
     """All the agents' starts, goals and distances, in the form that kernels can read."""
 
-    starts: memoryview  # These are states, and the goals are cells.
-    goals: memoryview
+    starts: memoryview  # These are states.
+    goals: memoryview  # These are cells. An agent that has several has NOWHERE, and a kept table.
     lengths: memoryview  # Each agent's distance from its start to its goal.
     releases: memoryview
     deadlines: memoryview
@@ -88,6 +90,21 @@ class Distances:
         """The agents, from the longest distance to the shortest."""
         return sorted(self.motion.agents, key=lambda agent: -self.distance(agent))
 
+    def exchanged(self, one: int, other: int) -> "Distances":
+        """The distances once two agents of a team have exchanged their goals. Tables are shared."""
+        new, order = copy(self), list(self.motion.agents)
+        order[one], order[other] = other, one
+        new.motion = self.motion.with_goals(self.motion.goals[order])
+        new._first_slots = [self._first_slots[agent] for agent in (*order, -1)]
+        new._moves, new._steps = dict(self._moves), dict(self._steps)
+        for agent in (one, other):
+            start = slot_of(
+                new.motion.graph, new.motion.states[agent].layers, new.motion.start(agent)
+            )
+            new._moves[agent] = int(self.to_goal(order[agent])[start])
+            new._steps.pop(agent, None)
+        return new
+
     def roomy_horizon(self) -> int:
         """A horizon that seldom gets in the way of a cheap plan for the sum of costs."""
         longest, queues = max(map(self.distance, self.motion.agents)), Counter[Cell]()
@@ -101,7 +118,7 @@ class Distances:
         layers = [np.asarray(states.layers) for states in motion.states]
         return AgentArrays(
             starts=np.array(list(map(motion.start, motion.agents)), np.int32).data,
-            goals=motion.goals.data,
+            goals=motion.sole_goals.copy().data,
             lengths=np.array(lengths, np.int64).data,
             releases=np.array(motion.releases, np.int64).data,
             deadlines=np.array(motion.deadlines, np.int64).data,
@@ -188,10 +205,9 @@ def layers_of(agents: AgentArrays, agent: int) -> memoryview:
 @helper
 def table_of(graph: Graph, agents: AgentArrays, agent: int) -> tuple[memoryview, int]:
     """An agent's table, which the next call may overwrite, and the nodes that it is worth."""
-    first, end = agents.first_slots[agent], agents.first_slots[agent + 1]
     if len(agents.tables) == agents.first_slots[len(agents.goals)]:
-        return agents.tables[first:end], 0
-    for slot in range(end - first):
+        return agents.tables[agents.first_slots[agent] :], 0
+    for slot in range(len(agents.tables)):
         agents.tables[slot] = FAR
     layers = layers_of(agents, agent)
     if len(layers):

@@ -17,6 +17,7 @@ itself, so that they remain independent of this file.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 from functools import cache, cached_property
@@ -176,16 +177,29 @@ class Motion:
     def goals(self) -> Ints:
         """Each agent's one goal."""
         assert not self.has_choice, "the goals must be assigned first"
-        return self._first_choices
+        return self.sole_goals
 
     @cached_property
-    def _first_choices(self) -> Ints:
-        return np.array([goals[0] for goals in self.choices], np.int32)
+    def sole_goals(self) -> Ints:
+        """Each agent's one goal, or NOWHERE for an agent that has several."""
+        return np.array([own[0] if len(own) == 1 else NOWHERE for own in self.choices], np.int32)
+
+    @cached_property
+    def teams(self) -> list[list[int]]:
+        """For each agent, those that it may exchange goals with, itself included.
+
+        They have the same goals to choose from, and the same states.
+        """
+        teams, own = defaultdict[object, list[int]](list), []
+        for agent, goals in enumerate(self.puzzle.allowed_goals):
+            own.append(teams[goals, self.states[agent]] if len(goals) > 1 else [])
+            own[-1].append(agent)
+        return own
 
     def with_goals(self, goals: Ints) -> "Motion":
         """The same motion, in which each agent is assigned this one of its goals."""
         assigned = copy(self)
-        assigned.choices, assigned._first_choices = list(goals[:, None]), goals.astype(np.int32)
+        assigned.choices, assigned.sole_goals = list(goals[:, None].copy()), goals.astype(np.int32)
         assigned.has_choice = False
         return assigned
 

@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 
-from cpsolve.core.grid import Plan
+from cpsolve.core.grid import NEVER, Plan
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.graph.motion import PLACES, Motion
@@ -32,7 +32,8 @@ class _State:
     def __init__(self, cells: Ints, parent: "_State | None", motion: Motion, ranks: Ints) -> None:
         self.cells, self.parent = cells, parent
         is_away = (cells != motion.goals) & (cells != NOWHERE)
-        self.is_goal = not is_away.any()
+        self.step: int = parent.step + 1 if parent else 0
+        self.is_goal = not is_away.any() and self.step >= motion.settles_from[motion.goals].max()
         # An agent's priority grows for as long as it is away from its goal. Its rank breaks ties.
         self.away_for: Ints = (parent.away_for + 1) * is_away if parent else np.zeros_like(cells)
         self.order: Ints = ranks[np.argsort(-self.away_for[ranks], kind="stable")]
@@ -66,6 +67,8 @@ def _search(distances: Distances, tries: int, random: Random) -> Ints | None:
     step = Step(
         graph=motion.graph,
         goals=motion.goals.data,
+        releases=np.array(motion.releases, np.int64).data,
+        number=0,
         to_goal=distances.tables.data,
         before=before.data,
         after=after.data,
@@ -78,7 +81,10 @@ def _search(distances: Distances, tries: int, random: Random) -> Ints | None:
     )
 
     stack = [_State(motion.starts, None, motion, ranks)]
-    seen = {motion.starts.tobytes(): stack[0]}
+    # Until the last step that a rule names, the same cells at another step are another state.
+    changes = np.concatenate([motion.closures[:, 1:].ravel(), motion.releases])
+    last = int(changes[changes < NEVER].max())
+    seen = {(0, motion.starts.tobytes()): stack[0]}
     for _ in range(tries):
         if not stack:
             break
@@ -89,9 +95,10 @@ def _search(distances: Distances, tries: int, random: Random) -> Ints | None:
             stack.pop()
             continue
         before[:], cells = state.cells, np.array(fixed, np.int32)
+        step = step._replace(number=state.step + 1)
         if motion.run(advance, step, state.order.data, cells.data, random.getrandbits(20)):
-            if (key := after.tobytes()) not in seen:
-                seen[key] = _State(np.frombuffer(key, np.int32), state, motion, ranks)
+            if (key := (min(step.number, last), after.tobytes())) not in seen:
+                seen[key] = _State(np.frombuffer(key[1], np.int32), state, motion, ranks)
             stack.append(seen[key])
     return None
 
@@ -130,13 +137,14 @@ def _spread_out(paths: Ints, motion: Motion) -> Ints | None:
     turns[by_cell] = np.arange(len(cells)) - np.searchsorted(cells[by_cell], cells[by_cell])
     now = np.flatnonzero(steps == 0)
     last, ended = np.append(now[1:], len(cells)) - 1, np.zeros(motion.size, int)
+    releases = np.array(motion.releases)
     states, is_here = [cells[now]], np.ones(len(paths), bool)
     while (now < last).any():
         checkpoint()
         if len(states) * len(paths) > MOST_SPREAD_POSITIONS:
             return None
         onward = np.minimum(now + 1, last)
-        moves = (now < last) & (ended[cells[onward]] == turns[onward])
+        moves = (now < last) & (ended[cells[onward]] == turns[onward]) & (len(states) > releases)
         leaves = is_here & (now == last) & motion.leaves
         ended[cells[now[moves | leaves]]] += 1
         now, is_here = now + moves, is_here & ~leaves

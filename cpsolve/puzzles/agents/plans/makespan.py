@@ -64,6 +64,7 @@ def below_the_best_plan(search: Search) -> Turns:
     def within_reach(horizon: int) -> int:
         """The nearest horizon that would beat the best plan, and that the bound allows."""
         longest = state.steps - 1 if state.steps else LONGEST_FACTOR * state.target + LONGEST_EXTRA
+        longest = min(longest, search.puzzle.last_deadline() or longest)
         return max(state.target, min(horizon, longest))
 
     negotiation = _negotiation(search, within_reach(2 * state.target))
@@ -76,7 +77,8 @@ def below_the_best_plan(search: Search) -> Turns:
             negotiation.set_horizon(within_reach(shorter))
         elif _has_stalled(search, negotiation):
             longer = routes.horizon + max(1, (routes.horizon - state.target) // SHORTENING)
-            negotiation.set_horizon(within_reach(longer))
+            if state.plan or within_reach(longer) != routes.horizon:
+                negotiation.set_horizon(within_reach(longer))
         yield routes.effort
 
 

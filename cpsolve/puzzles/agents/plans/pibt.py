@@ -10,7 +10,7 @@ backs away and pulls the other along, until they come to a junction (Okumura, 20
 
 from typing import NamedTuple
 
-from cpsolve.puzzles.agents.graph.motion import PLACES
+from cpsolve.puzzles.agents.graph.motion import PLACES, is_closed
 from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Graph
 from cpsolve.puzzles.agents.routing.prices import scrambled
 from cpsolve.runtime.kernels import helper, kernel
@@ -24,6 +24,8 @@ class Step(NamedTuple):
 
     graph: Graph
     goals: memoryview
+    releases: memoryview
+    number: int  # That of this step.
     to_goal: memoryview  # The agents' tables of distances, end to end.
     before: memoryview  # Each agent's cell before the step.
     after: memoryview  # Each agent's cell after it, or UNDECIDED.
@@ -44,6 +46,8 @@ def advance(step: Step, order: memoryview, fixed: memoryview, seed: int) -> bool
         after[agent] = NOWHERE if is_gone or before[agent] == NOWHERE else UNDECIDED
         if before[agent] != NOWHERE:
             step.standing[before[agent]] = agent
+        if after[agent] == UNDECIDED and step.number <= step.releases[agent]:
+            after[agent], step.coming[before[agent]] = before[agent], agent
     works = True
     for index in range(len(fixed)):
         agent, cell = order[index], fixed[index]
@@ -102,11 +106,11 @@ def _next_choice(step: Step, agent: int) -> int:
 
 @helper
 def _is_open(step: Step, agent: int, cell: int) -> bool:
-    """Whether nobody is coming to this cell, and a move there would be no swap.
+    """Whether this cell is not closed, nobody is coming to it, and a move there would be no swap.
 
     Where claims linger it must close no longer cycle either, so that the step can be spread out.
     """
-    if step.coming[cell] != NOBODY:
+    if step.coming[cell] != NOBODY or is_closed(step.graph, cell, step.number):
         return False
     other = step.standing[cell]
     while other != NOBODY and other != agent and step.after[other] >= 0:

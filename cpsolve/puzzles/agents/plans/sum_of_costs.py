@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from cpsolve.core.grid import Plan
 from cpsolve.core.limits import alongside
 from cpsolve.puzzles.agents.graph.distances import Distances
 from cpsolve.puzzles.agents.loop import Search, Turns
@@ -48,12 +49,8 @@ def improve(search: Search) -> Turns:
     which is the quicker, or on whether there is a second core.
     """
     assert search.plan
-    distances, memory, effort = search.distances, search.settings.memory_limit, 0.0
-    if search.puzzle.has_choice:  # Each agent keeps the goal that it has in the plan.
-        motion = search.pruning.motion
-        distances = Distances(motion.with_goals(motion.numbers(search.plan[-1])), memory // 4)
-    lns = Lns(distances, search.plan, memory)
-    while lns.cost > distances.total():
+    lns, effort = lns_of(search, search.plan), 0.0
+    while lns.cost > lns.least:
         length = max(SHORTEST_ROUND, search.longest_turn, ROUND_PER_POSITION * lns.best.size)
         used, before = length * (STALLED_SHARE if lns.has_stalled else 1), lns.cost
         effort += length
@@ -64,6 +61,18 @@ def improve(search: Search) -> Turns:
         search.notes.has_plan_stalled = lns.has_stalled
         if lns.cost < before:
             search.submit(lns.plan())
+
+
+def lns_of(search: Search, plan: Plan) -> Lns:
+    """A search that starts from this plan, and from the goals that the agents have in it."""
+    distances, memory, motion = (
+        search.distances,
+        search.settings.memory_limit,
+        search.pruning.motion,
+    )
+    if motion.has_choice:
+        distances = Distances(motion.with_goals(motion.numbers(plan[-1])), memory // 4)
+    return Lns(distances, plan, memory)
 
 
 def mend(search: Search) -> Turns:

@@ -5,6 +5,9 @@ They lose their paths, and take their earliest ones round all the others in a ra
 new paths stay if their delays add up to no more than before. As in simulated annealing they may
 now and then be a little worse, with a chance that falls as the search *cools*.
 
+Two members of a team may exchange their goals before they are rerouted. The plan may also be one
+that misses deadlines, since each step past a deadline counts as many steps of delay.
+
 The inner loop is one kernel, which lets go of Python's lock, so that it can have a core to itself.
 """
 
@@ -16,7 +19,7 @@ import numpy as np
 
 from cpsolve.core.grid import Plan
 from cpsolve.puzzles.agents.graph.distances import AgentArrays, Distances, layers_of, table_of
-from cpsolve.puzzles.agents.graph.motion import PLACES
+from cpsolve.puzzles.agents.graph.motion import PLACES, Motion
 from cpsolve.puzzles.agents.graph.states import NOWHERE, WAIT, Graph, Ints, after, cell_of, slot_of
 from cpsolve.puzzles.agents.routing import router
 from cpsolve.puzzles.agents.routing.prices import (
@@ -48,6 +51,10 @@ BEAM = 28
 """A narrower beam misses too many ways round, and a wider one is too slow in a crowd."""
 LARGEST_NEIGHBOURHOOD, WALKS = 7, 10
 """The most agents that are rerouted together, and the most walks that look for them."""
+EXCHANGES = 400
+"""The chance that the first member, if it is in a team, exchanges its goal with a second."""
+FORBIDDING = 1 << 20
+"""No neighbourhood could gain enough to pay this penalty."""
 TEMPERATURE = 3.0
 """When it is hottest, a neighbourhood may get about this many steps worse."""
 FIRST_COOLING, COOLING_GROWTH = 0.2, 1.6
@@ -59,6 +66,8 @@ class Board(NamedTuple):
 
     paths: memoryview  # They lie end to end.
     arrivals: memoryview
+    penalties: memoryview  # What each agent pays besides, for each step past its deadline.
+    teams: memoryview  # The next agent of each one's team, in a ring. One with no team is its own.
     members: memoryview
     new_paths: memoryview  # One for each member.
     new_arrivals: memoryview
@@ -79,6 +88,12 @@ class Lns:
         self.best: Ints = distances.motion.paths(plan)
         self.cost = sum(map(arrival_of, self.best))
         self.effort = self.effort_at_best = 0.0
+        self.penalties = np.full(len(self.best), FORBIDDING, np.int64)
+        self._teams = _rings(distances.motion)
+        self._agents = distances.arrays()  # An exchange of goals changes these.
+        has_teams = np.any(self._teams != distances.motion.agents)
+        self.least = 0 if has_teams else distances.total()
+        """A cost that this search cannot beat."""
 
     @property
     def has_stalled(self) -> bool:
@@ -93,18 +108,17 @@ class Lns:
 
         An agent tries to avoid the `tolls`, but only the true cost decides what is kept.
         """
-        routes, motion, until = self._routes, self.distances.motion, self.effort + effort
+        routes, motion, until = self.routes, self.distances.motion, self.effort + effort
         routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
         most_tolls = routes.paths.size // 2  # A hash table has room for only so many.
         motion.run(add_tolls, routes.prices, tolls, most_tolls)
         workspace = router.new_workspace(BEAM, motion.most_slots, routes.horizon)
-        agents, board = self.distances.arrays(), self._board()
-        enough = max(enough, self.distances.total())
+        board, enough = self._board(), max(enough, self.least)
         while self.effort < until and self.cost > enough:
             if is_full(routes.prices):
                 routes.forget_tolls()
                 motion.run(add_tolls, routes.prices, tolls, most_tolls)
-            tables = motion.graph, routes.prices, agents, workspace, board
+            tables = motion.graph, routes.prices, self._agents, workspace, board
             most = int(min((until - self.effort) * motion.nodes_per_effort, NODES_PER_SLICE)) + 1
             nodes = motion.run(_improve, *tables, self._heat(), most, enough)
             self.effort += nodes / motion.nodes_per_effort
@@ -113,16 +127,19 @@ class Lns:
                 self.cost, self.effort_at_best = cost, self.effort
 
     @cached_property
-    def _routes(self) -> Routes:
+    def routes(self) -> Routes:
+        """The latest paths, which may cost more than the best."""
         routes = Routes(self.distances, self.best.shape[1] - 1, self.memory_limit)
         routes.put_all(self.best)
         return routes
 
     def _board(self) -> Board:
-        routes, most = self._routes, LARGEST_NEIGHBOURHOOD
+        routes, most = self.routes, LARGEST_NEIGHBOURHOOD
         return Board(
             paths=routes.paths.ravel().data,
             arrivals=routes.arrivals.data,
+            penalties=self.penalties.data,
+            teams=self._teams.data,
             members=np.zeros(most, np.int32).data,
             new_paths=np.zeros(most * (routes.horizon + 1), np.int32).data,
             new_arrivals=np.zeros(most, np.int32).data,
@@ -133,6 +150,15 @@ class Lns:
         """The search cools again and again, each time more slowly, since no end is known."""
         cooled = math.log(1 + self.effort / FIRST_COOLING, COOLING_GROWTH) % 1
         return int(CERTAIN * math.exp(-1 / (self.temperature * (1 - cooled))))
+
+
+def _rings(motion: Motion) -> Ints:
+    """The next agent of each one's team."""
+    rings = np.arange(len(motion.agents))
+    for agent, team in enumerate(motion.teams):
+        if agent == team[0]:
+            rings[team] = np.roll(team, 1)
+    return rings
 
 
 @kernel
@@ -148,26 +174,71 @@ def _improve(
 ) -> int:
     """Try one neighbourhood after another, and return the nodes searched.
 
-    `enough` must be at least the sum of the distances, so that some agent is delayed.
+    Without teams, `enough` must be at least the sum of the distances, so that someone is delayed.
     `heat` is the chance that a neighbourhood may get one step worse, and then one more, and so on.
     """
-    nodes = cost = least = 0
-    for agent in range(len(board.arrivals)):
-        cost += board.arrivals[agent]
-        least += agents.lengths[agent]
-    while nodes < most_nodes and cost > enough and not is_full(prices):
-        # The first member is drawn with a chance in proportion to its delay.
-        leader, left = NOWHERE, _below(board, cost - least)
+    nodes = 0
+    while nodes < most_nodes and not is_full(prices):
+        cost = chances = 0
+        for agent in range(len(board.arrivals)):
+            cost += board.arrivals[agent]
+            chances += _chance(agents, board, agent)
+        if cost <= enough:
+            break
+        leader, left = NOWHERE, _below(board, chances)
         while left >= 0:
             leader += 1
-            left -= board.arrivals[leader] - agents.lengths[leader]
-        size, finding = _gather(graph, prices, agents, board, leader)
+            left -= _chance(agents, board, leader)
+        partner = _partner(board, leader)
         worse = 0
         while _below(board, CERTAIN) < heat:
             worse += 1
-        gain, routing = _reroute(graph, prices, agents, workspace, board, size, worse)
-        cost -= gain
-        nodes += finding + routing
+        nodes += _exchange(graph, agents, leader, partner)
+        size, finding = _gather(graph, prices, agents, board, leader, partner)
+        is_kept, routing = _reroute(graph, prices, agents, workspace, board, size, worse)
+        nodes += (
+            finding + routing + _exchange(graph, agents, leader, leader if is_kept else partner)
+        )
+    return nodes
+
+
+@helper
+def _chance(agents: AgentArrays, board: Board, agent: int) -> int:
+    """An agent is drawn as the first member in proportion to this, which is mostly its delay."""
+    return _delay(agents, board, agent, board.arrivals[agent]) + (board.teams[agent] != agent)
+
+
+@helper
+def _delay(agents: AgentArrays, board: Board, agent: int, arrival: int) -> int:
+    """The steps by which an arrival is later than the agent's distance, with any penalty."""
+    late = max(0, arrival - agents.deadlines[agent])
+    return arrival - agents.lengths[agent] + board.penalties[agent] * late
+
+
+@helper
+def _partner(board: Board, leader: int) -> int:
+    """A random agent of the leader's team to exchange goals with, or else the leader itself."""
+    partner = leader
+    if board.teams[leader] != leader and _below(board, CERTAIN) < EXCHANGES:
+        for _ in range(_below(board, len(board.teams))):
+            partner = board.teams[partner]
+    return partner
+
+
+@helper
+def _exchange(graph: Graph, agents: AgentArrays, one: int, other: int) -> int:
+    """Exchange the goals of two agents of a team, and return the nodes searched."""
+    if one == other:
+        return 0
+    goals, first_slots, nodes = agents.goals, agents.first_slots, 0
+    goals[one], goals[other] = goals[other], goals[one]
+    first_slots[one], first_slots[other] = first_slots[other], first_slots[one]
+    for agent in (one, other):
+        (to_goal, searching), layers = table_of(graph, agents, agent), layers_of(agents, agent)
+        steps = to_goal[slot_of(graph, layers, agents.starts[agent])]
+        # A length must never be too long, and an agent may serve a stop before its release.
+        agents.lengths[agent] = steps + (agents.releases[agent] if steps and not len(layers) else 0)
+        nodes += searching
     return nodes
 
 
@@ -180,7 +251,7 @@ def _below(board: Board, limit: int) -> int:
 
 @helper
 def _gather(
-    graph: Graph, prices: Prices, agents: AgentArrays, board: Board, leader: int
+    graph: Graph, prices: Prices, agents: AgentArrays, board: Board, leader: int, partner: int
 ) -> tuple[int, int]:
     """Choose and shuffle the members, and return their number and the nodes searched.
 
@@ -188,7 +259,8 @@ def _gather(
     becomes a member too.
     """
     steps, members = len(board.paths) // len(board.arrivals), board.members
-    members[0], size, wanted, nodes = leader, 1, 2 + _below(board, len(members) - 1), 0
+    members[0], members[1], size = leader, partner, 1 + (partner != leader)
+    wanted, nodes = 2 + _below(board, len(members) - 1), 0
     for _ in range(WALKS):
         agent = members[_below(board, size)]
         to_goal, searching = table_of(graph, agents, agent)
@@ -260,19 +332,21 @@ def _reroute(
     board: Board,
     size: int,
     worse: int,
-) -> tuple[int, int]:
-    """Give the members new paths if those cost at most `worse` more. Return the gain and nodes."""
+) -> tuple[bool, int]:
+    """Give the members new paths that cost at most `worse` more. Say if it did, and the nodes."""
     steps, spare = len(board.paths) // len(board.arrivals), worse
     for index in range(size):
         agent = board.members[index]
-        spare += board.arrivals[agent] - agents.lengths[agent]
+        spare += _delay(agents, board, agent, board.arrivals[agent])
         add_claims(prices, graph, _row(board.paths, agent, steps), board.arrivals[agent], -1)
 
     done, nodes = 0, size * steps
-    while done < size:
+    while done < size and spare >= 0:
         agent, path = board.members[done], _row(board.new_paths, done, steps)
         to_goal, searching = table_of(graph, agents, agent)
-        deadline = min(agents.lengths[agent] + spare, agents.deadlines[agent], steps - 1)
+        late = max(0, agents.lengths[agent] + spare - agents.deadlines[agent])
+        too_dear = late - late // (1 + board.penalties[agent])
+        deadline = min(agents.lengths[agent] + spare - too_dear, steps - 1)
         seed = _below(board, 1 << 20)
         query = query_for(agents, agent, deadline, 0, to_goal, EARLIEST.claim, BEAM, seed)
         arrival, _, searched, _ = route(graph, prices, query, EARLIEST, workspace, path)
@@ -281,7 +355,7 @@ def _reroute(
             break
         add_claims(prices, graph, path, arrival, 1)
         board.new_arrivals[done] = arrival
-        spare -= arrival - agents.lengths[agent]
+        spare -= _delay(agents, board, agent, arrival)
         done += 1
 
     if done == size:
@@ -290,14 +364,14 @@ def _reroute(
             board.arrivals[agent] = board.new_arrivals[index]
             for step in range(steps):
                 board.paths[agent * steps + step] = board.new_paths[index * steps + step]
-        return spare - worse, nodes
+        return True, nodes
     for index in range(size):
         if index < done:
             path = _row(board.new_paths, index, steps)
             add_claims(prices, graph, path, board.new_arrivals[index], -1)
         agent = board.members[index]
         add_claims(prices, graph, _row(board.paths, agent, steps), board.arrivals[agent], 1)
-    return 0, nodes
+    return False, nodes
 
 
 @helper

@@ -64,8 +64,8 @@ NO_FEES = Fees(*[np.zeros(0, np.int64).data] * len(Fees._fields))
 class PathQuery(NamedTuple):
     """The path that is wanted, and how widely to look for it."""
 
-    start: int  # This is a state, and the goal is a cell.
-    goal: int
+    start: int  # This is a state.
+    goal: int  # This is a cell. With NOWHERE, the path may end wherever its distance is 0.
     layers: memoryview
     release: int  # It may not move until this step is over.
     deadline: int
@@ -157,6 +157,9 @@ def route(
         for node in range(first, end):
             if _is_final(graph, query, workspace.states[node]):
                 total = workspace.costs[node] + costs.step * step + workspace.staying[step]
+                if total < limit and query.goal == NOWHERE:
+                    cell = cell_of(graph, workspace.states[node])
+                    total += _price_of_staying(graph, prices, cell, step, len(path) - 1)
                 if total < limit:
                     best, arrival, limit = node, step, total
         if step == query.deadline:
@@ -178,7 +181,7 @@ def _left(graph: Graph, query: PathQuery, state: int) -> int:
 
 @helper
 def _is_final(graph: Graph, query: PathQuery, state: int) -> bool:
-    return cell_of(graph, state) == query.goal and not _left(graph, query, state)
+    return query.goal in (NOWHERE, cell_of(graph, state)) and not _left(graph, query, state)
 
 
 @helper
@@ -198,18 +201,30 @@ def _price_the_goal(
 ) -> None:
     """Fill in `staying` and `ending`, so that the search knows how long its goal is in use."""
     staying, ending = 0, query.limit
+    fee = NO_FEE if query.goal == NOWHERE else workspace.first_fees[query.goal]
     workspace.ending[horizon + 1] = ending
     for step in range(horizon, -1, -1):
-        workspace.staying[step] = staying + fees_due(
-            workspace.fees, workspace.first_fees[query.goal], ARRIVING, step
-        )
+        workspace.staying[step] = staying + fees_due(workspace.fees, fee, ARRIVING, step)
         if step <= query.deadline:
             ending = min(ending, costs.step * step + workspace.staying[step])
         workspace.ending[step] = ending
+        if query.goal == NOWHERE:
+            continue
         now = price(prices.entries[record(prices, step, query.goal)], costs.claim)
         if is_closed(graph, query.goal, step) and not graph.leaves:
             now = query.limit
         staying = now * graph.goal_held_for if graph.leaves else min(staying + now, query.limit)
+
+
+@helper
+def _price_of_staying(graph: Graph, prices: Prices, cell: int, arrival: int, horizon: int) -> int:
+    """The tolls of one of several goals after an arrival there."""
+    total = 0
+    for step in range(arrival + 1, min(arrival + graph.goal_held_for, horizon) + 1):
+        if is_closed(graph, cell, step) and not graph.leaves:
+            return NO_LIMIT
+        total += price(prices.entries[record(prices, step, cell)], 0)
+    return total
 
 
 @helper

@@ -8,7 +8,7 @@ import numpy as np
 from cpsolve.core.grid import Plan
 from cpsolve.models import Pair
 from cpsolve.puzzles.agents.graph.distances import Distances
-from cpsolve.puzzles.agents.graph.motion import FOR_GOOD
+from cpsolve.puzzles.agents.graph.motion import FOR_GOOD, Motion
 from cpsolve.puzzles.agents.graph.states import NOWHERE, Ints
 from cpsolve.puzzles.agents.routing import prices, router
 from cpsolve.puzzles.agents.routing.router import NO_LIMIT, Costs
@@ -25,16 +25,23 @@ class Routes:
     def __init__(
         self, distances: Distances, horizon: int, memory_limit: int, oncoming: int = 0
     ) -> None:
-        self.distances, self.motion = distances, distances.motion
+        self.distances = distances
+        """They are to the agents' present goals, which a negotiation may exchange."""
         self.memory_limit, self.oncoming = memory_limit, oncoming
         agents = len(self.motion.agents)
         self.paths: Ints = np.zeros((agents, 1), np.int32)
         """`paths[agent, step]` is a state. A path stays on its goal from its arrival on."""
         self.arrivals: Ints = np.full(agents, NOWHERE, np.int32)
         """Each agent's last arrival at its goal, or NOWHERE if it has no path."""
+        self.paid = 0
+        """What the latest path that was looked for costs. If there was none, this is its limit."""
         self.effort = 0.0
         self.random = Random(0)
         self.set_horizon(horizon)
+
+    @property
+    def motion(self) -> Motion:
+        return self.distances.motion
 
     def set_horizon(self, horizon: int) -> None:
         """Drop the paths that would arrive after this horizon, and forget all tolls."""
@@ -106,7 +113,7 @@ class Routes:
             width=min(width, self._widest),
             seed=self.random.getrandbits(20),
         )
-        arrival, _, nodes, _ = motion.run(
+        arrival, self.paid, nodes, _ = motion.run(
             router.route, motion.graph, self.prices, query, costs, self._workspace, path.data
         )
         self.effort += EFFORT_PER_CALL + (nodes + self.horizon) / motion.nodes_per_effort
