@@ -27,7 +27,7 @@ PLAN = ((0, 1), (1, 0)), ((1, 1), (1, 0)), ((2, 1), (1, 1)), ((2, 1), (1, 2))
 
 def compile_for(puzzle: Agents) -> None:
     compile_once("the router", call_routing_kernels)
-    if puzzle.objective != MAKESPAN:
+    if puzzle.objective != MAKESPAN or puzzle.deadline:  # Lateness is a cost too.
         compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
     if puzzle.heading or puzzle.stops:
         compile_once("the search with stops and turns", call_distance_kernels)
