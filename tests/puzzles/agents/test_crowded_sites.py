@@ -90,14 +90,14 @@ def test_a_shorter_horizon_undoes_exchanges_that_would_not_fit_it():
 @pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("most_bytes", [0, MEMORY], ids=["searched", "kept"])
 def test_neighbourhoods_exchange_goals_within_a_team_and_never_outside_it(most_bytes):
-    field = open_field(6, 8)
+    field = agents("aB.C... ....... ...c.Ab")
     plan = cpsolve.solve(field).plan
-    teams = [field.goals[:4]] * 4 + [[goal] for goal in field.goals[4:]]
+    teams = [field.goals[:2], field.goals[:2], field.goals[2:]]
     puzzle = replace(field, goals=(), potential_goals=teams, objective=COSTS)
     lns = Lns(assigned(puzzle, field.goals, most_bytes), plan, MEMORY)
     lns.improve(0.1, 0)
     cpsolve.check(puzzle, lns.plan())
-    assert sum(checker.costs(puzzle, lns.plan())) == lns.cost < distances_of(field).total()
+    assert list(checker.costs(puzzle, lns.plan())) == [1, 1, 2]
 
 
 @under_every_rule
