@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache, wraps
 from itertools import chain
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -102,6 +103,8 @@ class Model:
                 name = flag(rule) if rule in optional_rules(puzzle) else f"the input's rule {rule}"
                 cause = f"does not say that it supports {name}"
                 advice = f'once it heeds puzzle.{rule}, add SUPPORTS = {{"{rule}"}}'
+                if Path(self.file.name).parent == FOLDER:  # A built-in model is not theirs to edit.
+                    advice = "leave out --model"
                 raise InputError(self.file.name, None, f"{cause}; {advice}")
 
     def build(self, puzzle: object, candidates: object) -> tuple[Any, dict[str, int]]:

@@ -148,3 +148,13 @@ def test_the_keywords_of_agents_take_the_mappings_of_a_file():
 def test_a_bad_mapping_in_a_keyword_is_refused(rule, entry, cause):
     with pytest.raises(ValueError, match=cause):
         cpsolve.Agents(["...."] * 2, [(0, 0)], [(3, 0)], **{rule: [entry]})
+
+
+@pytest.mark.parametrize(
+    ("model", "objective"),
+    [("integer", "makespan"), ("teams", "makespan"), ("sum_of_costs", "sum-of-costs")],
+)
+def test_a_built_in_model_that_knows_no_stops_says_what_to_do(model, objective):
+    puzzle = cpsolve.Agents(["..."], [(0, 0)], [(1, 0)], stops=[[(2, 0)]], objective=objective)
+    with pytest.raises(cpsolve.InputError, match="rule stops; leave out --model"):
+        cpsolve.solve(puzzle, model=model, backend="cp")
