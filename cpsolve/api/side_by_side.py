@@ -5,7 +5,6 @@ Every process has the same settings, and so finds the same plan. When together t
 memory limit, the children are killed and this process goes on alone.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +13,7 @@ from importlib import import_module
 from cpsolve.api.results import BestSoFar
 from cpsolve.api.solving import solve_with
 from cpsolve.core.errors import StopSearch
-from cpsolve.core.limits import POLL_SECONDS, resident_bytes
+from cpsolve.core.limits import POLL_SECONDS, resident_bytes, usable_cores
 from cpsolve.core.result import Progress, Result
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import AT_A_PROOF, StopCondition
@@ -29,8 +28,7 @@ Pending = Callable[[Callable[[Progress], None]], Result]
 
 def default_jobs() -> int:
     """One job for each core that this process may use, up to `MOST_JOBS`."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_JOBS)
+    return min(usable_cores(), MOST_JOBS)
 
 
 @contextmanager

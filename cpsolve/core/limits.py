@@ -9,6 +9,7 @@ and a bare `except:` swallows it: only `isolation` gives a hard limit.
 import atexit
 import ctypes
 import gc
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -84,6 +85,11 @@ class _Worker(threading.Thread):
 
 
 _worker: ContextVar[_Worker | None] = ContextVar("worker", default=None)
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
 
 
 def checkpoint() -> None:

@@ -13,16 +13,17 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib.machinery import PathFinder
 from pathlib import Path
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
-from cpsolve.core.limits import alongside, checkpoint, interruptible
+from cpsolve.core.errors import InputError
+from cpsolve.core.limits import alongside, checkpoint, interruptible, usable_cores
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -35,7 +36,7 @@ LEAN: dict[str, Any] = {"_nrt": False, "no_rewrites": True, "no_cfunc_wrapper": 
 _kernels: list[Callable[..., Any]] = []
 _new_helpers: list[Callable[..., Any]] = []  # Those that Numba has not been given yet.
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
-_ready: set[str] = set()  # What `compile_once` has compiled in this process.
+_ready: set[Callable[[], None]] = set()  # What `compile_once` has compiled in this process.
 _unsaved: list[str] = []  # For each kernel that could not be written to the cache, the cause.
 _lock = Lock()
 
@@ -72,29 +73,44 @@ class Runner:
         return result
 
 
-def compile_once(what: str, call_kernels: Callable[[], None]) -> None:
-    """Compile the kernels that a function calls, unless this installation or process has them.
-
-    A marker file says that they were kept. It lists the cache's files, so that damage is noticed.
-    """
-    if what in _ready:
+def compile_once(groups: Mapping[str, Callable[[], None]]) -> None:
+    """Compile the kernels that the functions call, unless this installation or process has them."""
+    missing = [what for what, call in groups.items() if not (call in _ready or _is_kept(call))]
+    if not missing:
         return
-    marker = (folder := _folder()) and folder / call_kernels.__name__
-    with suppress(OSError, ValueError):
-        if marker and json.loads(marker.read_bytes()).items() <= _sizes(marker.parent).items():
-            return
+    folder, calls = _folder(), [groups[what] for what in missing]
     kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
-    _say(f"compiling {what}, which takes a few seconds; {kept}")
-    _load()
-    # Ctrl-C reaches only the main thread, where LLVM's callbacks into Python would swallow it.
-    with alongside(call_kernels) as wait:
-        wait()
-    _ready.add(what)
+    _say(f"compiling {', '.join(missing)}, which takes a few seconds; {kept}")
+    if folder and (jobs := min(len(calls), usable_cores())) > 1:
+        from cpsolve.runtime.workers import run_all
+
+        # Numba uses one core, so children fill the cache. If they fail, the work is done below.
+        with suppress(InputError, OSError):
+            list(run_all(_compile, calls, jobs=jobs))
+    for call in calls:
+        # Ctrl-C reaches only the main thread, where LLVM's callbacks into Python would swallow it.
+        with alongside(partial(_compile, call)) as wait:
+            wait()
+        _ready.add(call)
+        if folder and not _unsaved:
+            with suppress(OSError):
+                (folder / call.__name__).write_text(json.dumps(_sizes(folder)), "utf-8")
     if _unsaved:
         _say(f"{folder} could not keep it ({_unsaved[-1]}); make room, or set NUMBA_CACHE_DIR")
-    elif marker:
-        with suppress(OSError):
-            marker.write_text(json.dumps(_sizes(marker.parent)), "utf-8")
+
+
+def _is_kept(call: Callable[[], None]) -> bool:
+    """Whether a marker file says so. It lists the cache's files, so that damage is noticed."""
+    with suppress(OSError, ValueError):
+        if folder := _folder():
+            listed: dict[str, int] = json.loads((folder / call.__name__).read_bytes())
+            return listed.items() <= _sizes(folder).items()
+    return False
+
+
+def _compile(call: Callable[[], None]) -> None:
+    _load()
+    call()
 
 
 def _sizes(folder: Path) -> dict[str, int]:
@@ -111,7 +127,8 @@ def _load() -> None:
     """Import Numba and hand it the kernels. It compiles or loads each at its first call."""
     import numba
     from numba.core.caching import FunctionCache
-    from numba.extending import register_jitable
+
+    from cpsolve.runtime.inlining import add_helper
 
     class Cache(FunctionCache):
         """Numba's cache, except that a damaged file or a full disk does not end the solve."""
@@ -130,7 +147,7 @@ def _load() -> None:
 
     with _lock:
         while _new_helpers:
-            register_jitable(forceinline=True, **LEAN)(_new_helpers.pop())
+            add_helper(_new_helpers.pop())
         # Numba reads its folder when it is given a function. The caller's own setting is kept.
         config: Any = numba.config
         usual, config.CACHE_DIR = config.CACHE_DIR, str(_folder() or "")

@@ -8,6 +8,7 @@ import sys
 import time
 from dataclasses import replace
 
+import psutil
 import pytest
 from drawn import open_field
 from llvmlite import binding as llvm
@@ -76,10 +77,13 @@ def test_the_largest_contest_file_never_imports_numba():
     assert imported & {"numpy", "numba"} == {"numpy"}
 
 
-def test_the_tests_run_the_kernels_with_bounds_checking(monkeypatch):
-    def first(numbers):
-        return numbers[0]
+@kernels.helper
+def item(numbers, index):
+    return numbers[index]
 
+
+@pytest.mark.parametrize("first", [lambda numbers: numbers[0], lambda numbers: item(numbers, 0)])
+def test_the_tests_run_kernels_and_helpers_with_bounds_checking(monkeypatch, first):
     kernels._load()
     monkeypatch.setattr(kernels, "_kernels", [first])
     monkeypatch.setattr(kernels, "_compiled", {})
@@ -95,7 +99,7 @@ def test_compiling_is_announced_and_happens_once(monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(kernels, "_load", lambda: None)
     for _ in range(2):
         monkeypatch.setattr(kernels, "_ready", set())  # As in a new process.
-        kernels.compile_once("the router", lambda: calls.append("compiled"))
+        kernels.compile_once({"the router": lambda: calls.append("compiled")})
     assert calls == ["compiled"]
     assert capsys.readouterr().err.count("compiling the router") == 1
 
@@ -146,7 +150,7 @@ def new_process(monkeypatch, tmp_path, capsys):
     def new_process():
         for name, empty in [("_compiled", {}), ("_ready", set()), ("_unsaved", [])]:
             monkeypatch.setattr(kernels, name, empty)
-        kernels.compile_once("the router", call)
+        kernels.compile_once({"the router": call})
         was_loaded, answer = bool(kernels._compiled), call()
         on_the_clock = not was_loaded and bool(kernels._compiled[double].stats.cache_misses)
         return answer, capsys.readouterr().err, on_the_clock
@@ -169,6 +173,41 @@ def test_a_cut_empty_or_missing_file_in_the_cache_is_compiled_afresh(new_process
         (file,) = tmp_path.rglob(files)
         damage(file)
         assert [new_process(), new_process()] == [COMPILES, LOADS]
+
+
+def call_nothing():
+    pass
+
+
+def note_the_process():
+    with open(os.environ["NOTED"], "a") as file:
+        print(os.getpid(), file=file)
+
+
+def die_unless_in_the_test():
+    if os.getpid() != int(os.environ["TEST_PID"]):
+        os._exit(1)
+    note_the_process()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cores", "call", "processes"),
+    [(2, note_the_process, 2), (1, note_the_process, 1), (2, die_unless_in_the_test, 1)],
+)
+@pytest.mark.usefixtures("new_process")
+def test_children_compile_the_groups_first_if_they_can(
+    monkeypatch, tmp_path, cores, call, processes
+):
+    monkeypatch.setenv("NOTED", str(tmp_path / "noted"))
+    monkeypatch.setenv("TEST_PID", str(os.getpid()))
+    monkeypatch.syspath_prepend(os.path.dirname(__file__))
+    monkeypatch.setattr(kernels, "usable_cores", lambda: cores)
+    monkeypatch.setattr(kernels, "_ready", set())
+    kernels.compile_once({"the first": call_nothing, "the second": call})
+    noted = (tmp_path / "noted").read_text().split()
+    assert (len(set(noted)), noted[-1]) == (processes, str(os.getpid()))
+    assert all(int(pid) == os.getpid() or not psutil.pid_exists(int(pid)) for pid in noted)
 
 
 def test_a_full_disk_leaves_the_answer_and_no_marker(new_process, monkeypatch):

@@ -26,13 +26,14 @@ PLAN = ((0, 1), (1, 0)), ((1, 1), (1, 0)), ((2, 1), (1, 1)), ((2, 1), (1, 2))
 
 
 def compile_for(puzzle: Agents) -> None:
-    compile_once("the router", call_routing_kernels)
+    groups = {"the router": call_routing_kernels}
     if puzzle.objective != MAKESPAN or puzzle.deadline:  # Lateness is a cost too.
-        compile_once("the search for the sum of costs", call_sum_of_costs_kernels)
+        groups["the search for the sum of costs"] = call_sum_of_costs_kernels
     if puzzle.heading or puzzle.stops:
-        compile_once("the search with stops and turns", call_distance_kernels)
+        groups["the search with stops and turns"] = call_distance_kernels
     if puzzle.has_choice:
-        compile_once("the search for a choice of goals", call_choice_kernels)
+        groups["the search for a choice of goals"] = call_choice_kernels
+    compile_once(groups)
 
 
 def call_routing_kernels() -> None:

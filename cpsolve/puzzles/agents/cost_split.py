@@ -32,7 +32,7 @@ def _travel(puzzle: Agents) -> int:
     from cpsolve.puzzles.agents.graph.motion import Motion
 
     if puzzle.positions(0) > MOST_PLAIN_POSITIONS:
-        compile_once("the search for distances", call_distance_kernels)
+        compile_once({"the search for distances": call_distance_kernels})
     # Two steps are time enough for any turn, so a longer dwell would only enlarge the search.
     stops = tuple(tuple(s._replace(dwell=min(s.dwell, 2)) for s in own) for own in puzzle.stops)
     motion, alike = Motion(replace(puzzle, stops=stops)), defaultdict(list)

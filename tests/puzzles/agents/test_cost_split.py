@@ -54,9 +54,7 @@ def test_agents_with_the_same_goals_each_travel_to_their_nearest():
 
 def test_the_kernels_of_a_large_split_are_compiled_with_a_notice(monkeypatch):
     notices = []
-    monkeypatch.setattr(
-        f"{cost_split.__module__}.compile_once", lambda what, _: notices.append(what)
-    )
+    monkeypatch.setattr(f"{cost_split.__module__}.compile_once", notices.extend)
     for side, expected in ((5, []), (40, ["the search for distances"])):
         puzzle = Agents(("." * side,) * side, ((0, 0),), ((1, 0),))
         assert cost_split(puzzle, (puzzle.starts, puzzle.goals))["travel"] == 1

@@ -71,7 +71,7 @@ class Distances:
     def fewest_moves(self, agent: int) -> int:
         """The agent's distance if it never had to wait. Turns and steps of service count too."""
         if agent not in self._moves:
-            self.to_goal(agent, 0)
+            self.to_goal(agent, -1)  # With no walk to cover, the search ends at the start.
         return self._moves[agent]
 
     def detour(self, agent: int, arrival: int) -> int:
@@ -117,8 +117,8 @@ class Distances:
         motion, lengths = self.motion, list(map(self.distance, self.motion.agents))
         layers = [np.asarray(states.layers) for states in motion.states]
         return AgentArrays(
-            starts=np.array(list(map(motion.start, motion.agents)), np.int32).data,
-            goals=motion.sole_goals.copy().data,
+            starts=np.array(list(map(motion.start, motion.agents)), np.int64).data,
+            goals=motion.sole_goals.astype(np.int64).data,
             lengths=np.array(lengths, np.int64).data,
             releases=np.array(motion.releases, np.int64).data,
             deadlines=np.array(motion.deadlines, np.int64).data,
@@ -162,7 +162,7 @@ class Distances:
 
     def first_steps(self, agent: int, detour: int = FOR_GOOD) -> Ints:
         """Like `from_start`, but with the steps that the agent waits for its release."""
-        steps = self.from_start(agent, detour).astype(np.int64) + self.motion.releases[agent]
+        steps = self.from_start(agent, detour) + self.motion.releases[agent]
         waiting = self.motion.states[agent].slots(self.motion.until_release(agent))
         steps[waiting] = range(len(waiting))
         return steps
