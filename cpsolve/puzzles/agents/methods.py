@@ -37,7 +37,7 @@ from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam, tidy
 from cpsolve.puzzles.agents.plans.lateness import by_lateness
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
-from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend
+from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend, negotiate_slowly
 from cpsolve.puzzles.agents.plans.tubes import near_the_hint
 from cpsolve.puzzles.agents.proofs.delays.components import solve_by_components
 from cpsolve.puzzles.agents.proofs.delays.whole import solve_as_one
@@ -81,6 +81,9 @@ HEAD_START = 0.5
 LEAST_SWEEPS, LEAST_GAIN, LEAST_SHARE_OF_GAP = 20, 2, 0.02
 """Prices have stalled once the later half of their sweeps has gained at most so many steps plus
 this share of the gap. Their last step or two take seconds, which CP-SAT uses better."""
+WIDE_GAP, PRICES_FIRST, FIRST_SLOW_EFFORT = 0.03, 1.0, 7.0
+"""If the gap is this wide after the prices have had so much effort, slow negotiations get a full
+share until they have had the last."""
 MENDING_SHARE = 0.15
 """CP-SAT's paths are mended into a plan so seldom that a proof is hardly slowed."""
 
@@ -204,6 +207,14 @@ def _prices(search: Search) -> float:
     return 0 if has_model and _cp_sat(search) else 1
 
 
+def _in_a_wide_gap(search: Search) -> float:
+    """A slow negotiation waits for some prices to lead it. The first one matters most."""
+    is_wide = search.state.upper_bound > (1 + WIDE_GAP) * search.state.bound.value
+    if not is_wide or search.spent.get(raise_by_prices, 0) < PRICES_FIRST:
+        return 0
+    return 1 if search.spent.get(negotiate_slowly, 0) < FIRST_SLOW_EFFORT else SIDE_SHARE
+
+
 def _components(search: Search) -> float:
     return _cp_sat(search) if _wants_relaxations(search) else 0
 
@@ -307,6 +318,14 @@ METHODS = (
         SUM_OF_COSTS,
         ROUTED - {"stops"},
         _components,
+        needs_plan=True,
+    ),
+    Method(
+        "slow negotiation",
+        negotiate_slowly,
+        SUM_OF_COSTS,
+        ASSIGNED,
+        _in_a_wide_gap,
         needs_plan=True,
     ),
     Method(

@@ -20,7 +20,7 @@ from cpsolve.puzzles.agents.loop import Method, Search
 from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
-from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve
+from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, negotiate_slowly
 from cpsolve.puzzles.agents.puzzle import Agents
 
 TRIAL_TURNS, TRIAL_EFFORT = 30, 0.3
@@ -72,6 +72,7 @@ def find_evidence(state: SearchState, settings: Settings) -> None:
 def trials(puzzle: Agents) -> Iterator[tuple[str, Work]]:
     """For `diff`: a short search by each method that a solve of a small case may never reach."""
     unreached = [lacam.first_plan, at_the_bound, below_the_best_plan, improve, raise_by_prices]
+    unreached += [negotiate_slowly]
     unreached += [raise_by_flows] if puzzle.has_choice else []
     unreached += [raise_by_schedule] if has_stations(puzzle) else []
     for method in methods.METHODS:

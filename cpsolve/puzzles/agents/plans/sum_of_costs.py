@@ -1,7 +1,10 @@
-"""Three methods that look for a plan with a low sum of costs, with no regard to any bound."""
+"""The methods that look for a plan with a low sum of costs, with no regard to any bound."""
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import count
+
+import numpy as np
 
 from cpsolve.core.grid import Plan
 from cpsolve.core.limits import alongside
@@ -24,6 +27,12 @@ ROUND_PER_POSITION = 4e-6
 """A round is longer still for a large plan, which is replayed after each round."""
 STALLED_SHARE = 0.2
 """After a stall only this much of a round is used, in case there is just one core."""
+
+GENTLY = Costs(step=256, move=1, claim=100, noise=3, greed=30)
+FIRST_TOLL, FIRST_GROWTH, LAST_SCALE = 20, 0.02, 100
+"""A slow negotiation scales this toll and the cost of a claim up, by so much in each round."""
+SLOW_BEAM, POLISHING = 256, 0.25
+"""Its beam is at most so wide, and its plan is improved with this share of its effort."""
 
 VERY_SOON = Costs(step=512, move=0, claim=1000, noise=3, greed=17)
 """Paths that are nearly the best give up a step only after some tolls, and so stay near it."""
@@ -61,6 +70,8 @@ def improve(search: Search) -> Turns:
         search.notes.has_plan_stalled = lns.has_stalled
         if lns.cost < before:
             search.submit(lns.plan())
+        if search.state.plan and search.state.cost and search.state.cost < lns.cost:
+            lns = lns_of(search, search.state.plan)
 
 
 def lns_of(search: Search, plan: Plan) -> Lns:
@@ -73,6 +84,35 @@ def lns_of(search: Search, plan: Plan) -> Lns:
     if motion.has_choice:
         distances = Distances(motion.with_goals(motion.numbers(plan[-1])), memory // 4)
     return Lns(distances, plan, memory)
+
+
+def negotiate_slowly(search: Search) -> Turns:
+    """Negotiate afresh, with conflicts that are cheap at first and get a little dearer each round.
+
+    As in annealing, the crowd then settles into lanes and an order that no neighbourhood is large
+    enough to bring about. Each such negotiation is twice as slow as the one before.
+    """
+    distances, memory, effort = search.distances, search.settings.memory_limit, 0.0
+    for slowness in count():
+        routes, tolls = Routes(distances, distances.roomy_horizon(), memory), search.notes.tolls
+        routes.add_tolls(tolls._replace(amounts=(np.asarray(tolls.amounts) // 2).data))
+        negotiation, scale = Negotiation(routes, GENTLY, search.notes.dues), 1.0
+        negotiation.widest_beam = SLOW_BEAM
+        negotiation.place(distances.longest_first())
+        while (conflicted := routes.conflicted()) and scale < LAST_SCALE:
+            search.state.report(f"{len(conflicted)} agents in conflict, in a slow negotiation")
+            negotiation.costs = GENTLY._replace(claim=int(scale * GENTLY.claim))
+            negotiation.toll = int(scale * FIRST_TOLL)
+            negotiation.negotiate(conflicted)
+            scale *= 1 + FIRST_GROWTH / 2**slowness
+            yield effort + routes.effort
+        effort += routes.effort
+        if not conflicted:
+            lns = lns_of(search, routes.plan())
+            lns.improve(POLISHING * routes.effort, 0, search.notes.tolls)
+            search.submit(lns.plan())
+            effort += lns.effort
+        yield effort
 
 
 def mend(search: Search) -> Turns:

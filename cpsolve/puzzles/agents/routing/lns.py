@@ -28,7 +28,6 @@ from cpsolve.puzzles.agents.routing.prices import (
     Prices,
     Tolls,
     add_claims,
-    add_tolls,
     entry,
     is_full,
 )
@@ -110,14 +109,13 @@ class Lns:
         """
         routes, motion, until = self.routes, self.distances.motion, self.effort + effort
         routes.set_horizon(max(self.distances.roomy_horizon(), int(routes.arrivals.max()) + 2))
-        most_tolls = routes.paths.size // 2  # A hash table has room for only so many.
-        motion.run(add_tolls, routes.prices, tolls, most_tolls)
+        routes.add_tolls(tolls)
         workspace = router.new_workspace(BEAM, motion.most_slots, routes.horizon)
         board, enough = self._board(), max(enough, self.least)
         while self.effort < until and self.cost > enough:
             if is_full(routes.prices):
                 routes.forget_tolls()
-                motion.run(add_tolls, routes.prices, tolls, most_tolls)
+                routes.add_tolls(tolls)
             tables = motion.graph, routes.prices, self._agents, workspace, board
             most = int(min((until - self.effort) * motion.nodes_per_effort, NODES_PER_SLICE)) + 1
             nodes = motion.run(_improve, *tables, self._heat(), most, enough)

@@ -36,6 +36,7 @@ class Negotiation:
     def __init__(self, routes: Routes, costs: Costs, dues: Sequence[int] = ()) -> None:
         self.routes, self.costs, self.dues = routes, costs, dues
         """If there is a schedule, `dues` says when each agent should expect to arrive."""
+        self.toll, self.widest_beam = TOLL, WIDEST_BEAM
         self.assigned = routes.distances
         self.deadlines: Sequence[int] | None = None
         """Each agent's own deadline. Without these, the horizon is everyone's."""
@@ -72,7 +73,7 @@ class Negotiation:
             self.fewest, self.idle = len(agents), 0.0
         self.idle += min(1, len(agents) / (4 + len(self.retries) / 8))
         for agent in self.routes.random.sample(agents, len(agents)):
-            if self.routes.raise_tolls(agent, TOLL):
+            if self.routes.raise_tolls(agent, self.toll):
                 self.retries[agent] += 1
                 self.routes.lift(agent)
                 if self.retries[agent] >= RETRIES_BEFORE_EXCHANGE:
@@ -117,7 +118,7 @@ class Negotiation:
             agent,
             costs,
             deadline=self.deadlines[agent] if self.deadlines else routes.horizon,
-            width=min(FIRST_BEAM + BEAM * retries, WIDEST_BEAM),
+            width=min(FIRST_BEAM + BEAM * retries, self.widest_beam),
             due=self.dues[agent] if self.dues else 0,
             detour=DETOUR * (1 + retries),
         )

@@ -63,6 +63,10 @@ class Routes:
         for agent in np.flatnonzero(self.arrivals != NOWHERE).tolist():
             self._book(agent, 1)
 
+    def add_tolls(self, tolls: prices.Tolls) -> None:
+        """Add as many of these tolls as a hash table would have room for."""
+        self.motion.run(prices.add_tolls, self.prices, tolls, self.paths.size // 2)
+
     def put(self, agent: int, path: Ints) -> None:
         """Give an agent this path in place of any other. It must arrive within the horizon."""
         self.lift(agent)
