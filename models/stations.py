@@ -14,7 +14,7 @@ order in which to serve the agents. `cpsolve.models.tours` says what the model i
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, pairwise
 
 from ortools.sat.python.cp_model import (
     CHOOSE_LOWEST_MIN,
@@ -37,7 +37,7 @@ def build(puzzle: Agents, tours: Sequence[Tour]) -> ScheduleEncoding:
     cost = [model.new_int_var(0, horizon, f"cost[{name}]") for name in puzzle.names]
     for agent, tour in enumerate(tours):
         travel_between_the_stops(model, tour, start[agent], cost[agent])
-    serve_one_agent_at_a_time(model, puzzle, tours, start)
+    serve_one_agent_at_a_time(model, tours, start)
     end_before_the_station_closes(model, tours, start)
     meet_the_deadline(model, puzzle, cost)
     if puzzle.objective == "sum-of-costs":
@@ -54,7 +54,7 @@ def build(puzzle: Agents, tours: Sequence[Tour]) -> ScheduleEncoding:
 def latest_end(tours: Sequence[Tour]) -> int:
     """A step by which some best schedule is over, as until then one agent or another is busy."""
     services = [service for tour in tours for service in tour.services]
-    busy = sum(service.after_the_last + service.dwell + 2 for service in services)
+    busy = sum(service.after_the_last + service.blocks_for + 1 for service in services)
     latest_start = max(service.earliest for service in services)
     return latest_start + busy + max(tour.distance for tour in tours)
 
@@ -70,16 +70,13 @@ def travel_between_the_stops(model: CpModel, tour: Tour, start: list[IntVar], co
 
 
 def serve_one_agent_at_a_time(
-    model: CpModel, puzzle: Agents, tours: Sequence[Tour], start: list[list[IntVar]]
+    model: CpModel, tours: Sequence[Tour], start: list[list[IntVar]]
 ) -> None:
-    """The intervals on one cell do not overlap. Under `no_following` each is a step longer."""
+    """The intervals on one cell do not overlap. Each lasts until the cell is clear for another."""
     queues = defaultdict(list)
     for tour, own in zip(tours, start, strict=True):
-        for service, following, begins in zip_longest(tour.services, tour.services[1:], own):
-            steps = service.dwell + 1 + puzzle.no_following
-            if following and following.cell == service.cell:
-                steps = service.dwell  # Its next stop may begin at the last step of this one.
-            if steps:
+        for service, begins in zip(tour.services, own, strict=True):
+            if steps := service.blocks_for:
                 name = f"service[{begins.name}]"
                 queues[service.cell].append(model.new_fixed_size_interval_var(begins, steps, name))
     for intervals in queues.values():

@@ -15,6 +15,8 @@ class Service(NamedTuple):
 
     cell: Cell
     dwell: int
+    blocks_for: int
+    """The steps from the beginning of this service before another can begin on its cell."""
     earliest: int
     """The first step at which the service can begin."""
     after_the_last: int

@@ -141,6 +141,12 @@ def _is_slow(search: Search, effort: float) -> bool:
     return search.notes.stalls > 0 or search.spent.get(at_the_bound, 0) > effort
 
 
+def _first_plan(search: Search) -> float:
+    """Under the makespan it runs only with a schedule, where it is sure to be quick."""
+    is_wanted = search.puzzle.objective == SUM_OF_COSTS or search.notes.dues
+    return _without_a_plan(search) if is_wanted else 0
+
+
 def _lacam(search: Search) -> float:
     if search.plan or not search.has(at_the_bound):
         return _without_a_plan(search)
@@ -279,9 +285,9 @@ METHODS = (
     Method(
         "negotiation of a first plan",
         first_plan,
-        SUM_OF_COSTS,
+        EITHER,
         ASSIGNED,
-        _without_a_plan,
+        _first_plan,
         backends=EVERY_BACKEND,
     ),
     Method(

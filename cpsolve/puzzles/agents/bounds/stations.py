@@ -8,8 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import accumulate
 
-from cpsolve.core.grid import NEVER
+from cpsolve.core.grid import NEVER, Cell
 from cpsolve.core.result import Proof
 from cpsolve.engine.parameters import FOR_A_SCHEDULE
 from cpsolve.engine.pruning import Bound, NoPlanError
@@ -74,5 +75,31 @@ def tour_of(distances: Distances, agent: int) -> Tour:
             between = services[-1].dwell + max(0, nearer - dwell)
         earliest = int(first[ends].min()) - dwell
         least_left = int(left[ends].min())
-        services.append(Service(cell, dwell, earliest, between, least_left, closes.get(cell)))
+        blocks_for = dwell + 1 + _clearance(motion.puzzle, cell)
+        services.append(
+            Service(cell, dwell, blocks_for, earliest, between, least_left, closes.get(cell))
+        )
+    # An agent need not make way for itself, so its own next service on a cell may come sooner.
+    for index, service in enumerate(services):
+        gaps = accumulate(later.after_the_last for later in services[index + 1 :])
+        own = (
+            gap
+            for gap, later in zip(gaps, services[index + 1 :], strict=True)
+            if later.cell == service.cell
+        )
+        services[index] = service._replace(blocks_for=min([service.blocks_for, *own]))
     return Tour(services, distances.distance(agent))
+
+
+def _clearance(puzzle: Agents, station: Cell) -> int:
+    """The steps for which a station stands empty between two agents.
+
+    At a dead end, the first must go back to a junction before the second can come in from there.
+    """
+    passage = [station]
+    while not puzzle.leave_at_goal:
+        onward = set(puzzle.within_one_step(passage[-1])).difference(passage[-2:])
+        if len(onward) != 1:
+            break
+        passage += onward
+    return 2 * (len(passage) - 1) + puzzle.no_following

@@ -49,6 +49,17 @@ def test_two_stops_in_a_row_on_one_cell_share_a_step():
     assert scheduled(puzzle).state.bound.value == by_bfs(puzzle) == 5
 
 
+@pytest.mark.parametrize(
+    ("rules", "bound"),
+    [({}, 11), ({"no_following": True}, 12), ({"leave_at_goal": True}, 7)],
+    ids=str,
+)
+def test_at_a_dead_end_one_agent_must_come_out_before_the_next_goes_in(rules, bound):
+    puzzle = replace(agents("a.b #.# #.#", "a.b #.# #.#"), stops=[[((1, 2), 0)]] * 2, **rules)
+    assert scheduled(puzzle).state.bound.value == bound <= by_bfs(puzzle)
+    assert puzzle.leave_at_goal or by_bfs(puzzle) == bound
+
+
 def test_deadlines_that_the_queue_cannot_meet_are_refuted():
     result = cpsolve.solve(replace(QUEUE, deadline=[9] * 3), backend="groups")
     assert (result.answer, result.proof, result.reason) == (-1, "cp-sat", stations.TOO_LATE)
