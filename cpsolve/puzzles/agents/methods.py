@@ -9,7 +9,10 @@ first, in the order of the table. So a search for the makespan goes like this:
 4. Whenever the first one stalls, some agents are solved alone, to raise the bound.
 
 A search for the sum of costs first finds any plan. Large neighbourhood search then improves that on
-one core, while Lagrangian prices or CP-SAT raise the bound on the other.
+one core, while Lagrangian prices or CP-SAT raise the bound on the other. While the gap is wide,
+slow negotiations give it better plans to start from.
+
+Where agents share stops, CP-SAT first schedules those stations. That bounds and guides the search.
 
 Each objective also has a whole model that keeps every rule. That takes over if the rules have
 left out the quicker methods, so a new rule is at first slow, but never wrong.
