@@ -29,6 +29,9 @@ SCENARIO_ONLY = {"map", "scenario", "agents"}
 # Other braces belong to the command, as in awk '{print}' and ${HOME}.
 PLACEHOLDER = re.compile(r"(?<!\$)\{(input|map|scenario|agents|time_limit|memory_limit|plan)\}")
 
+SOLVING_OPTIONS = ("backend", "prune", "model", "cp_sat", "time_limit", "memory_limit")
+"""The settings that a result of cpsolve's is stored with, and that its command is given."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Solver:
@@ -42,9 +45,7 @@ class Solver:
     def to_json(self) -> dict[str, Any]:
         """The choices that this solver's results depend on."""
         if self.command is None:
-            chosen = {
-                key: value for key, value in vars(self.settings).items() if key != "answer_only"
-            }
+            chosen = {key: getattr(self.settings, key) for key in SOLVING_OPTIONS}
             return chosen | {"model": self.settings.model and str(self.settings.model)}
         time_limit, memory_limit = self.settings.time_limit, self.settings.memory_limit
         return {"command": self.command, "time_limit": time_limit, "memory_limit": memory_limit}

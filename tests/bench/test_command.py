@@ -44,6 +44,11 @@ def records(out):
     return [json.loads(line) for line in out.read_text().splitlines()]
 
 
+def test_a_run_leaves_no_file_but_its_results(tmp_path):
+    assert bench("--jobs", "1", *BFS).exit_code == 0
+    assert {file.name.partition(".")[0] for file in tmp_path.iterdir()} == {"suite", "out"}
+
+
 def test_every_solver_is_recorded_and_a_wrong_answer_is_flagged(out):
     two = python("open(sys.argv[1]); print(2)")
     done = bench("--jobs", "2", "--peer", f"two={two} {{input}}", *BFS)
