@@ -27,6 +27,11 @@ def members(board: Bitboard) -> Iterator[int]:
         yield number
 
 
+def _around(state: int, board: Bitboard) -> list[int]:
+    """The members of a bitboard, from the nearest to this state on."""
+    return sorted(members(board), key=lambda member: abs(member - state))
+
+
 class Planes:
     """The states and steps of the agents that turn, or of those that do not."""
 
@@ -38,9 +43,9 @@ class Planes:
         # These hold the states that have a move to the right, to the left, down and up.
         self._forwards = [self._leaving(motion.moves, way, way) for way in range(4)]
         self._backwards = [self._leaving(motion.moves_back, way, way ^ 1) for way in range(4)]
-        self.after = cache(lambda state: list(members(self.spread(1 << state))))
+        self.after = cache(lambda state: _around(state, self.spread(1 << state)))
         """The state itself, and those that a step from it leads to."""
-        self.before = cache(lambda state: list(members(self.spread_back(1 << state))))
+        self.before = cache(lambda state: _around(state, self.spread_back(1 << state)))
         """The state itself, and those from which a step leads to it."""
 
     def number(self, stance: Stance) -> int:

@@ -61,7 +61,7 @@ class Bounding:
     def path(self, agent: int, random: Random) -> Ints:
         """A random one of the paths that the latest solution gives an agent that it models."""
         floor, layers = self.floor, self._allowed[agent]
-        path = [random.choice(list(members(layers[-1])))]
+        path = [next(members(layers[-1]))]
         for layer in reversed(layers[:-1]):
             sources = floor.planes[agent].before(path[-1])
             path.append(random.choice([state for state in sources if layer >> state & 1]))
