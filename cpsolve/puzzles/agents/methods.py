@@ -76,7 +76,8 @@ LONG_WALKS = 300_000
 MOST_IN_CONFLICT, SIDE_SHARE = 0.3, 0.15
 """With more of the agents in conflict the bound is probably out of reach, and gets this share."""
 LATENESS_SHARE = 0.25
-"""Under tight deadlines negotiation finds far more plans, so the search by lateness gets little."""
+"""Under tight deadlines negotiation finds far more plans, so the search by lateness gets little
+once it has an attempt to report."""
 MOST_DELAY_FOR_CP_SAT = 1000
 """With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
 HEAD_START = 0.5
@@ -162,7 +163,7 @@ def _after_a_slow_start(search: Search) -> float:
 
 def _if_late(search: Search) -> float:
     is_due = search.puzzle.deadline and not search.plan and _is_slow(search, EFFORT_BEFORE_LACAM)
-    return LATENESS_SHARE if is_due else 0
+    return (LATENESS_SHARE if search.notes.remark else 2) if is_due else 0
 
 
 def _whole_model(search: Search) -> float:
