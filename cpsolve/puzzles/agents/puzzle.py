@@ -16,8 +16,8 @@ from cpsolve.core.grid import (
     as_heading,
     as_names,
     as_state,
-    facing,
     rectangle,
+    with_headings,
 )
 from cpsolve.core.rules import optional_rule, optional_rules, rules_in, site_rule, site_rules
 from cpsolve.core.variant import MAKESPAN, OBJECTIVES, SUM_OF_COSTS, Objective
@@ -328,5 +328,4 @@ def reference_search(puzzle: Agents, state_limit: int, **listeners: Any) -> bfs_
     )
     if not (outcome.plan and outcome.headings):
         return outcome
-    steps = zip(outcome.plan, outcome.headings, strict=True)
-    return outcome._replace(plan=tuple(tuple(map(facing, *step)) for step in steps))
+    return outcome._replace(plan=with_headings(outcome.plan, outcome.headings))

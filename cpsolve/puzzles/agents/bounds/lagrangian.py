@@ -253,7 +253,7 @@ def _route_from(sweep: Sweep, agent: int) -> tuple[int, int, int]:
             limit = least + 1
         to_goal, searching = table_of(sweep.graph, agents, agent)
         deadline = min(agents.deadlines[agent], steps - 1)
-        query = query_for(agents, agent, deadline, 0, to_goal, limit, sweep.width, agent)
+        query = query_for(agents, agent, deadline, to_goal, limit, sweep.width, agent)
         path = sweep.paths[agent * steps : (agent + 1) * steps]
         arrival, cost, searched, is_exact = route(
             sweep.graph, sweep.prices, query, COSTS, workspace, path

@@ -16,6 +16,7 @@ from cpsolve.puzzles.agents import AGENTS
 from cpsolve.puzzles.agents.bounds.rule_groups import add_group
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.own_rules.puzzle import plain_of
+from cpsolve.puzzles.agents.puzzle import Agents
 
 SearchFor = Callable[[SearchState, Settings], Search]
 
@@ -23,17 +24,22 @@ NEARLY_PROVEN = StopCondition(gap=Fraction(5, 100))
 """A proof without the rule may never come, so a plan that is nearly as good is a hint first."""
 
 
+def search_for_any_plan(
+    search_for: SearchFor, search: Search, puzzle: Agents, label: str
+) -> Search:
+    """A search of this easier puzzle that ends at its first plan, with the default methods."""
+    state = search.state.relaxed(AGENTS, replace(puzzle, objective=MAKESPAN), label, AT_ANY_PLAN)
+    return search_for(state, replace(search.settings, backend=None, model=None, prune=None))
+
+
 def by_the_makespan(search_for: SearchFor, search: Search) -> Turns:
     """Find any plan, or prove that there is none, which no bound on the sum of costs could do."""
-    puzzle = replace(search.puzzle, objective=MAKESPAN)
-    state = search.state.relaxed(AGENTS, puzzle, "for any plan", AT_ANY_PLAN)
-    settings = replace(search.settings, backend=None, model=None, prune=None)
-    inner = search_for(state, settings)
+    inner = search_for_any_plan(search_for, search, search.puzzle, "for any plan")
     for effort in inner.turns():
         search.notes.remark = inner.notes.remark
         yield effort
-    if state.plan:
-        search.submit(state.plan)
+    if inner.state.plan:
+        search.submit(inner.state.plan)
 
 
 def without_the_rule(search_for: SearchFor, search: Search) -> Turns:

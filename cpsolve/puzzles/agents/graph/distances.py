@@ -10,16 +10,8 @@ import numpy as np
 from cpsolve.core.grid import Cell
 from cpsolve.puzzles.agents.graph import sipp
 from cpsolve.puzzles.agents.graph.motion import FOR_GOOD, Motion
-from cpsolve.puzzles.agents.graph.states import (
-    FAR,
-    NOWHERE,
-    Graph,
-    Ints,
-    slot_of,
-    spread,
-    spread_from,
-    spread_to,
-)
+from cpsolve.puzzles.agents.graph.spreading import spread, spread_from, spread_to
+from cpsolve.puzzles.agents.graph.states import FAR, NOWHERE, Graph, Ints, slot_of
 from cpsolve.runtime.kernels import helper, kernel
 
 

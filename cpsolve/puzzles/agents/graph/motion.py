@@ -30,6 +30,7 @@ from numpy.typing import NDArray
 from cpsolve.core.grid import DIRECTIONS, HEADINGS, NEVER, Cell, Plan, Pose, heading_of
 from cpsolve.core.limits import checkpoint
 from cpsolve.puzzles.agents.graph import MOST_PLAIN_POSITIONS
+from cpsolve.puzzles.agents.graph.spreading import spread
 from cpsolve.puzzles.agents.graph.states import (
     FAR,
     NOWHERE,
@@ -41,7 +42,6 @@ from cpsolve.puzzles.agents.graph.states import (
     after,
     cell_of,
     served,
-    spread,
 )
 from cpsolve.puzzles.agents.puzzle import Agents
 from cpsolve.runtime.kernels import PLAIN_SECONDS, Runner, helper

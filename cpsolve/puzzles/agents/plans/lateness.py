@@ -9,11 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count, listed
-from cpsolve.engine.state import AT_ANY_PLAN
-from cpsolve.puzzles.agents import AGENTS
-from cpsolve.puzzles.agents.bounds.relaxed import SearchFor
+from cpsolve.puzzles.agents.bounds.relaxed import SearchFor, search_for_any_plan
 from cpsolve.puzzles.agents.graph.states import Ints
 from cpsolve.puzzles.agents.loop import Search, Turns
 from cpsolve.puzzles.agents.plans.sum_of_costs import lns_of
@@ -25,14 +22,13 @@ effort in which the agent stays late."""
 
 
 def by_lateness(search_for: SearchFor, search: Search) -> Turns:
-    puzzle, effort = replace(search.puzzle, objective=MAKESPAN, deadline=()), 0.0
-    state = search.state.relaxed(AGENTS, puzzle, "without the deadlines", AT_ANY_PLAN)
-    settings = replace(search.settings, backend=None, model=None, prune=None)
-    for effort in search_for(state, settings).turns():
+    puzzle, effort = replace(search.puzzle, deadline=()), 0.0
+    inner = search_for_any_plan(search_for, search, puzzle, "without the deadlines")
+    for effort in inner.turns():
         yield effort
-    if not state.plan:
+    if not inner.state.plan:
         return
-    lns, least = lns_of(search, state.plan), np.inf
+    lns, least = lns_of(search, inner.state.plan), np.inf
     lns.penalties[:] = FIRST_PENALTY
     while (late := (lns.routes.arrivals - lns.routes.motion.deadlines).clip(min=0)).any():
         if late.sum() < least:

@@ -194,9 +194,9 @@ def _improve(
         nodes += _exchange(graph, agents, leader, partner)
         size, finding = _gather(graph, prices, agents, board, leader, partner)
         is_kept, routing = _reroute(graph, prices, agents, workspace, board, size, worse)
-        nodes += (
-            finding + routing + _exchange(graph, agents, leader, leader if is_kept else partner)
-        )
+        nodes += finding + routing
+        if not is_kept:
+            nodes += _exchange(graph, agents, leader, partner)
     return nodes
 
 
@@ -346,7 +346,7 @@ def _reroute(
         too_dear = late - late // (1 + board.penalties[agent])
         deadline = min(agents.lengths[agent] + spare - too_dear, steps - 1)
         seed = _below(board, 1 << 20)
-        query = query_for(agents, agent, deadline, 0, to_goal, EARLIEST.claim, BEAM, seed)
+        query = query_for(agents, agent, deadline, to_goal, EARLIEST.claim, BEAM, seed)
         arrival, _, searched, _ = route(graph, prices, query, EARLIEST, workspace, path)
         nodes += searching + searched
         if arrival == NO_PATH:

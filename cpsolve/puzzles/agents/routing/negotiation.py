@@ -85,13 +85,11 @@ class Negotiation:
         routes, team = self.routes, self.routes.motion.teams[agent]
         if len(team) == 1 or (other := routes.random.choice(team)) == agent:
             return
+        if routes.arrivals[other] == NOWHERE:
+            return
         before, after = routes.distances, routes.distances.exchanged(agent, other)
         latest = [min(routes.horizon, routes.motion.deadlines[each]) for each in (agent, other)]
-        if (
-            routes.arrivals[other] == NOWHERE
-            or after.distance(agent) > latest[0]
-            or after.distance(other) > latest[1]
-        ):
+        if after.distance(agent) > latest[0] or after.distance(other) > latest[1]:
             return
         path = routes.paths[other].copy()
         routes.lift(other)

@@ -121,7 +121,6 @@ def query_for(
     agents: AgentArrays,
     agent: int,
     deadline: int,
-    due: int,
     to_goal: memoryview,
     limit: int,
     width: int,
@@ -130,7 +129,7 @@ def query_for(
     """The query for one of the agents, made within a kernel."""
     start, goal, layers = agents.starts[agent], agents.goals[agent], layers_of(agents, agent)
     return PathQuery(
-        start, goal, layers, agents.releases[agent], deadline, due, to_goal, limit, width, seed
+        start, goal, layers, agents.releases[agent], deadline, 0, to_goal, limit, width, seed
     )
 
 
