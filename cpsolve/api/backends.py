@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -30,8 +31,21 @@ def backend_for(puzzle: Puzzle, settings: Settings) -> Work:
     return search_breadth_first if settings.backend == "bfs" else type_of(puzzle).solve
 
 
-def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
-    """Run one backend on a copy of a blank state, tidy its plan, and make the result."""
+def run(
+    blank: SearchState,
+    settings: Settings,
+    work: Work | None = None,
+    is_needless: Callable[[SearchState], bool] = lambda state: False,
+) -> Result:
+    """Run one backend on a copy of a blank state, tidy its plan, and make the result.
+
+    The search ends as at a time limit once it `is_needless`, which is asked at short intervals.
+    """
+
+    def seconds() -> float:
+        share = 1 - TIDYING_SHARE if state.plan and state.kind.tidy else 1
+        return 0 if is_needless(state) else share * settings.time_limit
+
     state = replace(blank, backend=settings.backend or "cp")
     work = work or backend_for(state.puzzle, settings)
     if state.plan:
@@ -41,7 +55,7 @@ def run(blank: SearchState, settings: Settings, work: Work | None = None) -> Res
     began = time.perf_counter()
     reason, no_plan = None, None
     try:
-        run_in_limits(work, state, settings, spare=TIDYING_SHARE if state.kind.tidy else 0)
+        run_in_limits(work, state, settings, seconds)
     except LimitError as error:
         reason = str(error)
     except NoPlanError as error:

@@ -1,15 +1,19 @@
 """The ways in which CP-SAT and BFS both work on a case, and their results are compared."""
 
+import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
+from math import inf
+from typing import Any
 
 from cpsolve.api.backends import run, search_breadth_first
 from cpsolve.api.results import STOPPED
 from cpsolve.core.errors import DisagreementError
+from cpsolve.core.limits import POLL_SECONDS
 from cpsolve.core.result import Proof, Result
-from cpsolve.core.statement import Status
-from cpsolve.engine.running import Work
+from cpsolve.core.statement import Bounds, Status
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState, StopCondition
@@ -17,9 +21,11 @@ from cpsolve.engine.state import SearchState, StopCondition
 # The budget of the BFS that checks a user's model unasked, in the cells of all its states.
 CROSS_CHECK_CELLS = 2_000_000
 CROSS_CHECK_STATES = 250_000
-CROSS_CHECK_TIME_SHARE = 1 / 3
-# The time that is kept for BFS where it runs only after CP-SAT has failed.
-FALLBACK_SECONDS, FALLBACK_TIME_SHARE = 5, 1 / 3
+# For a user's own puzzle BFS goes on beside the model, which starts this much later at most.
+HEAD_START_SECONDS, HEAD_START_SHARE = 1, 0.1
+BFS_MEMORY_SHARE = 0.9  # Where the two together come near the limit, BFS is the one to stop.
+# The time that BFS gets where CP-SAT has had its turn, and its greatest share of the limit.
+BFS_SECONDS, BFS_TIME_SHARE = 5, 1 / 3
 
 
 def both(blank: SearchState, settings: Settings) -> Result:
@@ -37,19 +43,23 @@ def both(blank: SearchState, settings: Settings) -> Result:
     return replace(_compared(chosen, cp, bfs, blank.stop), backend="both")
 
 
-def _cross_check(blank: SearchState, settings: Settings, work: Work | None = None) -> Result:
+def _cross_check(blank: SearchState, settings: Settings, *how: Any) -> Result:
     """Run a search that only checks another. It gets no plan, and nobody sees the one it finds."""
     alone = replace(blank, plan=None, cost=None, on_better=None)
-    return run(alone, replace(settings, answer_only=True), work)
+    return run(alone, replace(settings, answer_only=True), *how)
 
 
 def _is_settled(result: Result, stop: StopCondition) -> bool:
     return result.answer is not None or stop.accepts(result.cost, result.lower_bound)
 
 
+def _bfs_seconds(settings: Settings) -> float:
+    return min(BFS_SECONDS, BFS_TIME_SHARE * settings.time_limit)
+
+
 def cp_or_else_bfs(blank: SearchState, settings: Settings) -> Result:
     """Solve with CP-SAT, and keep a little time for BFS, which is quick on a small board."""
-    kept = min(FALLBACK_SECONDS, settings.time_limit * FALLBACK_TIME_SHARE)
+    kept = _bfs_seconds(settings)
     cp = run(blank, replace(settings, time_limit=settings.time_limit - kept))
     if _is_settled(cp, blank.stop):
         return cp
@@ -71,42 +81,89 @@ def _unconfirmed(bfs: Result, why: str | None) -> Result:
 def checked_by_bfs(
     blank: SearchState, settings: Settings, on_better: Callable[[Result], None] | None
 ) -> Result:
-    """Solve with a user's model, which may be too strict, and check it by a BFS on a budget.
+    """Solve with a user's model, which may be too strict, and check it by BFS.
 
-    BFS comes first, as it alone can prove such a case unsolvable.
+    BFS begins first, as it alone can prove such a case unsolvable. On a built-in puzzle it has a
+    small budget. On a user's own it may be the better method, so it goes on beside the model.
     """
-    share = settings.time_limit * CROSS_CHECK_TIME_SHARE
-    bfs = _bfs_on_a_budget(blank, replace(settings, backend="bfs", model=None, time_limit=share))
-    rest = replace(settings, time_limit=max(settings.time_limit - bfs.seconds, share))
-    if bfs.status is Status.UNSOLVABLE:
-        run(blank, rest, _load_model)
+    began, bfs_until, limit = time.monotonic(), inf, settings.time_limit
+
+    def has_had_its_time(bfs: SearchState) -> bool:
+        most = blank.puzzle.max_steps if blank.kind.file else None
+        only_checks = most is not None and bfs.bound.value > most
+        spent = time.monotonic() - began
+        return spent > bfs_until or (only_checks and spent > _bfs_seconds(settings))
+
+    def search() -> Result:
+        bfs = _checking_bfs(blank, settings, has_had_its_time)
+        if bfs.plan and blank.kind.bfs_stands_in and on_better:
+            on_better(_unconfirmed(bfs, STOPPED))  # Ctrl-C must not lose the answer.
         return bfs
 
-    may_stand_in = bool(bfs.plan) and blank.kind.bfs_stands_in
-    if may_stand_in and on_better:
-        on_better(_unconfirmed(bfs, STOPPED))  # Ctrl-C must not lose the answer.
-    cp = run(replace(blank, stop=replace(blank.stop, bound=bfs.bounds.most)), rest)
+    def is_overtaken(model: SearchState) -> bool:
+        """Whether BFS has shown that there is no plan, or one that the model has ruled out."""
+        bounds = searching.result().bounds if searching.done() else Bounds(0, inf)
+        return bounds.least == inf or model.bound.value > bounds.most
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            searching = thread.submit(search)
+            head_start = min(HEAD_START_SECONDS, HEAD_START_SHARE * limit)
+            _wait(searching, head_start if blank.kind.file else inf)
+            waited = time.monotonic() - began
+            rest = replace(settings, time_limit=max(limit - waited, BFS_TIME_SHARE * limit))
+            if is_overtaken(blank):
+                run(blank, rest, _load_model)
+                return searching.result()
+            cp = run(blank, rest, is_needless=is_overtaken)
+            if _is_settled(cp, blank.stop):
+                bfs_until = _bfs_seconds(settings)
+            _wait(searching, inf)
+        finally:
+            bfs_until = 0
+    best = _chosen(blank, cp, searching.result())
+    return replace(best, seconds=time.monotonic() - began)
+
+
+def _wait(search: Future[Result], seconds: float) -> None:
+    """Wait at most so long. Each single wait is short, since on Windows Ctrl-C does not end one."""
+    ends = time.monotonic() + seconds
+    while not search.done() and time.monotonic() < ends:
+        wait([search], POLL_SECONDS)
+
+
+def _chosen(blank: SearchState, cp: Result, bfs: Result) -> Result:
+    """The result of a user's model, unless BFS contradicts it or has got further."""
     if cp.status is not Status.UNSOLVABLE and cp.bounds.least > bfs.bounds.most:
         raise DisagreementError(
-            f"the model forbids a legal plan: {cp.reason}, but bfs says {bfs.verdict};"
-            " `cpsolve diff` shrinks such a case, and --backend cp trusts the model"
+            f"the model forbids a legal plan: it has none that costs less than {cp.lower_bound},"
+            f" but bfs says {bfs.verdict}; `cpsolve diff` shrinks such a case, and --backend cp"
+            " trusts the model"
         )
     best = cp
-    if may_stand_in and not _is_settled(cp, blank.stop):
+    if bfs.status is Status.UNSOLVABLE:
+        best = bfs  # Its proof does not rest on the model.
+    elif not _is_settled(cp, blank.stop) and bfs.plan and blank.kind.bfs_stands_in:
         best = _unconfirmed(bfs, cp.reason)
-    elif cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
+    if best.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
         best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
     return _compared(best, cp, bfs, blank.stop)
 
 
-def _bfs_on_a_budget(blank: SearchState, settings: Settings) -> Result:
+def _checking_bfs(
+    blank: SearchState, settings: Settings, is_needless: Callable[[SearchState], bool]
+) -> Result:
     """The BFS that checks a user's file. It goes on past `max_steps`, so as to test that too."""
-    puzzle, most = blank.puzzle, None
+    puzzle, most, states = blank.puzzle, None, None
     if blank.kind.file:  # Such a file states its own `max_steps`.
         puzzle, most = replace(puzzle, max_steps=None), puzzle.max_steps
-    states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(puzzle.names))
+        settings = replace(settings, memory_limit=int(BFS_MEMORY_SHARE * settings.memory_limit))
+    else:
+        states = min(CROSS_CHECK_STATES, CROSS_CHECK_CELLS // len(puzzle.names))
+        settings = replace(settings, time_limit=BFS_TIME_SHARE * settings.time_limit)
+    silent = replace(blank, puzzle=puzzle, on_entry=None, on_progress=None)
     work = partial(search_breadth_first, most=states)
-    bfs = _cross_check(replace(blank, puzzle=puzzle, on_entry=None), settings, work)
+    bfs = _cross_check(silent, replace(settings, backend="bfs", model=None), work, is_needless)
     if most is None or bfs.bounds.least <= most or bfs.status is Status.UNSOLVABLE:
         return bfs
     if bfs.plan:

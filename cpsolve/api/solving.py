@@ -46,7 +46,7 @@ def solve(
     """Find a shortest plan, or prove that there is none. Every plan has been replayed.
 
     rule:         a rule of your own, as a path or a function, or a list of such rules.
-    backend:      "cp", "groups", "bfs" or "both"; None is "cp" unless its model is too large.
+    backend:      "auto", "cp", "groups", "bfs" or "both". None stands for "auto".
     prune:        the pruning strength K; None lets it rise when needed.
     model:        a built-in model's name, the path of a .py file, or a `build` function.
     cp_sat:       CP-SAT's parameters, as "num_workers:8". They override the model file's.

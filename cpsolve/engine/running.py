@@ -16,15 +16,16 @@ Work = Callable[[SearchState, Settings], None]
 BETTER = "better"  # What a child reports when it has a new bound or plan.
 
 
-def run_in_limits(work: Work, state: SearchState, settings: Settings, spare: float = 0) -> None:
+def run_in_limits(
+    work: Work, state: SearchState, settings: Settings, seconds: Callable[[], float] | None = None
+) -> None:
     """Run the work on the state. A limit raises `LimitError`, and leaves what was proved so far.
 
-    Once there is a plan, the share `spare` of the time is left unused.
+    `seconds` gives a time limit that may change while the work goes on.
     """
 
     def limits() -> Limits:
-        share = 1 - spare if state.plan else 1
-        return Limits(share * settings.time_limit, settings.memory_limit)
+        return Limits(seconds() if seconds else settings.time_limit, settings.memory_limit)
 
     state.kind.prepare(state.puzzle)
     file = state.kind.users_file(state.puzzle, settings)

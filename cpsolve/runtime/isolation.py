@@ -5,9 +5,9 @@ a hard limit, and the API promises to start none. So only the commands mark a fi
 limits.
 """
 
-import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,7 +19,8 @@ from cpsolve.runtime.python_file import PythonFile
 R = TypeVar("R")
 
 _in_child = False
-_kept = threading.local()  # A child serves call after call, as importing OR-Tools takes a while.
+_idle: list[Child] = []  # A child serves call after call, as importing OR-Tools takes a while.
+_memory: dict[Child, int] = {}  # That of each child at work. The limit is for all together.
 
 
 def must_isolate(file: PythonFile | None) -> bool:
@@ -38,10 +39,11 @@ def isolated(
     A limit raises `LimitError`. The limits are asked for at each look, as they may change.
     """
     began = time.monotonic()
-    child: Child = vars(_kept).pop("child", None) or Child()
+    child = _free_child()
 
     def watch() -> None:
-        limits().enforce(began, child.memory())
+        _memory[child] = child.memory()
+        limits().enforce(began, sum(_memory.copy().values()))
 
     try:
         return child.call(partial(_in_the_child, call), on_event, watch)
@@ -51,10 +53,17 @@ def isolated(
         child.is_idle = False  # It is not fit for another call.
         raise LimitError("the system ran out of memory") from None
     finally:
+        _memory.pop(child, None)
         if child.is_idle:
-            _kept.child = child
+            _idle.append(child)
         else:
             child.kill()
+
+
+def _free_child() -> Child:
+    with suppress(IndexError):
+        return _idle.pop()
+    return Child()
 
 
 def within_limits(file: PythonFile, function: Callable[..., R], *args: Any, **keywords: Any) -> R:

@@ -47,7 +47,7 @@ def build(goal, horizon):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 500)
+    monkeypatch.setattr(cross_checking, "BFS_SECONDS", 0.2)
 
 
 def case(code, text):
@@ -175,7 +175,7 @@ def test_refuting_max_steps_proves_that_there_is_no_plan(backend, proof):
 
 
 def test_without_max_steps_the_search_ends_with_advice_and_does_not_blame_memory():
-    result = cpsolve.solve(case(COUNTER, "7"))
+    result = cpsolve.solve(case(COUNTER, "7"), time_limit=2)
     assert result.status == "unknown"
     assert "define max_steps" in result.reason
     assert "memory" not in result.reason

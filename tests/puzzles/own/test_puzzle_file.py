@@ -11,7 +11,7 @@ import pytest
 from commands import run
 from drawn import agents, blocks, open_field
 from folders import EXAMPLES
-from manual import examples, page
+from manual import examples, page, section
 from shells import needs_unix
 
 import cpsolve
@@ -75,15 +75,12 @@ def frog(text):
 @needs_unix
 def test_the_commands_of_the_guide_run_as_written():
     shutil.copytree(EXAMPLES, "docs/examples")
-    guide = page("docs/own-puzzle.md")
+    guide = page("docs/extending.md")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    commands = examples(guide, "sh")[0]
+    commands = examples(section(guide, "A puzzle"), "sh")[0]
     out = subprocess.check_output(["sh", "-ec", commands], env=os.environ | {"PATH": path})
     assert out.startswith(b"8\nstep 1: ")
-    assert b"legal, 8 steps" in out
     assert b"10 agreed" in out
-    exec(examples(guide, "python")[0], scope := {})
-    assert scope["result"].answer == 8
 
 
 @pytest.mark.parametrize("backend", [None, "cp", "bfs", "both"])
@@ -115,14 +112,38 @@ def test_too_strict_a_model_gives_no_answer_where_bfs_can_check_it(row):
     assert "the model forbids a legal plan" in done.stderr
 
 
-def test_where_bfs_cannot_check_it_optimal_comes_with_a_proviso(monkeypatch):
+def test_where_bfs_cannot_check_it_optimal_comes_with_a_proviso():
     edit(*NO_LEAP)
     done = run("solve --puzzle frog.py --backend cp --quiet", stdin=ROW)
-    assert "4 steps: only if frog.py forbids no legal plan" in done.stderr
-    assert "not cross-checked" in done.stderr
-    monkeypatch.setattr(cross_checking, "CROSS_CHECK_STATES", 1)
-    result = cpsolve.solve(frog("F...."))
-    assert (result.cross_checked, result.reason) == (False, "only if frog.py forbids no legal plan")
+    assert "s; only if frog.py forbids no legal plan; not cross-checked by BFS" in done.stderr
+
+
+def slow_down(function, seconds):
+    """Make each call of one of the frog's functions take so long."""
+    head = next(line for line in FROG.splitlines() if line.startswith(f"def {function}("))
+    edit(head, f"{head}\n    import time; time.sleep({seconds})", Path("frog.py").read_text())
+
+
+def test_bfs_goes_on_beside_the_model_and_may_be_the_one_to_answer(monkeypatch):
+    monkeypatch.setattr(cross_checking, "BFS_SECONDS", 0)
+    monkeypatch.setattr(cross_checking, "HEAD_START_SECONDS", 0)
+    slow_down("moves", 0.02)
+
+    def enough(progress):
+        if "CP-SAT" in progress.activity:
+            raise MemoryError
+
+    result = cpsolve.solve(frog("F" + "." * 12), on_progress=enough)
+    assert (result.answer, result.proof) == (4, "bfs")
+
+
+def test_once_the_model_has_answered_a_slow_bfs_is_stopped(monkeypatch):
+    monkeypatch.setattr(cross_checking, "BFS_SECONDS", 0)
+    monkeypatch.setattr(cross_checking, "HEAD_START_SECONDS", 0)
+    edit("yield [(x, -5)]", "yield from ([(x, y)] for y in range(-5, 9999))")  # A wide pond.
+    result = cpsolve.solve(frog("F" + "." * 12))
+    assert (result.answer, result.proof, result.cross_checked) == (4, "cp-sat", False)
+    assert result.reason == "only if frog.py forbids no legal plan"
 
 
 def test_a_bound_at_a_limit_has_the_proviso_too():
