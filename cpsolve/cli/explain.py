@@ -10,7 +10,7 @@ from cpsolve import InputError, Puzzle
 from cpsolve.api.solving import solve_with
 from cpsolve.cli import options, reading
 from cpsolve.cli.report import summary
-from cpsolve.cli.terminal import Exit
+from cpsolve.cli.terminal import Exit, say
 from cpsolve.cli.why import explain_why
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
@@ -21,16 +21,23 @@ from cpsolve.engine.pruning import Bound
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility
 from cpsolve.puzzles import type_of
-from cpsolve.runtime.output import printable, require_writable, write_whole
+from cpsolve.runtime.output import require_writable, write_whole
 
 TEXT_SUFFIXES = (".pbtxt", ".textproto", ".txt")
 
 
-@click.command("explain")
+@click.command(
+    "explain",
+    cls=options.Sectioned,
+    common="--why --horizon --below --list --export",
+    epilog=options.examples(
+        "cpsolve explain maze.in --why", "cpsolve explain maze.in --horizon 5 --list"
+    ),
+)
 @click.argument("file", type=options.PATH, default="-")
 @reading.input_options
 @click.option("--case", **options.COUNT, help="Only this case, from 1.")
-@click.option("--backend", type=click.Choice(["cp", "groups"]), help="As for `solve`.")
+@click.option("--backend", type=click.Choice(["auto", "cp", "groups"]), help="As for `solve`.")
 @options.prune
 @options.model
 @options.cp_sat
@@ -93,13 +100,17 @@ def command(
         if why:
             decided.append(explain_why(puzzle, horizon, settings, ask))
         elif horizon is None:
-            result = solve_with(puzzle, settings, on_entry=_print)
-            click.echo(printable(f"  {summary(result, kind.users_file(puzzle, settings))}"))
+            result = solve_with(puzzle, settings, on_entry=lambda entry: say(*_lines(entry)))
+            calls = count(result.solver_calls, "CP-SAT call")
+            say(f"backend {result.backend}, pruning strength K={result.prune}, {calls}")
+            say(summary(result, kind.users_file(puzzle, settings)))
             decided.append(result.answer is not None)
         else:
-            decided.append(ask(puzzle, horizon, settings).feasibility is not Feasibility.UNKNOWN)
+            attempt, lines = ask(puzzle, horizon, settings)
+            say(*lines)
+            decided.append(attempt.feasibility is not Feasibility.UNKNOWN)
     if export and not exported:
-        click.echo(printable(f"  {export} was not written"))
+        say(f"{export} was not written")
     raise SystemExit(Exit.ANSWERED if all(decided) else Exit.LIMIT)
 
 
@@ -110,22 +121,21 @@ def _one_horizon(
     puzzle: Puzzle,
     horizon: int,
     settings: Settings,
-) -> Attempt:
-    """Give CP-SAT one horizon, print the attempt, and list or export its model if asked to."""
+) -> tuple[Attempt, list[str]]:
+    """Give CP-SAT one horizon, and export its model if asked to. The lines report on that."""
     as_text = partial(_as_text, export) if export else _as_list if is_listed else None
     attempt, text = probe(type_of(puzzle), puzzle, horizon, settings, as_text)
-    if is_listed and text:
-        click.echo("\n".join(f"  {printable(line)}" for line in text.split("\n")))
+    lines = text.split("\n") if is_listed and text else []
     if attempt.variables or attempt.feasibility is not Feasibility.UNKNOWN:
-        _print(attempt)
+        lines += _lines(attempt)
     else:
         asked = "horizon" if type_of(puzzle).objective(puzzle) == MAKESPAN else "sum of costs below"
-        click.echo(f"  {asked} {horizon}: unknown within the time and memory limits")
+        lines.append(f"{asked} {horizon}: unknown within the time and memory limits")
     if export and text:
         write_whole(export, text)
         exported.append(export)
-        click.echo(printable(f"  wrote {export}"))
-    return attempt
+        lines.append(f"wrote {export}")
+    return attempt, lines
 
 
 def _as_list(proto: Any) -> str:
@@ -145,20 +155,18 @@ def _as_text(path: Path, proto: Any) -> str:
         raise InputError(str(path), None, cause) from None
 
 
-def _print(entry: Bound | Attempt) -> None:
-    """Print one new bound or one solved model."""
+def _lines(entry: Bound | Attempt) -> list[str]:
+    """The report on one new bound or one solved model."""
     if isinstance(entry, Bound):
-        click.echo(printable(f"  lower bound {entry.value} ({entry.proof}): {entry.source}"))
-        return
+        return [f"lower bound {entry.value} ({entry.proof}): {entry.source}"]
     rules = sorted(entry.constraints.items(), key=lambda rule: -rule[1])
-    pruned = f"    candidates   {entry.unpruned:,} before pruning, {entry.candidates:,} after"
-    lines = [
-        f"  horizon {entry.horizon} ({entry.scope}): {entry.feasibility}",
+    pruned = f"  candidates   {entry.unpruned:,} before pruning, {entry.candidates:,} after"
+    return [
+        f"horizon {entry.horizon} ({entry.scope}): {entry.feasibility}",
         *([pruned] if entry.unpruned else []),
-        f"    variables    {entry.variables:,}",
-        f"    constraints  {sum(entry.constraints.values()):,}",
-        *(f"    {added:>12,} {rule}" for rule, added in rules),
-        f"    search       {entry.conflicts:,} conflicts, {entry.solve_seconds:.3f} s"
+        f"  variables    {entry.variables:,}",
+        f"  constraints  {sum(entry.constraints.values()):,}",
+        *(f"  {added:>12,} {rule}" for rule, added in rules),
+        f"  search       {entry.conflicts:,} conflicts, {entry.solve_seconds:.3f} s"
         f" (and {entry.build_seconds:.3f} s to build)",
     ]
-    click.echo("\n".join(map(printable, lines)))

@@ -27,6 +27,11 @@ def note(message: str) -> None:
         click.echo(printable(message), err=True)
 
 
+def say(*lines: str) -> None:
+    """Print lines on standard output, indented below the heading of their case."""
+    click.echo("\n".join(printable(f"  {line}".rstrip()) for line in lines))
+
+
 @contextmanager
 def progress_line(total: int | None = None) -> Iterator[Callable[[str, int], None]]:
     """Show `update(text, done)` and the time on standard error, if that is a terminal.

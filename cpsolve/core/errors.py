@@ -11,6 +11,7 @@ class Fault(NamedTuple):
     cause: str
     pieces: tuple[int, ...] = ()
     cell: tuple[int, int] | None = None
+    is_jump: bool = False  # Whether a piece gets somewhere that no move leads to.
 
 
 class CpsolveError(Exception):

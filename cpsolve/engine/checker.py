@@ -28,11 +28,14 @@ def replay(kind: PuzzleType[P], puzzle: P, plan: Plan) -> None:
 
 def first_fault(kind: PuzzleType[P], puzzle: P, plan: Plan) -> IllegalPlanError | None:
     """The error that `replay` would raise, or None for a legal plan."""
-    for step, fault in _faults(kind, puzzle, plan):
-        error = IllegalPlanError(step, fault.cause)
-        error.puzzle, error.plan, error.pieces, error.cell = puzzle, plan, fault.pieces, fault.cell
-        return error
-    return None
+    return next((as_error(puzzle, plan, *each) for each in _faults(kind, puzzle, plan)), None)
+
+
+def as_error(puzzle: object, plan: Plan, step: int, fault: Fault) -> IllegalPlanError:
+    """The error for one fault of a plan, with all that is needed to draw it."""
+    error = IllegalPlanError(step, fault.cause)
+    error.puzzle, error.plan, error.pieces, error.cell = puzzle, plan, fault.pieces, fault.cell
+    return error
 
 
 def _faults(kind: PuzzleType[P], puzzle: P, plan: Plan) -> Iterator[tuple[int, Fault]]:

@@ -1,13 +1,11 @@
 """The rules of a model without which a horizon would be feasible."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from cpsolve.core.errors import DisagreementError, IllegalPlanError, InputError
-from cpsolve.core.grid import Plan
-from cpsolve.engine.checker import first_fault
+from cpsolve.engine.checker import as_error, first_fault
 from cpsolve.engine.probe import probe
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import Attempt, Feasibility
@@ -23,8 +21,8 @@ class Dropped:
 
     rule: str
     feasibility: Feasibility
-    plan: Plan | None = None  # None too where no plan can be read from the solution.
-    fault: IllegalPlanError | None = None
+    faults: Sequence[IllegalPlanError] = ()
+    """Those of the plan that it then finds, unless that is a plan which nobody could follow."""
 
 
 def weakest_pruning(puzzle: Puzzle, horizon: int, settings: Settings) -> int:
@@ -50,37 +48,27 @@ def drop_each_rule(puzzle: Puzzle, refutation: Attempt, settings: Settings) -> I
         except InputError:  # It was built before, so this is `decode`, which relied on the rule.
             yield Dropped(rule, Feasibility.FEASIBLE)
             continue
-        yield Dropped(rule, attempt.feasibility, attempt.plan, _fault(puzzle, attempt, rule))
+        yield Dropped(rule, attempt.feasibility, _faults(puzzle, attempt, rule))
 
 
-def _fault(puzzle: Puzzle, attempt: Attempt, rule: str) -> IllegalPlanError | None:
-    """Why the plan found without a rule is illegal. If it is legal, that rule is too strict."""
-    if attempt.plan is None:
-        return None
-    if fault := first_fault(type_of(puzzle), puzzle, attempt.plan):
-        return fault
-    if len(attempt.plan) > attempt.horizon + 1:
-        fault = IllegalPlanError(attempt.horizon + 1, "the plan goes on past the horizon")
-        fault.puzzle, fault.plan = puzzle, attempt.plan
-        return fault
-    raise DisagreementError(f"{rule} forbids a legal plan of {len(attempt.plan) - 1} steps")
+def _faults(puzzle: Puzzle, attempt: Attempt, rule: str) -> list[IllegalPlanError]:
+    """The faults of the plan found without a rule, with only the first for each set of pieces.
 
-
-def most_telling(puzzle: Puzzle, dropped: list[Dropped]) -> Dropped | None:
-    """The plan that is nearest to a legal one: from start to goal, in the smallest steps."""
-    kind = type_of(puzzle)
-
-    def distance(each: Dropped) -> tuple[bool, int, int]:
-        assert each.plan
-        steps = list(pairwise(each.plan))
-        moves = (zip(before, now, strict=True) for before, now in steps)
-        lengths = [sum(abs(x - u) + abs(y - v) for (x, y), (u, v) in step) for step in moves]
-        replay = kind.replay(puzzle, each.plan)
-        illegal = sum(any(replay.faults_at(step)) for step in range(len(each.plan)))
-        return any(replay.ending_faults(len(steps))), max(lengths, default=0), illegal
-
-    def can_be_drawn(each: Dropped) -> bool:
-        whole = {len(state) for state in each.plan or ()} == {len(puzzle.names)}
-        return whole and each.plan is not None and each.plan[0] == kind.start(puzzle)
-
-    return min(filter(can_be_drawn, reversed(dropped)), key=distance, default=None)
+    There are none if the plan is too long, starts or ends elsewhere, or jumps, since that shows
+    nothing about the puzzle. If the plan is legal, the rule is too strict.
+    """
+    kind, plan = type_of(puzzle), attempt.plan
+    if not plan or len(plan) > attempt.horizon + 1:
+        return []
+    if not (first := first_fault(kind, puzzle, plan)):
+        raise DisagreementError(f"{rule} forbids a legal plan of {len(plan) - 1} steps")
+    if plan[0] != kind.start(puzzle) or {len(state) for state in plan} != {len(puzzle.names)}:
+        return []
+    replay = kind.replay(puzzle, plan)
+    faults = [(step, fault) for step in range(len(plan)) for fault in replay.faults_at(step)]
+    if any(replay.ending_faults(len(plan) - 1)) or any(fault.is_jump for _, fault in faults):
+        return []
+    errors: dict[frozenset[int], IllegalPlanError] = {}
+    for step, fault in faults:
+        errors.setdefault(frozenset(fault.pieces), as_error(puzzle, plan, step, fault))
+    return list(errors.values()) or [first]  # A user's rule judges only the whole plan.

@@ -48,6 +48,19 @@ def test_the_pair_is_named_and_drawn_without_the_bystander_and_a_swap_is_marked(
     assert re.search("agents a and b (swap|share)", marked)
 
 
+def test_the_cause_comes_first_and_no_advice_is_a_jump():
+    text = why(PASSING).stdout
+    assert text.splitlines()[1].lstrip().startswith("Agents a and b cannot finish")
+    assert "the fault of a plan of 5 steps that CP-SAT finds without that rule" in text
+    assert "jumps" not in text
+
+
+def test_a_line_names_every_agent_that_is_in_the_fault():
+    text = why("5 5 3\n##a##\n##b##\nc...C\n##B##\n##A##\n").stdout
+    (line,) = re.findall("never_share_a_cell: .*", text)
+    assert set(re.findall(r"\b[abc]\b", line)) == {"a", "b", "c"}
+
+
 def test_a_rule_that_plays_no_part_is_not_named():
     done = why("3 3 2\n#a#\nb B\n#A#\n")
     assert "never_share_a_cell" in needed(done)

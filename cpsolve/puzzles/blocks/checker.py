@@ -16,7 +16,7 @@ def step_faults(puzzle: Blocks, before: State, now: State) -> Iterator[Fault]:
     names = puzzle.names
     for piece, (old, new) in enumerate(zip(before, now, strict=True)):
         if abs(new[0] - old[0]) + abs(new[1] - old[1]) > 1:
-            yield Fault(f"piece {names[piece]} jumps from {old} to {new}", (piece,))
+            yield Fault(f"piece {names[piece]} jumps from {old} to {new}", (piece,), is_jump=True)
     moved = tuple(piece for piece in range(len(now)) if before[piece] != now[piece])
     if len(moved) != 1:
         yield Fault(f"{len(moved)} pieces slide, but a step slides exactly one", moved)
