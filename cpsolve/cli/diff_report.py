@@ -9,6 +9,7 @@ from cpsolve.core.result import JSON_VERSION
 from cpsolve.core.variant import MAKESPAN
 from cpsolve.core.words import count
 from cpsolve.difftest.campaign import Summary
+from cpsolve.difftest.examine import Examined
 from cpsolve.difftest.saving import Finding
 from cpsolve.render.text import show, show_illegal
 
@@ -38,17 +39,19 @@ def lines(
 ) -> Iterator[str]:
     """The whole report: any failure, and then the summary."""
     if finding:
-        yield from _failure(finding)
+        yield from _failure(finding, summary.failure or finding.failure)
     yield f"{counts(summary)} ({'' if seed is None else f'seed {seed}, '}{seconds:.1f} s)"
     kinds = f"{summary.unsolvable} unsolvable, {count(summary.repeats, 'repeat')}"
     if summary.beyond_bound or summary.trivial:
         beyond = f"{summary.beyond_bound} needed more steps than the distance bound"
         kinds = f"{beyond}, {summary.trivial} trivial, {kinds}"
     yield kinds
+    when = ", before shrinking" if finding and finding.failure is not summary.failure else ""
     if spread := _spread(summary.answers):
-        yield f"{'steps' if summary.objective == MAKESPAN else 'sums of costs'} (cases): {spread}"
+        unit = "steps" if summary.objective == MAKESPAN else "sums of costs"
+        yield f"{unit} (cases){when}: {spread}"
     if largest := _largest(summary):
-        yield f"largest: {largest}"
+        yield f"largest{when}: {largest}"
     if slow:
         yield (
             f"too slow: on {count(len(summary.slow), 'large input')} {slow.failure.verdict.cause}"
@@ -79,11 +82,20 @@ def _spread(answers: Counter[int]) -> str:
     )
 
 
-def _failure(finding: Finding) -> Iterator[str]:
-    """A failure with its input, the right plans, and the command that reproduces it."""
-    given, verdict = finding.failure.input, finding.failure.verdict
+def _failure(finding: Finding, found: Examined) -> Iterator[str]:
+    """A failure with its input, the right plans, and the command that reproduces it.
+
+    `found` is that failure as it was before shrinking.
+    """
+    given, verdict, is_shrunk = (
+        finding.failure.input,
+        finding.failure.verdict,
+        found is not finding.failure,
+    )
     yield f"{verdict.kind.replace('-', ' ')}: {verdict.cause}"
-    yield from _block("input", given.text().expandtabs(4).splitlines())
+    yield from _block(
+        "input, after shrinking" if is_shrunk else "input", given.text().expandtabs(4).splitlines()
+    )
     if verdict.fault and verdict.fault.plan:
         yield from _block("the model's plan", list(show_illegal(verdict.fault)))
     for number, (puzzle, truth) in enumerate(
@@ -95,11 +107,18 @@ def _failure(finding: Finding) -> Iterator[str]:
     if verdict.stderr:
         yield from _block("standard error", verdict.stderr.expandtabs(4).splitlines()[-10:])
     yield ""
-    yield f"expected:  {' '.join(map(str, finding.expected)) or 'unknown'}"
-    yield f"got:       {verdict.got}"
+    for label, now, before in (
+        ("expected:", _numbers(finding.failure.expected), _numbers(found.expected)),
+        ("got:", verdict.got, found.verdict.got),
+    ):
+        yield f"{label:11}{now}" + (f" after shrinking, and {before} before" if is_shrunk else "")
     yield f"saved:     {finding.path} and {finding.path.with_suffix('.out')}"
     yield f"reproduce: {finding.command}"
     yield ""
+
+
+def _numbers(answers: list[int]) -> str:
+    return " ".join(map(str, answers)) or "unknown"
 
 
 def _block(title: str, body: list[str]) -> Iterator[str]:
@@ -140,7 +159,7 @@ def to_json(
             "kind": finding.failure.verdict.kind.value,
             "cause": finding.failure.verdict.cause,
             "input": finding.failure.input.text(),
-            "expected": finding.expected,
+            "expected": finding.failure.expected,
             "got": finding.failure.verdict.got,
             "plans": [truth.plan for truth in finding.failure.truths],
             "headings": [headings_of(truth.plan) for truth in finding.failure.truths],

@@ -25,11 +25,17 @@ class Examined:
     input: Input
     truths: tuple[Statement, ...]
     verdict: Verdict
+    yes_no: bool = False
 
     @property
     def answers(self) -> list[int]:
         """The right answers, leaving out any that a limit left open."""
         return [truth.answer for truth in self.truths if truth.answer is not None]
+
+    @property
+    def expected(self) -> list[int]:
+        """Those answers as they should be printed, which under `yes_no` is as 1 or 0."""
+        return [int(answer >= 0) if self.yes_no else answer for answer in self.answers]
 
     @property
     def breaks_guarantees(self) -> bool:
@@ -47,14 +53,13 @@ def examine(trial: Trial, given: Input, *, only_solvable: bool = False) -> Exami
     With `only_solvable`, an input with an unsolvable case is left undecided.
     """
     truths = tuple(map(trial.truth, given.puzzles))
-    undecided = Examined(
-        given, truths, Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
-    )
+    verdict = Verdict(VerdictKind.UNDECIDED, "the reference reached a limit")
+    undecided = Examined(given, truths, verdict, isinstance(trial, ProgramTrial) and trial.yes_no)
     if isinstance(trial, ModelTrial) and not undecided.answers:
         return replace(undecided, verdict=guarded(lambda: trial.certify(given.puzzles[0])))
     if len(undecided.answers) < len(truths) or (only_solvable and -1 in undecided.answers):
         return undecided
-    verdict = trial.judge(given, undecided.answers)
+    verdict = trial.judge(given, undecided.expected)
     if verdict.kind is VerdictKind.HANG and any(map(is_large, truths)):
         verdict = replace(verdict, kind=VerdictKind.SLOW)
     return replace(undecided, verdict=verdict)

@@ -43,10 +43,6 @@ class ProgramTrial:
         """The right answer, from whichever of our own methods finds it."""
         return truth(puzzle)
 
-    def expected(self, answers: Sequence[int]) -> list[int]:
-        """What the program should print for cases with these answers."""
-        return [int(answer >= 0) if self.yes_no else answer for answer in answers]
-
     def options(self) -> list[str]:
         """The options of `cpsolve diff` that ask for this trial."""
         switches = {"--file-io": self.file_io, "--yes-no": self.yes_no}
@@ -66,7 +62,7 @@ class ProgramTrial:
             return Verdict(
                 VerdictKind.WRONG_ANSWER, f"it wrote no {given.format.name}.out", got, errors
             )
-        expected = list(map(str, self.expected(answers)))
+        expected = list(map(str, answers))
         if words == expected:
             exact = "".join(f"{answer}\n" for answer in expected).encode()
             is_exact = output.replace(b"\r\n", b"\n") == exact  # That is how `oj test` compares.

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from cpsolve.difftest.examine import Examined, Trial, shrink
 from cpsolve.difftest.inputs import make_folder, taken
-from cpsolve.difftest.program_trial import ProgramTrial
 from cpsolve.runtime import shell
 from cpsolve.runtime.output import write_whole
 
@@ -18,7 +17,6 @@ class Finding:
     """A failure that has been saved."""
 
     failure: Examined
-    expected: list[int]
     path: Path
     command: str  # It shows the failure again.
     written: tuple[Path, ...]  # By this run, so that a smaller failure may replace them.
@@ -29,13 +27,11 @@ def save(
 ) -> Finding:
     """Write the input and its right answers, under a free name or that of `replacing`."""
     earlier, written = replacing.written if replacing else (), tuple[Path, ...]()
-    expected = failure.answers
-    if isinstance(trial, ProgramTrial):
-        expected = trial.expected(expected)
     names = (f"{failure.input.format.name}-{number}" for number in itertools.count(1))
     # Running the command that reproduces a failure should not pile up copies of it.
     for name in names:
-        files = {folder / file: text for file, text in failure.input.files(name, expected).items()}
+        texts = failure.input.files(name, failure.expected)
+        files = {folder / file: text for file, text in texts.items()}
         is_ours = folder / f"{name}.in" in earlier
         if not is_ours and all(_holds(path, text) for path, text in files.items()):
             break
@@ -54,7 +50,7 @@ def save(
     if trial.memory_limit != type(trial).memory_limit:
         options += ["--memory-limit", f"{trial.memory_limit >> 20}M"]
     command = shell.joined(["cpsolve", "diff", _as_word(path), *options, "--out", _as_word(folder)])
-    return Finding(failure, expected, path, command, written)
+    return Finding(failure, path, command, written)
 
 
 def _as_word(path: Path) -> str:

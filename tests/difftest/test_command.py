@@ -124,6 +124,14 @@ def test_a_usual_mistake_is_shrunk_saved_and_reproduced(
     assert len(list(Path("failures").iterdir())) == 2
 
 
+def test_the_report_tells_the_answers_before_and_after_shrinking_apart():
+    program = student("unlock", "never-zero")
+    text = diff("unlock", "--program", program, "--seed", 2, "--size", 5).stdout
+    assert "input, after shrinking" in text
+    assert re.search(r"expected: +0 after shrinking, and 0 before\n", text)
+    assert re.search(r"largest, before shrinking: ", text)
+
+
 def test_two_jobs_find_what_one_finds():
     words = ["unlock", "--program", student("unlock", "never-zero"), "--seed", 2, "--size", 5]
     one, two = (summary_of(*words, "--jobs", jobs) | {"seconds": 0} for jobs in (1, 2))
