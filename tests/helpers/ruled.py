@@ -66,11 +66,9 @@ def dwell(agent, cell):
 
 
 def stop_before_a_turn(add):
-    def step(axes, before, now):
-        new = tuple(
-            "x" * (u[0] != v[0]) + "y" * (u[1] != v[1]) for u, v in zip(before, now, strict=True)
-        )
-        turns = any({a, b} == {"x", "y"} for a, b in zip(axes or new, new, strict=True))
+    def step(old, before, now):
+        new = tuple((v[0] - u[0], v[1] - u[1]) for u, v in zip(before, now, strict=True))
+        turns = any(a != b and (0, 0) not in (a, b) for a, b in zip(old or new, new, strict=True))
         return BROKEN if turns else new
 
     return Twin(add, step, lambda _: True)

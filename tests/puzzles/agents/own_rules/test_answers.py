@@ -223,7 +223,7 @@ class TestCommands:
 
     def test_solve_takes_several_rules_and_check_tests_each(self):
         both = run("solve room.in", "--rule=way.py", f"--rule={TURNS}", "--json").stdout
-        assert json.loads(both)["steps"] == 7
+        assert json.loads(both)["steps"] == 8
         Path("both.json").write_text(both)
         assert run("check room.in", "both.json", f"--rule={TURNS}").exit_code == 0
         broken = run("check room.in", "both.json", "--rule=way.py", f"--rule={BEFORE}")
