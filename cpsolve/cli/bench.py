@@ -82,7 +82,16 @@ def _parse_sweep(ctx: click.Context, param: click.Parameter, value: str | None) 
     return list(dict.fromkeys(numbers))
 
 
-@click.command("bench", short_help="Time many instances, beside other solvers.")
+@click.command(
+    "bench",
+    cls=options.Sectioned,
+    common="--out --peer --agents --objective --time-limit",
+    short_help="Time many instances, beside other solvers.",
+    epilog=options.examples(
+        "cpsolve bench suite --out results.jsonl --time-limit 10",
+        "cpsolve bench suite --out results.jsonl --peer 'mine=./solver'",
+    ),
+)
 @click.argument("suite", type=options.PATH)
 @click.option("--out", type=options.PATH, required=True, help="The results, as JSON lines.")
 @click.option(

@@ -60,9 +60,18 @@ class Subject:
         return replace(trial, time_limit=seconds, memory_limit=self.memory_limit)
 
 
-@click.command("diff")
+@click.command(
+    "diff",
+    cls=options.Sectioned,
+    common="--program --file-io --yes-no --model --cases --seed",
+    epilog=options.examples(
+        "cpsolve diff halloween --cases 20",
+        "cpsolve diff mapf --model mine.py --seed 1",
+        "cpsolve diff unlock --program ./a.out",
+    ),
+)
 @click.argument("targets", metavar=f"[{'|'.join(gen.KINDS)}|FILE|DIR...]", nargs=-1)
-@click.option("--cases", **options.COUNT, help=f"[default: {CASES}]")
+@click.option("--cases", **options.COUNT, help=f"How many to generate.  [default: {CASES}]")
 @gen.recipe_options
 @click.option(
     "--wild/--no-wild",

@@ -80,7 +80,12 @@ class RandomCases:
         return recipe
 
 
-_seed = click.option("--seed", type=click.IntRange(min=0), metavar="S", help="[default: random]")
+_seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    metavar="S",
+    help="The same seed gives the same cases.  [default: random]",
+)
 _size = click.option(
     "--size", **options.COUNT, help="The side of the map or square.  [default: varies]"
 )

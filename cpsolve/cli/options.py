@@ -10,14 +10,47 @@ from typing import Any
 
 import click
 
+from cpsolve.core.variant import flag
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.engine.settings import BACKENDS, MEMORY_LIMIT, TIME_LIMIT
+from cpsolve.puzzles import RULES
 
 PATH = click.Path(path_type=Path, readable=False)
 COUNT: dict[str, Any] = {"type": click.IntRange(min=1), "metavar": "N"}
 """The keywords of an option that takes a positive whole number."""
 
 Command = Callable[..., Any]
+
+
+HEADINGS = {
+    "The input": "--format --puzzle --agents --map --target --case",
+    "Random cases": "--cases --seed --size --pieces --min-steps --site-rule --wild",
+    "The objective and the rules": " ".join(["--objective", *map(flag, RULES), "--rule"]),
+    "The search": "--backend --gap --start-from --prune --model --cp-sat",
+    "Limits and processes": "--time-limit --memory-limit --jobs --scheduler",
+}
+"""The options under each heading of a command's help. The rest say what to print or to write."""
+
+
+class Sectioned(click.Command):
+    """A command whose help lists its `common` options first, and the others under headings."""
+
+    def __init__(self, *args: Any, common: str, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        self.headings = {"Common options": common, **HEADINGS}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
+        left = {each.opts[0]: each.get_help_record(ctx) for each in options}
+        for heading, names in {**self.headings, "Output": " ".join(left)}.items():
+            if rows := [row for name in names.split() if (row := left.pop(name, None))]:
+                with formatter.section(heading):
+                    formatter.write_dl(rows, col_max=22)
+
+
+def examples(*commands: str) -> str:
+    """The end of a command's help. Click leaves a paragraph that begins with \\b as it is."""
+    return "\n  ".join(["\b\nExamples:", *commands])
 
 
 def in_records(**makers: Callable[..., Any]) -> Callable[[Command], Command]:
@@ -60,7 +93,16 @@ def size(text: str) -> int:
 backend = click.option(
     "--backend",
     type=click.Choice(BACKENDS),
-    help="How to solve.  [default: cp, or groups when the whole model is too large]",
+    metavar="NAME",
+    help="""How to solve.  [default: auto]
+
+    \b
+    auto    choose the methods that suit the puzzle
+    cp      CP-SAT alone, on one model of everything
+    groups  for many agents: route them, and bound
+            the cost by parts of the puzzle
+    bfs     plain breadth-first search
+    both    auto, and then bfs as a cross-check""",
 )
 prune = click.option(
     "--prune",

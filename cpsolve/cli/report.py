@@ -2,34 +2,49 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from cpsolve import Progress, Result
+from cpsolve import Progress, Proof, Result, Status
 from cpsolve.cli.terminal import note, progress_line
 from cpsolve.core.variant import amount
-from cpsolve.core.words import count, percent
+from cpsolve.core.words import percent
+from cpsolve.engine.puzzle_type import PuzzleType
 from cpsolve.runtime.python_file import PythonFile
 
 
 def summary(result: Result, users_file: PythonFile | None = None) -> str:
-    """A result in one line, as in "optimal, 7 steps (proof: cp-sat; backend: cp, K=1; ...)"."""
-    strength = "" if result.prune is None else f", K={result.prune}"
-    facts = [
-        *([f"gap {percent(result.gap)}"] if result.gap else []),
-        f"proof: {result.proof}",
-        f"backend: {result.backend}{strength}",
-        count(result.solver_calls, "CP-SAT call"),
-        f"{result.seconds:.2f} s",
-    ]
+    """A result in one line, as in "optimal, 7 steps, proven by CP-SAT in 0.4 s"."""
+    method = result.proof.method
+    seconds = "under 0.1 s" if result.seconds < 0.1 else f"{result.seconds:.1f} s"
+    if result.status is Status.OPTIMAL:
+        parts = [f"{result.verdict}, proven by {method} in {seconds}", result.reason]
+    elif result.status is Status.UNSOLVABLE:
+        parts = [f"unsolvable: {result.reason}", f"proven by {method} in {seconds}"]
+    else:
+        gap = f" and a gap of {percent(result.gap)}" if result.gap else ""
+        parts = [f"{result.verdict} from {method}{gap} after {seconds}", result.reason]
     if result.cross_checked:
-        facts.append("cross-checked: CP and BFS agree")
+        parts.append("cross-checked: CP and BFS agree")
     elif result.backend == "both":
-        facts.append("not cross-checked: a limit was reached")
-    elif users_file and result.backend != "bfs":
-        facts.append("not cross-checked by BFS")
+        parts.append("not cross-checked, as a limit was reached")
+    elif users_file and result.proof is not Proof.BFS:
+        parts.append("not cross-checked by BFS")
     if result.partly_tidy:
-        facts.append("the plan is only partly tidy")
-    reason = f": {result.reason}" if result.reason else ""
-    return f"{result.verdict}{reason} ({'; '.join(facts)})"
+        parts.append("the plan is only partly tidy")
+    return "; ".join(filter(None, parts))
+
+
+def advice(result: Result, kind: PuzzleType[Any], backend: str | None) -> str:
+    """What to try after a limit has ended a search under this backend. None stands for `auto`."""
+    if backend:
+        other = "bfs" if kind.bfs_stands_in and backend == "cp" else "auto"
+    elif kind.file:  # Both have run, and the one that got further should have the machine alone.
+        other = "bfs" if result.proof is Proof.BFS else "cp"
+    elif kind.bfs_stands_in:
+        other = "bfs"
+    else:
+        return "try a higher limit, or --gap" if result.plan else "try a higher limit"
+    return f"try --backend {other}, or a higher limit"
 
 
 def given_plan(result: Result) -> str:

@@ -20,7 +20,7 @@ from cpsolve.cli import options, reading
 from cpsolve.cli.check import legal_plans
 from cpsolve.cli.interrupts import Interrupted, Interrupts
 from cpsolve.cli.outputs import require_outputs, schedule_line
-from cpsolve.cli.report import given_plan, live_progress, log_line, summary
+from cpsolve.cli.report import advice, given_plan, live_progress, log_line, summary
 from cpsolve.cli.terminal import Exit, note
 from cpsolve.core.statement import Statement
 from cpsolve.core.words import listed
@@ -46,7 +46,16 @@ class Output:
     quiet: bool
 
 
-@click.command("solve")
+@click.command(
+    "solve",
+    cls=options.Sectioned,
+    common="--show --render --json --objective --backend --time-limit",
+    epilog=options.examples(
+        "cpsolve solve maze.in --show",
+        "cpsolve solve room.scen --agents 50 --objective sum-of-costs --gap 5%",
+        "cpsolve solve tiles.in --puzzle tiles.py --backend bfs",
+    ),
+)
 @click.argument("file", type=options.PATH, default="-")
 @reading.input_options
 @options.backend
@@ -184,7 +193,11 @@ def _print_answer(
     proviso = is_good and result.reason not in (None, WITHIN_THE_GAP)
     is_odd = answer is None or unchecked or proviso or result.partly_tidy
     if is_odd or not (output.quiet or output.as_json):
-        note(f"case {number}: {summary(result, type_of(puzzle).users_file(puzzle, case.settings))}")
+        kind, settings = type_of(puzzle), case.settings
+        words = summary(result, kind.users_file(puzzle, settings))
+        if answer is None and "limit" in str(result.reason):
+            words += f"; {advice(result, kind, settings.backend)}"
+        note(f"case {number}: {words}")
     return answer is not None
 
 

@@ -22,6 +22,19 @@ class Proof(StrEnum):
     FLOW = "flow"
     BFS = "bfs"
 
+    @property
+    def method(self) -> str:
+        """The method in plain words, as in "proven by a joint search"."""
+        return {
+            Proof.DISTANCE: "distances",
+            Proof.JOINT_SEARCH: "a joint search",
+            Proof.CP_SAT: "CP-SAT",
+            Proof.LAGRANGIAN: "Lagrangian prices",
+            Proof.ASSIGNMENT: "an assignment of goals",
+            Proof.FLOW: "a maximum flow",
+            Proof.BFS: "breadth-first search",
+        }[self]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Statement):

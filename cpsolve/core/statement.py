@@ -93,7 +93,7 @@ class Statement:
         if self.status == Status.FEASIBLE:
             best = "shortest" if self.objective == MAKESPAN else "cheapest"
             plan = amount(self.cost, self.objective)
-            return f"not proven {best}, {plan} against a lower bound of {self.lower_bound or 0}"
+            return f"{plan}, not proven {best}, with a lower bound of {self.lower_bound or 0}"
         if self.status == Status.UNKNOWN and self.lower_bound is not None:
-            return f"unknown, at least {self.lower_bound}"
+            return f"unknown, with a lower bound of {self.lower_bound}"
         return str(self.status)

@@ -10,7 +10,7 @@ from cpsolve.core.limits import Limits
 from cpsolve.engine.parameters import require_parameters
 from cpsolve.runtime.python_file import PythonFile
 
-BACKENDS = ("cp", "groups", "bfs", "both")
+BACKENDS = ("auto", "cp", "groups", "bfs", "both")
 TIME_LIMIT = 60.0
 MEMORY_LIMIT = 4 << 30
 MOST_MEMORY = 1 << 60
@@ -20,7 +20,7 @@ MOST_MEMORY = 1 << 60
 class Settings:
     """The keywords of `cpsolve.solve`, which documents them, once they have been checked."""
 
-    backend: str | None = None
+    backend: str | None = None  # It is None for `auto`.
     prune: int | None = None
     model: str | PythonFile | None = None  # A built-in model's name, or the user's file.
     cp_sat: str | None = None
@@ -32,6 +32,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.backend is not None and self.backend not in BACKENDS:
             raise ValueError(f"backend must be one of {', '.join(BACKENDS)}, not {self.backend!r}")
+        if self.backend == "auto":
+            object.__setattr__(self, "backend", None)
         if self.prune is not None:
             object.__setattr__(self, "prune", whole_number(self.prune, "prune", least=0))
         if self.cp_sat is not None:

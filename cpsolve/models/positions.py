@@ -1,7 +1,7 @@
 """An optional vocabulary for the model of a puzzle whose pieces move between cells.
 
 `Positions` makes the variables, fixes the start and reads the plan. `one_move_a_step` and
-`never_overlap` are the two rules that most such puzzles share. docs/own-puzzle.md shows their use.
+`never_overlap` are the two rules that most such puzzles share. docs/extending.md shows their use.
 """
 
 from collections import defaultdict

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cpsolve.core.errors import IllegalPlanError
 from cpsolve.core.grid import Cell, Plan
-from cpsolve.core.result import Proof, Result
+from cpsolve.core.result import Result
 from cpsolve.core.rules import label, optional_rules, rules_in, site_rules
 from cpsolve.core.scene import Scene
 from cpsolve.core.statement import Status
@@ -21,16 +21,6 @@ INK, WALL, PAPER, GRID = "#1c2333", "#39435c", "#fcfbf8", "#e4e2db"
 ALERT = "#d0021b"
 RED_CAR, NEARLY_RED = "#f5483b", FILLS[6]
 NO_TEAM = "#c9cbd0"  # For the figures that have no team, when the teams take every colour.
-
-_METHODS = {
-    Proof.DISTANCE: "distances alone",
-    Proof.JOINT_SEARCH: "joint search",
-    Proof.CP_SAT: "CP-SAT",
-    Proof.LAGRANGIAN: "Lagrangian prices",
-    Proof.ASSIGNMENT: "assigning agents to goals",
-    Proof.FLOW: "a maximum flow",
-    Proof.BFS: "breadth-first search",
-}
 
 
 class Case(NamedTuple):
@@ -87,7 +77,7 @@ def rules_explained(puzzle: Puzzle) -> str:
 
 def verdict(puzzle: Puzzle, result: Result) -> tuple[str, str]:
     """A headline, and a line on what was proved, under which rules and by which method."""
-    method, rules = _METHODS[result.proof], under_rules(puzzle, result.rules)
+    method, rules = result.proof.method, under_rules(puzzle, result.rules)
     proof = f"The lower bound{rules} is proved by {method}."
     if result.status is Status.OPTIMAL:
         better = "shorter" if result.objective == MAKESPAN else "cheaper"

@@ -160,7 +160,8 @@ def test_the_command_prints_the_cost_and_certifies_each_given_plan(jobs):
     Path("plans.json").write_text(solve_file("--json", cases=cases).stdout)
     done = solve_file("--gap=100%", "--start-from=plans.json", "--log", "--jobs", jobs, cases=cases)
     assert (done.exit_code, done.stdout) == (0, "6\n2\n-1\n")
-    assert "6 steps against a lower bound of 3: that is within the gap (gap 100.00%;" in done.stderr
+    assert "case 1: 6 steps, not proven shortest, with a lower bound of 3 from" in done.stderr
+    assert re.search("a gap of 100.00% after .*; that is within the gap\n", done.stderr)
     assert "case 1: the given plan (6 steps) is 100.00% above the bound of 3" in done.stderr
     assert "case 2: the given plan (2 steps) is optimal" in done.stderr
     assert re.search(r"case 2: [\d.]+ s: cost 2, bound 2, gap 0.00%", done.stderr)

@@ -1,6 +1,7 @@
 """`solve`, `check` and `demo`, as a user runs them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from shells import needs_unix
 
 POCKET = "5 2 2\naB.Ab\n#.###\n"
 STUCK = "4 1 2\naBAb\n"
+JAM = "IBBxooIooLDDJAALooJoKEEMFFKooMGGHHHM"
 CUP = "A.A\nABA\nAAA\n"
 
 
@@ -23,12 +25,39 @@ def folder(tmp_path, monkeypatch):
     Path("tee.scen").write_text("version 1\n" + "".join(f"0 tee.map 5 2 {r} 0\n" for r in rows))
 
 
-@pytest.mark.parametrize("backend", ["cp", "groups", "bfs", "both"])
+@pytest.mark.parametrize("backend", ["auto", "cp", "groups", "bfs", "both"])
 def test_standard_output_is_what_the_judge_wants(backend):
     done = run(f"solve --backend {backend}", stdin=POCKET + STUCK + "0 0 0\n")
     assert (done.exit_code, done.stdout) == (0, "6\n-1\n")
-    assert done.stderr.count("proof: ") == 2
+    assert done.stderr.count(" proven by ") == 2
     assert "agents a (line 5) and b (line 5) cannot get past each other" in done.stderr
+
+
+def test_the_note_is_in_plain_words():
+    note = run("solve pocket.in").stderr
+    assert re.fullmatch(r"case 1: optimal, 6 steps, proven by CP-SAT in (under )?[\d.]+ s\n", note)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "advice"),
+    [
+        (STUCK, "--prune 1 --backend cp --time-limit 0.2", "--backend auto, or a higher limit"),
+        (STUCK, "--prune 1 --time-limit 0.2", "a higher limit"),
+        (JAM, "--format rush --backend cp --time-limit 1e-9", "--backend bfs, or a higher limit"),
+    ],
+)
+def test_a_note_that_ends_at_a_limit_says_what_to_try(text, words, advice):
+    done = run(f"solve {words}", stdin=text)
+    assert done.stdout == "unknown\n"
+    assert done.stderr.endswith(f"; try {advice}\n")
+
+
+@pytest.mark.parametrize("command", ["solve", "diff", "bench", "explain"])
+def test_a_long_help_has_headings_and_ends_with_examples(command):
+    options, examples = run(command, "--help").stdout.split("Examples:")
+    sections = re.split(r"(?m)^[A-Z].*:$", options)
+    assert max(len(re.findall(r"(?m)^  -", section)) for section in sections) <= 12
+    assert examples.count(f"cpsolve {command} ") >= 2
 
 
 def test_yes_no_prints_one_or_zero_and_quiet_adds_nothing():
@@ -123,7 +152,7 @@ def test_an_unreachable_goal_is_reported_by_agent_and_line():
     done = run("solve tee.scen")
     assert done.stdout == "-1\n"
     assert "agent 2 (line 4) cannot reach its goal" in done.stderr
-    assert "0 CP-SAT calls" in done.stderr
+    assert "proven by distances" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_explain_shows_each_bound_and_each_model():
     text = run("explain", stdin=POCKET).stdout
     assert "lower bound 3 (distance): agent a alone on the map" in text
     assert "horizon 3 (K=1): infeasible\n    candidates   48 before pruning, 8 after" in text
-    assert "optimal, 6 steps (proof: cp-sat" in text
+    assert "pruning strength K=1, 4 CP-SAT calls\n  optimal, 6 steps, proven by CP-SAT in" in text
     last = text.split("constraints")[-1]
     total, *rules = (int(n) for n in re.findall(r"^ +(\d+)(?: [a-z_]+)?$", last, re.MULTILINE))
     assert (total, len(rules)) == (sum(rules), 5)

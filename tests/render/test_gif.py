@@ -30,8 +30,8 @@ def frames(*cases, title="t"):
 def test_only_a_proven_optimum_is_called_optimal():
     assert verdict(LINE, WALKED) == ("Optimal, 3 steps", "No plan is shorter: proved by CP-SAT.")
     assert verdict(LINE, FEASIBLE) == (
-        "Not proven shortest, 3 steps against a lower bound of 2",
-        "The lower bound is proved by distances alone.",
+        "3 steps, not proven shortest, with a lower bound of 2",
+        "The lower bound is proved by distances.",
     )
 
 

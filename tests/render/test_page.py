@@ -124,7 +124,7 @@ def test_the_page_shows_every_case_with_its_status_and_reason(visit):
     assert page.inner_text("#moves") == "1 up"
     assert on_screen(page)[1] < start[1]
     page.keyboard.press("ArrowDown")
-    assert "Not proven shortest" in page.inner_text("#headline")
+    assert "not proven shortest" in page.inner_text("#headline")
     start = on_screen(page)
     for index, reason in [(2, "out of time"), (3, "a is shut in")]:
         page.select_option("#cases", index=index)

@@ -1,4 +1,4 @@
-"""A puzzle that a user's Python file defines. docs/own-puzzle.md gives the contract."""
+"""A puzzle that a user's Python file defines. docs/extending.md gives the contract."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial

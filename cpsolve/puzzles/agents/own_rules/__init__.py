@@ -1,4 +1,4 @@
-"""A user's own rules for agents, as `--rule` gives them. docs/own-rule.md has the contract.
+"""A user's own rules for agents, as `--rule` gives them. docs/extending.md has the contract.
 
 A puzzle with such rules is a kind of its own, whose checker also tests each plan against them.
 The rules only remove plans, so the puzzle without them gives bounds and hints. `methods.py` lists
