@@ -77,6 +77,12 @@ def test_the_commands_and_the_solutions_print_what_the_lab_shows(part):
     work_through(part)
 
 
+def test_the_station_is_scheduled_as_the_lab_says(capsys):
+    work_through(7)
+    runpy.run_path("station.py")
+    assert f"CP-SAT prints `{capsys.readouterr().out.strip()}`" in PARTS[7]
+
+
 def test_a_swap_needs_forbidding_only_from_horizon_4_on():
     texts = [
         type_in(f"cpsolve explain docs/examples/pocket.in --horizon {t} --list") for t in (3, 4)
