@@ -82,6 +82,9 @@ MOST_DELAY_FOR_CP_SAT = 1000
 """With a greater total delay, CP-SAT's models take long to build and bound less than prices do."""
 HEAD_START = 0.5
 """Otherwise CP-SAT works alone with this effort, which is enough for an easy case."""
+LEAD_PER_STEP = 5e-4
+"""With less than a step of delay for each agent, most conflicts are between pairs, and CP-SAT is
+better at those than prices are. It then keeps its lead for this effort for each step walked."""
 LEAST_SWEEPS, LEAST_GAIN, LEAST_SHARE_OF_GAP = 20, 2, 0.02
 """Prices have stalled once the later half of their sweeps has gained at most so many steps plus
 this share of the gap. Their last step or two take seconds, which CP-SAT uses better."""
@@ -200,10 +203,13 @@ def _cp_sat(search: Search) -> float:
     After that it works if it may prove something, or if the plan has stopped improving.
     """
     notes, is_improving = search.notes, search.has(improve)
-    is_within_reach = search.state.upper_bound - notes.least_costs.total <= MOST_DELAY_FOR_CP_SAT
+    delay = search.state.upper_bound - notes.least_costs.total
+    is_within_reach = delay <= MOST_DELAY_FOR_CP_SAT
     spent = search.spent.get(solve_by_components, 0) + search.spent.get(within_an_excess, 0)
     if is_improving and is_within_reach and spent < HEAD_START:
         return AT_ONCE
+    if delay < len(search.puzzle.names) and spent < LEAD_PER_STEP * notes.least_costs.total:
+        return 1
     if _are_prices_gaining(search):
         return 0
     is_in_the_lead = notes.cp_sat_bound >= max(notes.price_bounds, default=math.inf)

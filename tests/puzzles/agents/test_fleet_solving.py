@@ -46,7 +46,7 @@ def test_the_cuts_of_two_agents_that_turn_give_their_least_sum_of_costs():
     for puzzle in map(costed, range(150)):
         if not (puzzle.stops or puzzle.has_choice or puzzle.deadline or optimum(puzzle) < 0):
             floor = Floor(distances_of(puzzle), MEMORY)
-            needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, optimum(puzzle)))
+            needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, optimum(puzzle)), cuts.LAST_CAP)
             assert sum(floor.distances) + min(map(sum, enumerate(needed))) == optimum(puzzle)
             delayed += sum(floor.distances) < optimum(puzzle)
     assert delayed >= 5

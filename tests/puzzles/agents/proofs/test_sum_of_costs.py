@@ -15,6 +15,7 @@ from cpsolve.difftest.model_trial import ModelTrial
 from cpsolve.engine import sat
 from cpsolve.engine.catalog import source
 from cpsolve.engine.settings import Settings
+from cpsolve.models.relaxation import Cut
 from cpsolve.puzzles import FORMATS
 from cpsolve.puzzles.agents.proofs.delays import cuts
 from cpsolve.puzzles.agents.proofs.delays.floor import Floor
@@ -49,8 +50,15 @@ def test_a_pair_s_cuts_allow_exactly_its_least_cost(rules):
         puzzle = costed(random_agents(seed, width=5, count=2), rules)
         if (answer := by_bfs(puzzle)) >= 0:
             floor = Floor(distances_of(puzzle), most_bytes=1 << 20)
-            needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, answer))
+            needed = cuts.least_delays(floor, 0, 1, floor.mdd(0, answer), cuts.LAST_CAP)
             assert sum(floor.distances) + min(map(sum, enumerate(needed))) == answer, seed
+            capped = cuts.least_delays(floor, 0, 1, floor.mdd(0, answer), cuts.FIRST_CAP)
+            assert capped == [min(need, cuts.FIRST_CAP) for need in needed], seed
+
+
+def test_a_cut_asks_for_the_whole_of_a_long_delay():
+    floor = Floor(distances_of(costed(agents("b.......aA.B #########.##"))), most_bytes=1 << 20)
+    assert cuts.PairCuts(floor).between(1, 0, slack=0) == [Cut(1, 1, 0, 9)]
 
 
 def test_waiting_on_the_goal_counts_if_the_agent_steps_aside_later():

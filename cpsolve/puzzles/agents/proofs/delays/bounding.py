@@ -65,7 +65,7 @@ class Bounding:
         for layer in reversed(layers[:-1]):
             sources = floor.planes[agent].before(path[-1])
             path.append(random.choice([state for state in sources if layer >> state & 1]))
-        return floor.path(agent, path[::-1])
+        return floor.path(path[::-1])
 
     def has_path(self, agent: int) -> bool:
         """Whether some solution has given the agent its paths."""

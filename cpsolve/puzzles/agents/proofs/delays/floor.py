@@ -41,17 +41,18 @@ class Floor:
         self._open = lru_cache(self._open_after)
         self.distances = [distances.distance(agent) for agent in self.agents]
         bits = self.plane.size * (4 if self.puzzle.heading else 1)
-        self.mdd_bytes = (32 + bits // 7) * (max(self.distances) + 16)
+        sizes = [(32 + bits // 7) * (distance + 16) for distance in self.distances]
+        self.mdd_bytes = max(sizes)
         """About the most bytes that one agent's MDD takes."""
-        self.mdd = lru_cache(maxsize=most_bytes // self.mdd_bytes)(self._mdd)
-        """Like `_mdd`, but it keeps as many results as fit in `most_bytes`."""
+        self.mdd = lru_cache(maxsize=most_bytes * len(sizes) // sum(sizes))(self._mdd)
+        """Like `_mdd`, but it keeps about as many results as fit in `most_bytes`."""
 
     def allowed(self, agent: int, step: int) -> Bitboard:
         """The states that closures and its release let the agent be in at this step."""
         states = self._open(self.planes[agent], bisect(self._changes, step))
         return states & 1 << self.starts[agent] if step <= self.motion.releases[agent] else states
 
-    def path(self, agent: int, numbers: list[int]) -> Ints:
+    def path(self, numbers: list[int]) -> Ints:
         """These states of an agent, with the motion's numbers. A plane is a layer there."""
         planes, cells = np.divmod(numbers, self.plane.size)
         own = self.motion.numbers(self.plane.stance(cell)[:2] for cell in cells.tolist())
