@@ -40,7 +40,7 @@ from cpsolve.puzzles.agents.own_rules.puzzle import own_rules_of
 from cpsolve.puzzles.agents.plans import lacam, tidy
 from cpsolve.puzzles.agents.plans.lateness import by_lateness
 from cpsolve.puzzles.agents.plans.makespan import at_the_bound, below_the_best_plan
-from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, mend, negotiate_slowly
+from cpsolve.puzzles.agents.plans.sum_of_costs import first_plan, improve, negotiate_slowly
 from cpsolve.puzzles.agents.plans.tubes import near_the_hint
 from cpsolve.puzzles.agents.proofs.delays.components import solve_by_components
 from cpsolve.puzzles.agents.proofs.delays.whole import solve_as_one
@@ -91,8 +91,6 @@ this share of the gap. Their last step or two take seconds, which CP-SAT uses be
 WIDE_GAP, PRICES_FIRST, FIRST_SLOW_EFFORT = 0.03, 1.0, 7.0
 """If the gap is this wide after the prices have had so much effort, slow negotiations get a full
 share until they have had the last."""
-MENDING_SHARE = 0.15
-"""CP-SAT's paths are mended into a plan so seldom that a proof is hardly slowed."""
 
 
 def search_for(
@@ -343,13 +341,6 @@ METHODS = (
         ASSIGNED,
         _in_a_wide_gap,
         needs_plan=True,
-    ),
-    Method(
-        "mending",
-        mend,
-        SUM_OF_COSTS,
-        ROUTED,
-        lambda search: 0 if search.notes.near_plan is None else MENDING_SHARE,
     ),
     Method(
         "the delays of all the agents",

@@ -38,7 +38,7 @@ NO_COSTS = LeastCosts(0, ())
 
 @dataclass
 class Notes:
-    """Some notes ask for work: `suspects`, `near_plan` and `hint`.
+    """Some notes ask for work: `suspects` and `hint`.
 
     The method that does that work has a share while the note is there, and clears it in its turn.
     """
@@ -61,8 +61,6 @@ class Notes:
     """Its latest prices on places."""
     cp_sat_bound: int = 0
     """The highest bound on the sum of costs that CP-SAT has proved."""
-    near_plan: Ints | None = None
-    """Paths that cost little more than that bound, but have some conflicts."""
     has_plan_stalled: bool = False
     """Whether large neighbourhood search has long found nothing cheaper."""
     hint: Plan | None = None

@@ -1,6 +1,5 @@
 """The methods that look for a plan with a low sum of costs, with no regard to any bound."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import count
 
@@ -34,11 +33,6 @@ FIRST_TOLL, FIRST_GROWTH, LAST_SCALE = 20, 0.02, 100
 SLOW_BEAM, POLISHING = 256, 0.25
 """Its beam is at most so wide, and its plan is improved with this share of its effort."""
 
-VERY_SOON = Costs(step=512, move=0, claim=1000, noise=3, greed=17)
-"""Paths that are nearly the best give up a step only after some tolls, and so stay near it."""
-MENDING_EFFORT, MENDING_TEMPERATURE = 0.2, 0.5
-"""Each half of a mending gets this effort, and its neighbourhoods may get only a little worse."""
-
 
 def first_plan(search: Search) -> Turns:
     """Negotiate with no deadline but a roomy horizon."""
@@ -46,7 +40,13 @@ def first_plan(search: Search) -> Turns:
     distances = search.distances
     routes = Routes(distances, distances.roomy_horizon(), search.settings.memory_limit)
     dues = search.notes.dues  # Under a schedule, agents in a hurry would take each other's turns.
-    if _settles(routes, ON_TIME if dues else SOON, FIRST_PLAN_EFFORT, dues):
+    negotiation = Negotiation(routes, ON_TIME if dues else SOON, dues)
+    negotiation.place(distances.longest_first())
+    while conflicted := routes.conflicted():
+        if negotiation.idle > PATIENCE or routes.effort > FIRST_PLAN_EFFORT:
+            break
+        negotiation.negotiate(conflicted)
+    else:
         search.submit(routes.plan())
     yield routes.effort
 
@@ -76,11 +76,8 @@ def improve(search: Search) -> Turns:
 
 def lns_of(search: Search, plan: Plan) -> Lns:
     """A search that starts from this plan, and from the goals that the agents have in it."""
-    distances, memory, motion = (
-        search.distances,
-        search.settings.memory_limit,
-        search.pruning.motion,
-    )
+    distances, memory = search.distances, search.settings.memory_limit
+    motion = search.pruning.motion
     if motion.has_choice:
         distances = Distances(motion.with_goals(motion.numbers(plan[-1])), memory // 4)
     return Lns(distances, plan, memory)
@@ -113,32 +110,3 @@ def negotiate_slowly(search: Search) -> Turns:
             search.submit(lns.plan())
             effort += lns.effort
         yield effort
-
-
-def mend(search: Search) -> Turns:
-    """Make plans of CP-SAT's paths, which still have some conflicts.
-
-    Their delays are nearly the best, so such a plan is often cheaper than any other so far.
-    """
-    distances, memory, effort = search.distances, search.settings.memory_limit, 0.0
-    while (paths := search.notes.near_plan) is not None:
-        search.notes.near_plan = None
-        routes = Routes(distances, max(distances.roomy_horizon(), paths.shape[1]), memory)
-        routes.put_all(paths)
-        if _settles(routes, VERY_SOON, MENDING_EFFORT):
-            lns = Lns(distances, routes.plan(), memory, MENDING_TEMPERATURE)
-            lns.improve(MENDING_EFFORT, 0)
-            search.submit(lns.plan())
-        effort += MENDING_EFFORT
-        yield effort
-
-
-def _settles(routes: Routes, costs: Costs, effort: float, dues: Sequence[int] = ()) -> bool:
-    """Negotiate with about this effort at most, and say whether all conflicts went."""
-    negotiation, most = Negotiation(routes, costs, dues), routes.effort + effort
-    negotiation.place(routes.distances.longest_first())
-    while conflicted := routes.conflicted():
-        if negotiation.idle > PATIENCE or routes.effort > most:
-            return False
-        negotiation.negotiate(conflicted)
-    return True

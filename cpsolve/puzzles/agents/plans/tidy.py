@@ -146,7 +146,7 @@ class Tidying:
         routes, arrival = self.routes, int(self.routes.arrivals[agent])
         old, limit = routes.paths[agent].copy(), self.costs.step * arrival + moves
         routes.lift(agent)
-        new = routes.route(
+        new, _ = routes.route(
             agent, self.costs, deadline=arrival, width=width, detour=width, limit=limit
         )
         routes.put(agent, old if new is None else new)

@@ -76,14 +76,8 @@ class Board(NamedTuple):
 class Lns:
     """Improves a legal plan, and remembers the best that it has seen."""
 
-    def __init__(
-        self,
-        distances: Distances,
-        plan: Plan,
-        memory_limit: int,
-        temperature: float = TEMPERATURE,
-    ) -> None:
-        self.distances, self.memory_limit, self.temperature = distances, memory_limit, temperature
+    def __init__(self, distances: Distances, plan: Plan, memory_limit: int) -> None:
+        self.distances, self.memory_limit = distances, memory_limit
         self.best: Ints = distances.motion.paths(plan)
         self.cost = sum(map(arrival_of, self.best))
         self.effort = self.effort_at_best = 0.0
@@ -147,7 +141,7 @@ class Lns:
     def _heat(self) -> int:
         """The search cools again and again, each time more slowly, since no end is known."""
         cooled = math.log(1 + self.effort / FIRST_COOLING, COOLING_GROWTH) % 1
-        return int(CERTAIN * math.exp(-1 / (self.temperature * (1 - cooled))))
+        return int(CERTAIN * math.exp(-1 / (TEMPERATURE * (1 - cooled))))
 
 
 def _rings(motion: Motion) -> Ints:
@@ -313,10 +307,9 @@ def _cell(graph: Graph, board: Board, agent: int, step: int) -> int:
 @helper
 def _occupant(graph: Graph, prices: Prices, board: Board, step: int, cell: int) -> int:
     """An agent that is on this cell at this step, or NOWHERE."""
-    steps = len(board.paths) // len(board.arrivals)
     if entry(prices, step, PLACES * cell) >= USER:
         for agent in range(len(board.arrivals)):
-            if cell_of(graph, board.paths[agent * steps + step]) == cell:
+            if _cell(graph, board, agent, step) == cell:
                 return agent
     return NOWHERE
 

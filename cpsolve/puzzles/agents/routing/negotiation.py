@@ -101,18 +101,15 @@ class Negotiation:
         routes.put(other, path if new is None else new)
 
     def _cheapest(self, agent: int, limit: int) -> tuple[Ints | None, int]:
-        routes = self.routes
-        path = routes.route(
-            agent, self.costs, deadline=routes.horizon, width=EXCHANGE_BEAM, limit=limit
-        )
-        return path, routes.paid
+        routes, costs = self.routes, self.costs
+        return routes.route(agent, costs, deadline=routes.horizon, width=EXCHANGE_BEAM, limit=limit)
 
     def _route(self, agent: int) -> None:
         """Give an agent a cheap path. The more often it was in conflict, the wider it looks."""
         routes, retries, costs = self.routes, int(self.retries[agent]), self.costs
         if not retries:
             costs = costs._replace(step=max(costs.step, FIRST_STEP))
-        path = routes.route(
+        path, _ = routes.route(
             agent,
             costs,
             deadline=self.deadlines[agent] if self.deadlines else routes.horizon,

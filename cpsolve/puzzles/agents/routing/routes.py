@@ -33,8 +33,6 @@ class Routes:
         """`paths[agent, step]` is a state. A path stays on its goal from its arrival on."""
         self.arrivals: Ints = np.full(agents, NOWHERE, np.int32)
         """Each agent's last arrival at its goal, or NOWHERE if it has no path."""
-        self.paid = 0
-        """What the latest path that was looked for costs. If there was none, this is its limit."""
         self.effort = 0.0
         self.random = Random(0)
         self.set_horizon(horizon)
@@ -97,10 +95,11 @@ class Routes:
         detour: int = FOR_GOOD,
         limit: int = NO_LIMIT,
         due: int = 0,
-    ) -> Ints | None:
+    ) -> tuple[Ints | None, int]:
         """Look for a lifted agent's cheapest path that meets the deadline and is under the limit.
 
         The search is a beam of this width, and may miss a path with over `detour` needless moves.
+        Return the path with its cost, or else None with the limit.
         """
         motion, path = self.motion, np.empty(self.horizon + 1, np.int32)
         deadline = min(deadline, motion.deadlines[agent])
@@ -117,11 +116,11 @@ class Routes:
             width=min(width, self._widest),
             seed=self.random.getrandbits(20),
         )
-        arrival, self.paid, nodes, _ = motion.run(
+        arrival, paid, nodes, _ = motion.run(
             router.route, motion.graph, self.prices, query, costs, self._workspace, path.data
         )
         self.effort += EFFORT_PER_CALL + (nodes + self.horizon) / motion.nodes_per_effort
-        return None if arrival == router.NO_PATH else path
+        return None if arrival == router.NO_PATH else path, paid
 
     def raise_tolls(self, agent: int, toll: int) -> int:
         """Give the place of each of the agent's conflicts this toll, and return their number."""

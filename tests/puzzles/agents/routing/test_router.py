@@ -97,7 +97,7 @@ def test_a_wide_search_finds_the_earliest_of_all_legal_paths(rules):
         costs = {cost_if_legal(puzzle, other, path) for path in all_paths(puzzle, 1, 5)} - {None}
         routes = Routes(distances_of(puzzle), 5, MEMORY)
         routes.put(0, routes.motion.numbers(other))
-        path = routes.route(1, EARLIEST, deadline=5, width=100)
+        path, _ = routes.route(1, EARLIEST, deadline=5, width=100)
         found = None if path is None else cost_if_legal(puzzle, other, routes.motion.cells(path))
         assert (found, path is None) == (min(costs, default=None), not costs)
         outcomes.add(found)
