@@ -30,6 +30,8 @@ IDLE_ROUNDS = 6
 """Rerouting is given at least this many rounds without progress, since it works by chance."""
 RECENT_ROUNDS = 12
 """The pairs that conflicted in this many of the last rounds get linked, and not just the latest."""
+GOOD_PLAN = 1.5
+"""A plan is a guide to the slacks once its total delay is at most this many times the bound's."""
 EFFORT_PER_CUT_STEP = 2e-5
 """Finding a pair's cuts takes this effort for each step of a distance."""
 
@@ -133,6 +135,7 @@ class Linking:
         while agents and not self.state.is_done:
             component = self._component_of(min(agents))
             agents = agents.difference(component)
+            self._widen_to_the_plan(component)
             present = self.bounding.presences(component)
             rivals = {agent: [present[other] for other in self.links[agent]] for agent in component}
             risks = {a: where_may_conflict(self.floor, present[a], rivals[a]) for a in component}
@@ -161,6 +164,14 @@ class Linking:
         for member in component:
             component += self.links[member].difference(component)
         return sorted(component)
+
+    def _widen_to_the_plan(self, component: list[int]) -> None:
+        """Model the delays of the best plan, if it is good. Such slacks are soon needed anyway."""
+        slacks, planned = self.bounding.slacks, self._planned_delays()
+        least_delay = self.state.bound.value - sum(self.floor.distances)
+        if sum(planned) <= GOOD_PLAN * least_delay:
+            for agent in component:
+                slacks[agent] = max(slacks[agent], planned[agent])
 
     def _planned_delays(self) -> list[int]:
         """Each agent's delay in the best plan so far."""
