@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import cache
+from random import Random
 
 import pytest
 from drawn import MEMORY, agents, by_bfs, distances_of, random_fleet
@@ -11,10 +12,11 @@ import cpsolve
 from cpsolve.core.errors import LimitError
 from cpsolve.core.grid import HEADINGS, facing, heading_of
 from cpsolve.engine.checker import first_fault
-from cpsolve.puzzles.agents import AGENTS, checker
-from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian
+from cpsolve.puzzles.agents import AGENTS, checker, methods
+from cpsolve.puzzles.agents.bounds.lagrangian import Lagrangian, raise_by_prices
 from cpsolve.puzzles.agents.graph.motion import Motion
 from cpsolve.puzzles.agents.graph.states import States
+from cpsolve.puzzles.agents.plans.sum_of_costs import improve
 from cpsolve.puzzles.agents.proofs.delays import cuts
 from cpsolve.puzzles.agents.proofs.delays.floor import Floor
 from cpsolve.puzzles.agents.pruning import forward
@@ -39,6 +41,48 @@ def test_the_joint_search_finds_the_least_makespan():
     for puzzle in map(random_fleet, range(60)):
         steps = forward.fewest_steps(Motion(puzzle), [0, 1])
         assert (-1 if steps is None else steps) == optimum(puzzle), puzzle
+
+
+@pytest.mark.parametrize("backend", [None, "cp"])
+def test_an_agent_that_starts_on_its_goal_does_not_turn_before_its_release(backend):
+    puzzle = cpsolve.Agents(
+        (".#", "..", ".#"),
+        starts=((0, 1), (1, 1)),
+        goals=((0, 1), (0, 2)),
+        release=(2, 0),
+        heading=("east", None),
+        objective="sum-of-costs",
+    )
+    assert cpsolve.solve(puzzle, backend=backend).answer == optimum(puzzle) == 12
+
+
+@pytest.mark.parametrize("prune", [None, 1])
+def test_an_agent_may_arrive_with_a_heading_that_it_reaches_at_no_risk(prune):
+    puzzle = cpsolve.Agents(
+        ("..", ".."),
+        starts=((0, 1), (1, 1)),
+        goals=((0, 1), (0, 0)),
+        heading=(None, "west"),
+        objective="sum-of-costs",
+    )
+    assert cpsolve.solve(puzzle, prune=prune).answer == optimum(puzzle) == 4
+
+
+@pytest.mark.parametrize("prune", [None, 1])
+def test_the_windows_of_agents_that_turn_lose_no_plan(prune, monkeypatch):
+    rivals = improve, raise_by_prices  # They would mostly end the search before CP-SAT has a turn.
+    monkeypatch.setattr(methods, "METHODS", [m for m in methods.METHODS if m.start not in rivals])
+    cells = [(x, y) for x in range(3) for y in range(3)]
+    for random in map(Random, range(60)):
+        puzzle = cpsolve.Agents(
+            ("...",) * 3,
+            starts=tuple(random.sample(cells, 2)),
+            goals=tuple(random.sample(cells, 2)),
+            heading=tuple(random.choices(["east", "north", "west", "south"], k=2)),
+            release=(random.randrange(3), 0),
+            objective="sum-of-costs",
+        )
+        assert cpsolve.solve(puzzle, prune=prune).answer == optimum(puzzle), puzzle
 
 
 def test_the_cuts_of_two_agents_that_turn_give_their_least_sum_of_costs():

@@ -84,9 +84,12 @@ def window(
     for t in reversed(range(1, len(mdd))):
         wanted = needs_predecessor and planes.spread_back(needs_predecessor) & mdd[t]
         if t >= distance:
-            wanted |= goal
+            # It may not turn there before its release. The model itself keeps it off a closed goal.
+            wanted |= goal & floor.allowed(agent, t) or goal
         # A safe entry is not needed. Every place that it leads to is an entry itself.
         wanted &= may_conflict[t] | ~entries[t]
+        if wanted & goal:  # The model takes the kept headings there for all the ways to arrive.
+            wanted |= goal & entries[t]
         kept[t], passed[t] = wanted & needs_variable[t], wanted & ~needs_variable[t]
         entries[t] &= wanted
         needs_predecessor = wanted & ~entries[t]
