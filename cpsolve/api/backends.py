@@ -31,11 +31,15 @@ def backend_for(puzzle: Puzzle, settings: Settings) -> Work:
     return search_breadth_first if settings.backend == "bfs" else type_of(puzzle).solve
 
 
+def never(state: SearchState) -> bool:
+    return False
+
+
 def run(
     blank: SearchState,
     settings: Settings,
     work: Work | None = None,
-    is_needless: Callable[[SearchState], bool] = lambda state: False,
+    is_needless: Callable[[SearchState], bool] = never,
 ) -> Result:
     """Run one backend on a copy of a blank state, tidy its plan, and make the result.
 

@@ -6,14 +6,14 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from math import inf
-from typing import Any
 
-from cpsolve.api.backends import run, search_breadth_first
+from cpsolve.api.backends import never, run, search_breadth_first
 from cpsolve.api.results import STOPPED
 from cpsolve.core.errors import DisagreementError
 from cpsolve.core.limits import POLL_SECONDS
 from cpsolve.core.result import Proof, Result
 from cpsolve.core.statement import Bounds, Status
+from cpsolve.engine.running import Work
 from cpsolve.engine.sat import Sat
 from cpsolve.engine.settings import Settings
 from cpsolve.engine.state import SearchState, StopCondition
@@ -43,10 +43,15 @@ def both(blank: SearchState, settings: Settings) -> Result:
     return replace(_compared(chosen, cp, bfs, blank.stop), backend="both")
 
 
-def _cross_check(blank: SearchState, settings: Settings, *how: Any) -> Result:
+def _cross_check(
+    blank: SearchState,
+    settings: Settings,
+    work: Work | None = None,
+    is_needless: Callable[[SearchState], bool] = never,
+) -> Result:
     """Run a search that only checks another. It gets no plan, and nobody sees the one it finds."""
     alone = replace(blank, plan=None, cost=None, on_better=None)
-    return run(alone, replace(settings, answer_only=True), *how)
+    return run(alone, replace(settings, answer_only=True), work, is_needless)
 
 
 def _is_settled(result: Result, stop: StopCondition) -> bool:
@@ -145,7 +150,7 @@ def _chosen(blank: SearchState, cp: Result, bfs: Result) -> Result:
         best = bfs  # Its proof does not rest on the model.
     elif not _is_settled(cp, blank.stop) and bfs.plan and blank.kind.bfs_stands_in:
         best = _unconfirmed(bfs, cp.reason)
-    if best.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
+    elif cp.status is Status.UNKNOWN and bfs.bounds.least > cp.bounds.least:
         best = replace(cp, lower_bound=bfs.lower_bound, proof=Proof.BFS)
     return _compared(best, cp, bfs, blank.stop)
 

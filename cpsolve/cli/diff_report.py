@@ -87,15 +87,11 @@ def _failure(finding: Finding, found: Examined) -> Iterator[str]:
 
     `found` is that failure as it was before shrinking.
     """
-    given, verdict, is_shrunk = (
-        finding.failure.input,
-        finding.failure.verdict,
-        found is not finding.failure,
-    )
+    given, verdict = finding.failure.input, finding.failure.verdict
+    is_shrunk = found is not finding.failure
     yield f"{verdict.kind.replace('-', ' ')}: {verdict.cause}"
-    yield from _block(
-        "input, after shrinking" if is_shrunk else "input", given.text().expandtabs(4).splitlines()
-    )
+    title = "input, after shrinking" if is_shrunk else "input"
+    yield from _block(title, given.text().expandtabs(4).splitlines())
     if verdict.fault and verdict.fault.plan:
         yield from _block("the model's plan", list(show_illegal(verdict.fault)))
     for number, (puzzle, truth) in enumerate(

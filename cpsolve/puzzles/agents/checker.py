@@ -103,9 +103,8 @@ class Replay:
             if new != old:
                 x, y = new
                 if abs(x - old[0]) + abs(y - old[1]) > 1:
-                    yield self._fault(agent, f"jumps from {old} to {new}", new)._replace(
-                        is_jump=True
-                    )
+                    jump = self._fault(agent, f"jumps from {old} to {new}", new)
+                    yield jump._replace(is_jump=True)
                 elif not (0 <= y < len(rows) and 0 <= x < len(rows[y])):
                     yield self._fault(agent, f"leaves the map at {new}", new)
                 elif rows[y][x] == "#":

@@ -197,8 +197,9 @@ def _are_prices_gaining(search: Search) -> bool:
 def _cp_sat(search: Search) -> float:
     """CP-SAT's share under the sum of costs.
 
-    It gets a head start if a proof is within reach. The prices come next, for as long as they gain.
-    After that it works if it may prove something, or if the plan has stopped improving.
+    It gets a head start if a proof is within reach, and a longer lead if delays are few. The prices
+    come next, for as long as they gain. After that it works if it may prove something, or if the
+    plan has stopped improving.
     """
     notes, is_improving = search.notes, search.has(improve)
     delay = search.state.upper_bound - notes.least_costs.total
