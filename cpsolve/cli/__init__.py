@@ -19,6 +19,7 @@ from cpsolve.core.errors import (
     LimitError,
     NoCaseFoundError,
 )
+from cpsolve.core.limits import IN_A_COMMAND
 
 COMMANDS = ["solve", "check", "demo", "gen", "diff", "explain", "models", "bench"]
 
@@ -67,6 +68,7 @@ def run() -> NoReturn:
     gc.set_threshold(300_000)
     # Nothing here multiplies matrices, and starting OpenBLAS's threads slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    IN_A_COMMAND.set()
     _prepare_streams()
     code: int = Exit.ANSWERED
     try:

@@ -87,6 +87,10 @@ class _Worker(threading.Thread):
 _worker: ContextVar[_Worker | None] = ContextVar("worker", default=None)
 
 
+IN_A_COMMAND = threading.Event()
+"""It is set where the command line owns the process. The API promises to start no other."""
+
+
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores or 1

@@ -23,7 +23,7 @@ from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
 from cpsolve.core.errors import InputError
-from cpsolve.core.limits import alongside, checkpoint, interruptible, usable_cores
+from cpsolve.core.limits import IN_A_COMMAND, alongside, checkpoint, interruptible, usable_cores
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -81,7 +81,7 @@ def compile_once(groups: Mapping[str, Callable[[], None]]) -> None:
     folder, calls = _folder(), [groups[what] for what in missing]
     kept = "this happens once" if folder else "no folder can keep it, so set NUMBA_CACHE_DIR"
     _say(f"compiling {', '.join(missing)}, which takes a few seconds; {kept}")
-    if folder and (jobs := min(len(calls), usable_cores())) > 1:
+    if folder and IN_A_COMMAND.is_set() and (jobs := min(len(calls), usable_cores())) > 1:
         from cpsolve.runtime.workers import run_all
 
         # Numba uses one core, so children fill the cache. If they fail, the work is done below.

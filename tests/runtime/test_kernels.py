@@ -192,17 +192,23 @@ def die_unless_in_the_test():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("cores", "call", "processes"),
-    [(2, note_the_process, 2), (1, note_the_process, 1), (2, die_unless_in_the_test, 1)],
+    ("in_a_command", "cores", "call", "processes"),
+    [
+        (True, 2, note_the_process, 2),
+        (True, 1, note_the_process, 1),
+        (True, 2, die_unless_in_the_test, 1),
+        (False, 2, note_the_process, 1),
+    ],
 )
 @pytest.mark.usefixtures("new_process")
 def test_children_compile_the_groups_first_if_they_can(
-    monkeypatch, tmp_path, cores, call, processes
+    monkeypatch, tmp_path, in_a_command, cores, call, processes
 ):
     monkeypatch.setenv("NOTED", str(tmp_path / "noted"))
     monkeypatch.setenv("TEST_PID", str(os.getpid()))
     monkeypatch.syspath_prepend(os.path.dirname(__file__))
     monkeypatch.setattr(kernels, "usable_cores", lambda: cores)
+    monkeypatch.setattr(kernels.IN_A_COMMAND, "is_set", lambda: in_a_command)
     monkeypatch.setattr(kernels, "_ready", set())
     kernels.compile_once({"the first": call_nothing, "the second": call})
     noted = (tmp_path / "noted").read_text().split()
